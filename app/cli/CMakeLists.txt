@@ -1,0 +1,5 @@
+find_package(CLI11 REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
+add_executable(parfocal ${sources})
+parfocal_publish_headers(parfocal)
+target_link_libraries(parfocal PRIVATE parfocal::job CLI11::CLI11)

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/image/monitor.h"
+#include "core/job/json.h"
+#include "core/psf/simulate.h"
+
+namespace parfocal::cli {
+
+/// What a command has to say on standard output, in both forms.
+struct Report {
+    Json json;
+    std::string text;
+};
+
+struct DeconvolveArguments {
+    std::string image, output, mask, comparison;
+    std::vector<std::string> psfs;
+    bool overwrite = false;
+    Settings settings;
+};
+
+struct BenchArguments {
+    Shape image{228, 356, 356};
+    Shape psf{64, 128, 128};
+    bool profile = false;
+    Settings settings;
+};
+
+Report deconvolve(const DeconvolveArguments& arguments, const Monitor& monitor);
+Report devices(bool test, const Monitor& monitor);
+Report info(const std::string& file, bool with_statistics, const Monitor& monitor);
+Report bench(const BenchArguments& arguments, const Monitor& monitor);
+Report simulate(const std::string& folder, const SimulationOptions& options, bool overwrite, const Monitor& monitor);
+
+}  // namespace parfocal::cli

@@ -1,0 +1,203 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <functional>
+
+#include "app/cli/commands.h"
+#include "app/cli/console.h"
+#include "core/image/text.h"
+#include "core/image/version.h"
+
+namespace parfocal::cli {
+namespace {
+
+using Command = std::function<Report(const Monitor&)>;
+
+void add_setting(CLI::App& app, const Setting& setting, Settings& settings) {
+    const std::string flag = "--" + setting.name;
+    if (setting.type == Setting::Type::Flag) {
+        app.add_flag_callback(flag, [&] { setting.set(settings, "true"); }, setting.help);
+        return;
+    }
+    const bool sizes = setting.type == Setting::Type::Lengths;
+    app.add_option_function<std::string>(
+           flag, [&](const std::string& text) { setting.set(settings, text); },
+           fmt::format("{} Takes {}.", setting.help, setting.expected()))
+        ->type_name(sizes ? "Z,Y,X" : "VALUE")
+        ->default_str(sizes ? "" : setting.format(Settings()));
+}
+
+void add_shape(CLI::App& app, const std::string& flag, Shape& shape, const std::string& help) {
+    const auto parse = [&shape, flag](const std::string& text) {
+        constexpr Index kLongest = 1 << 19;
+        const std::vector<std::string_view> parts = split(text, ',');
+        for (int axis = 0; axis < 3; ++axis) {
+            shape[axis] = parts.size() == 3 ? parse_integer(parts[axis]).value_or(0) : 0;
+            if (shape[axis] >= 1 && shape[axis] <= kLongest) continue;
+            throw Error(Fault::Usage, fmt::format("'{}' is not a value for {}.", text, flag),
+                        fmt::format("Give Z,Y,X as whole numbers from 1 to {}.", kLongest));
+        }
+    };
+    app.add_option_function<std::string>(flag, parse, help)
+        ->type_name("Z,Y,X")
+        ->default_str(fmt::format("{},{},{}", shape.z, shape.y, shape.x));
+}
+
+/// The grammar, and the values that it fills in.
+class Parser {
+public:
+    Parser() {
+        app_.set_version_flag("--version", "parfocal " + version());
+        app_.add_flag("--json", "Print one JSON object on standard output");
+        app_.require_subcommand(0, 1);
+        app_.footer(
+            "Exit status: 0 done, 2 wrong usage, 3 unusable input or output, 4 device or resource failure, 130 "
+            "interrupted.");
+        add_deconvolve();
+        add_command(
+            "info", "Describe an image file",
+            [this](const Monitor& monitor) { return info(file_, statistics_, monitor); },
+            [this](CLI::App& app) {
+                app.add_option("file", file_, "A TIFF stack")->required()->type_name("FILE");
+                app.add_flag("--stats", statistics_, "Also read every voxel, for the minimum, maximum and sum");
+            });
+        add_command(
+            "devices", "List the devices that Parfocal can compute on",
+            [this](const Monitor& monitor) { return devices(test_, monitor); },
+            [this](CLI::App& app) {
+                app.add_flag("--test", test_, "Run the known-answer test of each engine on each device");
+            });
+        add_bench();
+        add_simulate();
+    }
+
+    /// Nothing if there is only help to print.
+    Command parse(int count, char** arguments) {
+        try {
+            app_.parse(count, app_.ensure_utf8(arguments));
+        } catch (const CLI::Success& request) {
+            app_.exit(request);
+            return {};
+        } catch (const CLI::ParseError& error) {
+            const auto given = app_.get_subcommands();
+            throw Error(Fault::Usage, std::string(error.what()) + ".",
+                        fmt::format("See 'parfocal {}--help'.", given.empty() ? "" : given.front()->get_name() + " "));
+        }
+        if (!chosen_) throw Error(Fault::Usage, "No command was given.", {}, app_.help());
+        return chosen_;
+    }
+
+private:
+    void add_command(const std::string& name, const std::string& help, const Command& command,
+                     const std::function<void(CLI::App&)>& add_options) {
+        CLI::App& app = *app_.add_subcommand(name, help);
+        add_options(app);
+        app.add_flag("--json", "Print one JSON object on standard output");
+        app.callback([this, command] { chosen_ = command; });
+    }
+
+    void add_deconvolve() {
+        add_command(
+            "deconvolve", "Restore a stack with its PSF",
+            [this](const Monitor& monitor) { return deconvolve(deconvolve_, monitor); },
+            [this](CLI::App& app) {
+                app.add_option("image", deconvolve_.image, "A TIFF stack")->required()->type_name("FILE");
+                app.add_option("--psf", deconvolve_.psfs,
+                               "The point spread function: one for all channels, or repeated for each")
+                    ->required()
+                    ->allow_extra_args(false)
+                    ->type_name("FILE");
+                app.add_option("-o,--output", deconvolve_.output,
+                               "The result, an ImageJ TIFF. Without it, NAME_deconvolved.tif beside the image")
+                    ->type_name("FILE");
+                for (const Setting& setting : all_settings()) add_setting(app, setting, deconvolve_.settings);
+                app.add_option("--mask", deconvolve_.mask, "A stack that is zero where a voxel is not measured")
+                    ->type_name("FILE");
+                app.add_option("--comparison", deconvolve_.comparison,
+                               "Also write a PNG of the first volume, before on the left and after on the right")
+                    ->type_name("FILE");
+                app.add_flag("--overwrite", deconvolve_.overwrite,
+                             "Allow replacing the outputs. An input is never replaced");
+            });
+    }
+
+    void add_bench() {
+        add_command(
+            "bench", "Time an iteration of plain Richardson-Lucy",
+            [this](const Monitor& monitor) { return bench(bench_, monitor); },
+            [this](CLI::App& app) {
+                add_shape(app, "--image", bench_.image, "The size of the image");
+                add_shape(app, "--psf", bench_.psf, "The size of the PSF");
+                for (const char* name : {"device", "engine"}) add_setting(app, find_setting(name), bench_.settings);
+                app.add_flag("--profile", bench_.profile, "Also give the time of each OpenCL kernel");
+            });
+    }
+
+    void add_simulate() {
+        add_command(
+            "simulate", "Write a simulated widefield stack, its PSF and the true object",
+            [this](const Monitor& monitor) { return simulate(file_, simulation_, overwrite_, monitor); },
+            [this](CLI::App& app) {
+                app.add_option("-o,--output", file_, "The folder for image.tif, psf.tif and truth.tif")
+                    ->required()
+                    ->type_name("DIR");
+                add_shape(app, "--shape", simulation_.shape, "The size of the image");
+                app.add_option("--photons", simulation_.peak_photons, "Photons in the brightest voxel")
+                    ->check(CLI::Range(1.0, 1e9))
+                    ->capture_default_str();
+                app.add_option("--seed", simulation_.seed, "Another seed gives another specimen")
+                    ->capture_default_str();
+                app.add_flag("--overwrite", overwrite_, "Allow replacing the files");
+            });
+    }
+
+    CLI::App app_{"Parfocal deconvolves 3D microscope stacks.", "parfocal"};
+    Command chosen_;
+    DeconvolveArguments deconvolve_;
+    BenchArguments bench_;
+    SimulationOptions simulation_;
+    std::string file_;
+    bool statistics_ = false, test_ = false, overwrite_ = false;
+};
+
+int exit_status(Fault fault) {
+    return fault == Fault::Usage ? 2 : fault == Fault::File ? 3 : fault == Fault::Resource ? 4 : 130;
+}
+
+bool print(const std::string& text) { return std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0; }
+
+int run_program(int count, char** arguments) {
+    // Looked for by hand, so that a wrong command line is answered in JSON too.
+    const bool json =
+        std::any_of(arguments + 1, arguments + count, [](std::string_view argument) { return argument == "--json"; });
+    Console console;
+    try {
+        Parser parser;
+        const Command command = parser.parse(count, arguments);
+        if (!command) return 0;
+        const Report report = command(console.monitor());
+        console.clear_progress();
+        if (!print(json ? json_text(report.json) : report.text))
+            throw Error(Fault::File, "Standard output cannot be written.",
+                        "Check the pipe or the disk that it leads to.");
+        return 0;
+    } catch (...) {
+        const Error error = as_error(std::current_exception());
+        const int status = exit_status(error.fault());
+        console.say(error.fault() == Fault::Cancelled ? "Interrupted. Nothing was written."
+                                                      : std::string("Error: ") + error.what());
+        if (!error.details().empty()) console.say(std::string(trim(error.details())));
+        if (json)
+            print(
+                json_text({{"error", {{"status", status}, {"message", error.what()}, {"details", error.details()}}}}));
+        return status;
+    }
+}
+
+}  // namespace
+}  // namespace parfocal::cli
+
+// NOLINTNEXTLINE(bugprone-exception-escape): only running out of memory while reporting a failure can escape.
+int main(int count, char** arguments) { return parfocal::cli::run_program(count, arguments); }

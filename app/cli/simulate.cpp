@@ -1,0 +1,40 @@
+#include <fmt/format.h>
+
+#include "app/cli/commands.h"
+#include "core/image/host_memory.h"
+#include "core/image/text.h"
+#include "core/io/imagej_writer.h"
+
+namespace parfocal::cli {
+
+Report simulate(const std::string& folder_name, const SimulationOptions& options, bool overwrite,
+                const Monitor& monitor) {
+    const std::filesystem::path folder = to_path(folder_name);
+    std::error_code failure;
+    std::filesystem::create_directories(folder, failure);
+    if (failure)
+        throw Error(Fault::File, fmt::format("The folder {} cannot be made: {}.", folder_name, failure.message()),
+                    "Choose another.");
+    require_host_memory(voxels(options.shape) * 2 * sizeof(float),
+                        "Simulating " + format_shape(options.shape) + " voxels");
+    const Simulation simulation = parfocal::simulate(options, monitor);
+
+    Report report{Json::object()};
+    std::vector<std::unique_ptr<ImageJWriter>> writers;
+    std::vector<OutputFile*> files;
+    for (const auto& [name, volume] :
+         {std::pair{"image", &simulation.image}, {"psf", &simulation.psf}, {"truth", &simulation.truth}}) {
+        const std::filesystem::path path = folder / fmt::format("{}.tif", name);
+        const ImageInfo info{.shape = volume->shape(), .calibration = {.voxel_um = simulation.voxel_um}};
+        writers.push_back(std::make_unique<ImageJWriter>(path, info, OutputPolicy{overwrite}));
+        writers.back()->write({}, volume->view());
+        files.push_back(&writers.back()->file());
+        report.json[name] = to_utf8(path);
+        report.text += fmt::format("{:6} {}\n", name, to_utf8(path));
+    }
+    monitor.check();
+    OutputFile::publish(files);
+    return report;
+}
+
+}  // namespace parfocal::cli

@@ -1,0 +1,8 @@
+add_subdirectory(image)
+add_subdirectory(io)
+add_subdirectory(compute)
+add_subdirectory(cpu)
+add_subdirectory(opencl)
+add_subdirectory(psf)
+add_subdirectory(deconv)
+add_subdirectory(job)

@@ -1,0 +1,1 @@
+parfocal_module(compute PUBLIC parfocal::image)

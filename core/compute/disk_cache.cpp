@@ -1,0 +1,72 @@
+#include "core/compute/disk_cache.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <random>
+#include <sstream>
+
+#include "core/image/text.h"
+
+namespace parfocal {
+namespace fs = std::filesystem;
+namespace {
+
+fs::path path_from_environment(const std::string& name) {
+#ifdef _WIN32
+    const wchar_t* value = _wgetenv(std::wstring(name.begin(), name.end()).c_str());
+#else
+    const char* value = std::getenv(name.c_str());
+#endif
+    return value != nullptr ? fs::path(value) : fs::path();
+}
+
+/// Stands before the value. Some drivers crash on a damaged binary instead of refusing it.
+std::string seal(std::string_view key, std::string_view value) {
+    return fmt::format("parfocal cache 1 {} {} {}", fingerprint(value), key.size(),
+                       fingerprint(fmt::format("+{}", key)));
+}
+
+}  // namespace
+
+DiskCache DiskCache::for_user() {
+    if (fs::path chosen = path_from_environment("PARFOCAL_CACHE_DIR"); !chosen.empty()) return DiskCache(chosen);
+    const auto below = [](const fs::path& base, const char* name) {
+        return DiskCache(base.empty() ? base : base / name);
+    };
+#if defined(_WIN32)
+    return below(path_from_environment("LOCALAPPDATA"), "Parfocal/cache");
+#elif defined(__APPLE__)
+    return below(path_from_environment("HOME"), "Library/Caches/Parfocal");
+#else
+    const fs::path base = path_from_environment("XDG_CACHE_HOME");
+    return base.empty() ? below(path_from_environment("HOME"), ".cache/parfocal") : below(base, "parfocal");
+#endif
+}
+
+std::optional<std::string> DiskCache::load(std::string_view key) const {
+    if (folder_.empty()) return std::nullopt;
+    std::ifstream file(folder_ / fingerprint(key), std::ios::binary);
+    std::string header;
+    if (!std::getline(file, header)) return std::nullopt;
+    std::ostringstream rest;
+    rest << file.rdbuf();
+    std::string value = std::move(rest).str();
+    if (header != seal(key, value)) return std::nullopt;
+    return value;
+}
+
+void DiskCache::store(std::string_view key, std::string_view value) const {
+    if (folder_.empty()) return;
+    std::error_code failure;
+    fs::create_directories(folder_, failure);
+    const fs::path partial = folder_ / fmt::format("{}.{:x}.partial", fingerprint(key), std::random_device()());
+    std::ofstream file(partial, std::ios::binary);
+    file << seal(key, value) << '\n' << value;
+    file.close();
+    if (file) fs::rename(partial, folder_ / fingerprint(key), failure);
+    fs::remove(partial, failure);
+}
+
+}  // namespace parfocal

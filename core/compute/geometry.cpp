@@ -1,0 +1,94 @@
+#include "core/compute/geometry.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace parfocal {
+namespace {
+
+/// How far outside the image a voxel can lie and still be seen. `tail` holds the light that the PSF sends to each
+/// distance, the farthest first.
+template <class Iterator>
+Index seen_reach(Iterator tail, Index length) {
+    double light = 0;
+    for (Index distance = length; distance > 0; --distance, ++tail) {
+        light += *tail;
+        // The margin leaves a voxel on the threshold to the exact test.
+        if (light > 0.99 * kLeastSeen) return distance;
+    }
+    return 0;
+}
+
+}  // namespace
+
+Index Axis::size(Space space) const {
+    if (space == Space::Psf) return psf;
+    return space == Space::Image ? image : before + image + after;
+}
+
+Index Axis::least_grid() const {
+    if (periodic) return image + psf - 1;
+    return std::max(psf, image + std::max(before + origin, after + psf - 1 - origin));
+}
+
+Window Axis::placed(Space space) const {
+    if (space == Space::Psf) return {0, psf, grid};
+    if (!periodic) return found(space);
+    return {space == Space::Image ? origin : psf - 1 - origin, image, image};
+}
+
+Window Axis::found(Space space) const {
+    if (space != Space::Image) return {0, size(space), grid};
+    return {periodic ? psf - 1 : before + origin, image, grid};
+}
+
+SharedPlanes Problem::shared_planes() const {
+    const Axis& z = axes.z;
+    if (masked) return {};
+    if (z.periodic) return {0, z.image - 1};
+    if (z.psf > z.image) return {};
+    // From these planes the whole depth of the PSF falls inside the image.
+    return {z.before + z.origin, z.before + z.origin + z.image - z.psf};
+}
+
+Shape Problem::weight_shape() const {
+    const Shape object = shape(Space::Object);
+    return {shared_planes().stored(object.z - 1) + 1, object.y, object.x};
+}
+
+Zyx<Axis> lay_out(const Shape& image, const Psf& psf, Boundary boundary) {
+    const Shape& size = psf.values.shape();
+    Zyx<std::vector<double>> light;
+    for (int axis = 0; axis < 3; ++axis) light[axis].resize(size[axis]);
+    for_each_point(size, [&](const Point& at) {
+        const double value = std::max(psf.values[at], 0.0F);
+        for (int axis = 0; axis < 3; ++axis) light[axis][at[axis]] += value;
+    });
+
+    Zyx<Axis> axes;
+    for (int axis = 0; axis < 3; ++axis) {
+        const Index origin = psf.origin[axis];
+        axes[axis] = {
+            .image = image[axis], .psf = size[axis], .origin = origin, .periodic = boundary == Boundary::Periodic};
+        if (boundary == Boundary::Periodic) continue;
+        axes[axis].before = seen_reach(light[axis].rbegin(), size[axis] - 1 - origin);
+        axes[axis].after = seen_reach(light[axis].begin(), origin);
+    }
+    return axes;
+}
+
+Psf fold_psf(const Psf& psf, const Shape& period) {
+    Shape size;
+    Point origin;
+    for (int axis = 0; axis < 3; ++axis) {
+        size[axis] = std::min(psf.values.shape()[axis], period[axis]);
+        origin[axis] = psf.origin[axis] % size[axis];
+    }
+    Psf folded{Volume(size), origin};
+    for_each_point(psf.values.shape(), [&](const Point& at) {
+        folded.values[{at.z % size.z, at.y % size.y, at.x % size.x}] += psf.values[at];
+    });
+    return folded;
+}
+
+}  // namespace parfocal

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "core/image/shape.h"
+
+namespace parfocal::cpu {
+
+/// Owns and counts the large arrays of a workspace.
+class Arena {
+public:
+    /// `before_allocation` may throw, to refuse a request of so many bytes.
+    explicit Arena(std::function<void(std::uint64_t)> before_allocation);
+
+    /// Aligned for any vector, and not initialized: the thread that first writes a page should be the one to use it.
+    float* allocate(Index floats);
+    std::uint64_t bytes() const { return bytes_; }
+
+private:
+    struct Free {
+        std::size_t alignment;
+        void operator()(float* block) const;
+    };
+
+    std::function<void(std::uint64_t)> before_allocation_;
+    std::vector<std::unique_ptr<float, Free>> blocks_;
+    std::uint64_t bytes_ = 0;
+};
+
+}  // namespace parfocal::cpu

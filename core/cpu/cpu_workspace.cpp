@@ -1,0 +1,136 @@
+#include "core/cpu/cpu_workspace.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/cpu/flush_denormals.h"
+#include "core/cpu/simd_steps.h"
+
+namespace parfocal::cpu {
+namespace {
+
+constexpr Index kAlignment = 16;  // floats
+
+/// Rows are aligned, and each has a spare voxel before and after it, in which total variation finds its neighbours.
+Index pitch_of(const Shape& shape) { return round_up(shape.x + 2, kAlignment); }
+Index floats_of(const Shape& shape) { return kAlignment + shape.z * shape.y * pitch_of(shape); }
+
+void announce(ConstView array, Index z, Index y, Index rows, Lookahead& ahead) {
+    if (array.data != nullptr) ahead.add(array.row(z, y), rows * array.row_stride);
+}
+
+}  // namespace
+
+CpuWorkspace::CpuWorkspace(const Problem& problem, Workers& workers,
+                           std::function<void(std::uint64_t)> before_allocation)
+    : problem_(problem),
+      workers_(workers),
+      arena_(std::move(before_allocation)),
+      spectrum_(problem, arena_, workers),
+      data_(allocate(problem.shape(Space::Image))),
+      weight_(allocate(problem.weight_shape())),
+      estimate_(allocate(problem.shape(Space::Object))),
+      other_(problem.object_arrays() > 1 ? allocate(estimate_.shape) : View()),
+      damped_(problem.object_arrays() > 2 ? allocate(estimate_.shape) : View()),
+      unseen_row_(estimate_.shape.x + 2, -1.0F) {}
+
+MemoryNeed CpuWorkspace::memory(const Problem& problem, int threads) {
+    MemoryNeed need;
+    Spectrum::count(problem, threads, need);
+    need.add(floats_of(problem.shape(Space::Image)) * sizeof(float));
+    need.add(floats_of(problem.weight_shape()) * sizeof(float));
+    for (int i = 0; i < problem.object_arrays(); ++i) need.add(floats_of(problem.shape(Space::Object)) * sizeof(float));
+    return need;
+}
+
+View CpuWorkspace::allocate(const Shape& shape) {
+    return {arena_.allocate(floats_of(shape)) + kAlignment, shape, pitch_of(shape), shape.y * pitch_of(shape)};
+}
+
+void CpuWorkspace::copy_planes(ConstView from, View to) {
+    const Shape plane{1, to.shape.y, to.shape.x};
+    workers_.run(to.shape.z, [&](Index z, int) { copy(from.crop({z, 0, 0}, plane), to.crop({z, 0, 0}, plane)); });
+}
+
+void CpuWorkspace::set_psf(ConstView psf) {
+    spectrum_.load(Space::Psf, {[psf, gain = problem_.otf_gain()](Index z, Index y, std::span<float> row) {
+                       std::transform(psf.row(z, y), psf.row(z, y) + row.size(), row.begin(),
+                                      [gain](float value) { return value * gain; });
+                   }});
+}
+
+void CpuWorkspace::set_data(ConstView data) {
+    copy_planes(data, data_);
+    spectrum_.load(Space::Image, {[&](Index z, Index y, std::span<float> row) {
+                       std::transform(data_.row(z, y), data_.row(z, y) + row.size(), row.begin(),
+                                      [](float value) { return value < 0 ? 0.0F : 1.0F; });
+                   }});
+    spectrum_.filter_into(Space::Object);
+    spectrum_.unload(Space::Object, {[&, shared = problem_.shared_planes()](Index z, Index y, std::span<float> row) {
+                         if (!shared.repeats(z)) weigh_row(row, weight_.row(shared.stored(z), y));
+                     }});
+}
+
+void CpuWorkspace::start(float level, float model) {
+    workers_.run(estimate_.shape.z, [&](Index z, int) {
+        for (const View& array : {estimate_, other_}) {
+            if (array.data != nullptr) std::fill_n(array.row(z, 0) - 1, array.plane_stride, level);
+        }
+    });
+    spectrum_.load(Space::Image, {[&](Index z, Index y, std::span<float> row) {
+                       std::ranges::fill(row, 0.0F);
+                       ratio_row(row, data_.row(z, y), model, model);
+                   }});
+}
+
+void CpuWorkspace::compare(float background, float floor) {
+    spectrum_.filter_into(Space::Image);
+    spectrum_.exchange(
+        Space::Image,
+        {[&](Index z, Index y, std::span<float> row) { ratio_row(row, data_.row(z, y), background, floor); },
+         [&](Index z, Index y, Index rows, Lookahead& ahead) { announce(data_, z, y, rows, ahead); }});
+}
+
+void CpuWorkspace::update(const UpdateStep& step) {
+    if (problem_.regularized) damp(step);
+    spectrum_.filter_into(Space::Object);
+    const SharedPlanes shared = problem_.shared_planes();
+    const auto apply = [&](Index z, Index y, std::span<float> row) {
+        const auto row_of = [&](const View& array) { return array.data != nullptr ? array.row(z, y) : nullptr; };
+        const ObjectRows object{weight_.row(shared.stored(z), y), row_of(estimate_), row_of(other_), row_of(damped_),
+                                problem_.accelerated};
+        update_row(row, object, step);
+        if (!problem_.regularized) return;
+        const Index last = other_.shape.x - 1;
+        object.other[-1] = problem_.periodic() ? object.other[last] : -1;
+        object.other[last + 1] = problem_.periodic() ? object.other[0] : -1;
+    };
+    const auto announce_all = [&](Index z, Index y, Index rows, Lookahead& ahead) {
+        announce(weight_, shared.stored(z), y, rows, ahead);
+        for (const View& array : {estimate_, other_, damped_}) announce(array, z, y, rows, ahead);
+    };
+    spectrum_.exchange(Space::Object, {apply, announce_all});
+    if (problem_.swaps_estimates()) std::swap(estimate_, other_);
+}
+
+void CpuWorkspace::damp(const UpdateStep& step) {
+    const Shape shape = other_.shape;
+    const auto guess_row = [&](Index z, Index y) -> const float* {
+        if (z >= 0 && z < shape.z && y >= 0 && y < shape.y) return other_.row(z, y);
+        return problem_.periodic() ? other_.row(wrap(z, shape.z), wrap(y, shape.y)) : unseen_row_.data() + 1;
+    };
+    workers_.run(shape.z, [&](Index z, int) {
+        const FlushDenormals flush;
+        for (Index y = 0; y < shape.y; ++y) {
+            Neighbours rows{};
+            for (int i = 0; i < 9; ++i) rows.at(i / 3).at(i % 3) = guess_row(z + i / 3 - 1, y + i % 3 - 1);
+            damp_row({damped_.row(z, y), static_cast<std::size_t>(shape.x)}, rows, step);
+        }
+    });
+}
+
+void CpuWorkspace::read(const Point& origin, View out) {
+    copy_planes((problem_.guess_is_estimate() ? other_ : estimate_).crop(origin, out.shape), out);
+}
+
+}  // namespace parfocal::cpu

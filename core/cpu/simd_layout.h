@@ -1,0 +1,45 @@
+#pragma once
+
+#include <complex>
+#include <span>
+
+#include "core/image/shape.h"
+
+// Moves data between the three layouts of the CPU engine: a plane of the spectrum, as [tile][row][point] with the
+// lanes along X; a bundle of rows, with the lanes along Y; and plain real rows.
+namespace parfocal::cpu {
+
+/// Up to a vector's worth of neighbouring rows in a plane of the spectrum.
+struct TiledRows {
+    float* first = nullptr;
+    Index rows = 0;
+    Index tiles = 0;
+    Index tile_stride = 0;
+};
+
+/// As many real rows as a vector has lanes, each twice as long as `twists`.
+struct RealRows {
+    float* first = nullptr;
+    Index stride = 0;
+    std::span<const std::complex<float>> twists;  ///< See fold_twists.
+};
+
+/// The bundle has room for whole tiles.
+void gather_rows(const TiledRows& from, float* bundle);
+void scatter_rows(const float* bundle, const TiledRows& to);
+void fold_rows(const RealRows& from, float* bundle);
+void unfold_rows(const float* bundle, const RealRows& to);
+
+/// `count` neighbouring points in each plane of a spectrum: a bundle of Z lines each.
+struct Columns {
+    float* first = nullptr;
+    Index count = 0;
+    Index plane_stride = 0;
+    std::span<const Index> planes;  ///< For each position on the grid, its plane or -1.
+};
+
+/// Bundle i starts at `bundles` + i x `bundle_stride`.
+void gather_columns(const Columns& from, float* bundles, Index bundle_stride);
+void scatter_columns(const float* bundles, Index bundle_stride, const Columns& to);
+
+}  // namespace parfocal::cpu

@@ -1,0 +1,224 @@
+#include "core/cpu/spectrum.h"
+
+#include <algorithm>
+
+#include "core/compute/grid.h"
+#include "core/compute/twiddles.h"
+#include "core/cpu/flush_denormals.h"
+#include "core/cpu/simd_layout.h"
+#include "core/cpu/simd_transform.h"
+
+namespace parfocal::cpu {
+namespace {
+
+constexpr Index kCacheLine = 16;  // floats
+
+/// An odd number of cache lines, so that addresses a stride apart do not crowd into one set of the cache.
+Index odd_stride(Index floats) { return (divide_up(floats, kCacheLine) | 1) * kCacheLine; }
+
+std::vector<Index> elements(const Window& window, Index grid) {
+    std::vector<Index> table(grid);
+    for (Index position = 0; position < grid; ++position) table[position] = window.element(position);
+    return table;
+}
+
+/// Turns a line that holds an array of `width`-float elements as `from` says into one that holds it as `to` says.
+void rearrange(float* line, Index grid, Index width, const Window& from, const Window& to, float* spare) {
+    if (from.shift == to.shift && to.period == grid) {
+        std::fill_n(line, to.shift * width, 0.0F);
+        std::fill(line + (to.shift + to.count) * width, line + grid * width, 0.0F);
+        return;
+    }
+    const Index unwrapped = std::min(from.count, grid - from.shift);
+    std::copy_n(line + from.shift * width, unwrapped * width, spare);
+    std::copy_n(line, (from.count - unwrapped) * width, spare + unwrapped * width);
+    for (Index position = 0; position < grid;) {
+        const Index index = wrap(position - to.shift, to.period);
+        const Index run = std::min((index < to.count ? to.count : to.period) - index, grid - position);
+        if (index < to.count) {
+            std::copy_n(spare + index * width, run * width, line + position * width);
+        } else {
+            std::fill_n(line + position * width, run * width, 0.0F);
+        }
+        position += run;
+    }
+}
+
+}  // namespace
+
+Spectrum::Layout::Layout(const Problem& problem, int threads) : lanes(cpu::lanes()), point(2 * lanes) {
+    const Shape grid = problem.grid();
+    tiles = divide_up(transform_length(grid, kAxisX), lanes);
+    tile_stride = grid.y * point;
+    plane_points = tiles * grid.y;
+    plane_stride = odd_stride(plane_points * point);
+    row_stride = odd_stride(grid.x);
+    bundle_floats = tiles * lanes * point;
+    column_stride = odd_stride(grid.z * point);
+    columns_at_once = 128 / point;  // Half a kilobyte of each plane: shorter runs waste the memory's bursts.
+    scratch_stride = odd_stride(
+        std::max({bundle_floats + (lanes + 1) * row_stride, tile_stride, 2 * columns_at_once * column_stride}));
+    spectrum_floats = problem.shape(Space::Object).z * plane_stride;
+    otf_floats = problem.shape(Space::Psf).z * plane_stride;
+    scratch_floats = threads * scratch_stride;
+}
+
+struct Spectrum::Sweep {
+    float* planes;
+    Shape shape;
+    bool has_inverse, has_forward;
+    const RowStep& step;
+    Window rows, columns;  ///< Where the array lies while the step works on it.
+    Window rows_found, rows_placed, columns_placed;
+};
+
+Spectrum::Spectrum(const Problem& problem, Arena& arena, Workers& workers)
+    : problem_(problem),
+      layout_(problem, workers.count()),
+      workers_(workers),
+      twists_(fold_twists(transform_length(problem.grid(), kAxisX))),
+      values_(arena.allocate(layout_.spectrum_floats)),
+      otf_(arena.allocate(layout_.otf_floats)),
+      scratch_(arena.allocate(layout_.scratch_floats)) {
+    for (int axis = 0; axis < 3; ++axis) plans_[axis] = plan_line(transform_length(problem.grid(), axis));
+    std::fill_n(scratch_, layout_.scratch_floats, 0.0F);
+}
+
+void Spectrum::count(const Problem& problem, int threads, MemoryNeed& need) {
+    const Layout layout(problem, threads);
+    for (const Index floats : {layout.spectrum_floats, layout.otf_floats, layout.scratch_floats}) {
+        need.add(floats * sizeof(float));
+    }
+}
+
+void Spectrum::sweep(Space space, bool has_inverse, bool has_forward, const RowStep& step) {
+    const Axis& y = problem_.axes.y;
+    const Axis& x = problem_.axes.x;
+    const Shape shape = problem_.shape(space);
+    // Periodic rows may come out wrapped around the end of the grid, and are moved to its start.
+    const Window rows = y.periodic ? Window{0, shape.y, y.grid} : y.found(space);
+    const Sweep sweep{space == Space::Psf ? otf_ : values_,
+                      shape,
+                      has_inverse,
+                      has_forward,
+                      step,
+                      rows,
+                      x.found(space),
+                      y.found(space),
+                      y.placed(space),
+                      x.placed(space)};
+    const Index tiles = layout_.tiles;
+    const Index bundles = divide_up(shape.y, layout_.lanes);
+    const auto run = [&](Index tasks, const auto& task) {
+        workers_.run(tasks, [&](Index i, int worker) {
+            const FlushDenormals flush;
+            task(i, worker);
+        });
+    };
+
+    if (shape.z >= 4 * Index{workers_.count()}) {
+        run(shape.z, [&](Index z, int worker) {
+            for (Index tile = 0; has_inverse && tile < tiles; ++tile) invert_tile(sweep, z, tile, worker);
+            for (Index bundle = 0; bundle < bundles; ++bundle) step_rows(sweep, z, bundle * layout_.lanes, worker);
+            for (Index tile = 0; has_forward && tile < tiles; ++tile) transform_tile(sweep, z, tile, worker);
+        });
+        return;
+    }
+    // Too few planes to keep every thread busy: share each pass instead.
+    if (has_inverse)
+        run(shape.z * tiles, [&](Index i, int worker) { invert_tile(sweep, i / tiles, i % tiles, worker); });
+    run(shape.z * bundles,
+        [&](Index i, int worker) { step_rows(sweep, i / bundles, i % bundles * layout_.lanes, worker); });
+    if (has_forward)
+        run(shape.z * tiles, [&](Index i, int worker) { transform_tile(sweep, i / tiles, i % tiles, worker); });
+}
+
+void Spectrum::invert_tile(const Sweep& sweep, Index z, Index tile, int worker) const {
+    float* bundle = sweep.planes + z * layout_.plane_stride + tile * layout_.tile_stride;
+    Lookahead ahead;
+    if (tile + 1 < layout_.tiles) ahead.add(bundle + layout_.tile_stride, layout_.tile_stride);
+    ahead.spread(butterflies(plans_.y));
+    inverse(plans_.y, bundle, ahead);
+    if (sweep.rows_found.shift != sweep.rows.shift) {
+        rearrange(bundle, problem_.axes.y.grid, layout_.point, sweep.rows_found, sweep.rows, scratch(worker));
+    }
+}
+
+void Spectrum::step_rows(const Sweep& sweep, Index z, Index y, int worker) const {
+    const Index lanes = layout_.lanes;
+    const TiledRows tiled{sweep.planes + z * layout_.plane_stride + (sweep.rows.shift + y) * layout_.point,
+                          std::min(lanes, sweep.shape.y - y), layout_.tiles, layout_.tile_stride};
+    float* bundle = scratch(worker);
+    const RealRows real{bundle + layout_.bundle_floats, layout_.row_stride, twists_};
+
+    Lookahead ahead;
+    if (sweep.step.announce && y + lanes < sweep.shape.y) {
+        sweep.step.announce(z, y + lanes, std::min(lanes, sweep.shape.y - y - lanes), ahead);
+    }
+    ahead.spread(2 * butterflies(plans_.x));
+
+    if (sweep.has_inverse) {
+        gather_rows(tiled, bundle);
+        inverse(plans_.x, bundle, ahead);
+        unfold_rows(bundle, real);
+    }
+    for (Index i = 0; i < tiled.rows; ++i) {
+        float* row = real.first + i * real.stride;
+        sweep.step.apply(z, y + i, {row + sweep.columns.shift, static_cast<std::size_t>(sweep.shape.x)});
+        if (sweep.has_forward) {
+            rearrange(row, problem_.axes.x.grid, 1, sweep.columns, sweep.columns_placed,
+                      real.first + lanes * real.stride);
+        }
+    }
+    if (sweep.has_forward) {
+        fold_rows(real, bundle);
+        forward(plans_.x, bundle, ahead);
+        scatter_rows(bundle, tiled);
+    }
+}
+
+void Spectrum::transform_tile(const Sweep& sweep, Index z, Index tile, int worker) const {
+    float* bundle = sweep.planes + z * layout_.plane_stride + tile * layout_.tile_stride;
+    rearrange(bundle, problem_.axes.y.grid, layout_.point, sweep.rows, sweep.rows_placed, scratch(worker));
+    Lookahead ahead;
+    if (tile + 1 < layout_.tiles) ahead.add(bundle + layout_.tile_stride, layout_.tile_stride);
+    ahead.spread(butterflies(plans_.y));
+    forward(plans_.y, bundle, ahead);
+}
+
+void Spectrum::filter_into(Space to) {
+    const Axis& z = problem_.axes.z;
+    const Space from = to == Space::Image ? Space::Object : Space::Image;
+    const std::vector<Index> placed = elements(z.placed(from), z.grid);
+    const std::vector<Index> otf_placed = elements(z.placed(Space::Psf), z.grid);
+    const std::vector<Index> found = elements(z.found(to), z.grid);
+    const Index at_once = layout_.columns_at_once;
+    const Index stride = layout_.column_stride;
+    const Index per_task = at_once * std::clamp<Index>(layout_.plane_points / at_once / workers_.count() / 8, 1, 64);
+
+    workers_.run(divide_up(layout_.plane_points, per_task), [&](Index task, int worker) {
+        const FlushDenormals flush;
+        float* bundles = scratch(worker);
+        float* kernels = bundles + at_once * stride;
+        const Index end = std::min((task + 1) * per_task, layout_.plane_points);
+        for (Index first = task * per_task; first < end; first += at_once) {
+            const Index count = std::min(at_once, end - first);
+            const Index offset = first * layout_.point;
+            gather_columns({values_ + offset, count, layout_.plane_stride, placed}, bundles, stride);
+            gather_columns({otf_ + offset, count, layout_.plane_stride, otf_placed}, kernels, stride);
+
+            Lookahead ahead;
+            const Index next = offset + count * layout_.point;
+            const Index next_floats = std::min(at_once, end - first - count) * layout_.point;
+            ahead.add(values_ + next, next_floats, z.size(Space::Object), layout_.plane_stride);
+            ahead.add(otf_ + next, next_floats, z.psf, layout_.plane_stride);
+            ahead.spread(2 * count * butterflies(plans_.z));
+            for (Index i = 0; i < count; ++i) {
+                filter(plans_.z, bundles + i * stride, kernels + i * stride, to == Space::Image ? 1.0F : -1.0F, ahead);
+            }
+            scatter_columns(bundles, stride, {values_ + offset, count, layout_.plane_stride, found});
+        }
+    });
+}
+
+}  // namespace parfocal::cpu

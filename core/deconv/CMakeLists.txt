@@ -1,0 +1,1 @@
+parfocal_module(deconv PUBLIC parfocal::compute)

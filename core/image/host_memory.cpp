@@ -1,0 +1,62 @@
+#include "core/image/host_memory.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <unistd.h>
+#endif
+
+#include "core/image/error.h"
+#include "core/image/text.h"
+
+namespace parfocal {
+namespace {
+
+std::uint64_t physical_bytes() {
+#ifdef _WIN32
+    MEMORYSTATUSEX status{.dwLength = sizeof(MEMORYSTATUSEX)};
+    GlobalMemoryStatusEx(&status);
+    return status.ullTotalPhys;
+#else
+    return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+#endif
+}
+
+/// The least limit of this process's control group and its parents, where Linux has them.
+std::uint64_t control_group_bytes() {
+    std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
+    std::ifstream groups("/proc/self/cgroup");
+    for (std::string line; std::getline(groups, line);) {
+        const auto fields = split(line, ':');  // id:controllers:path, with no controllers in version 2
+        if (fields.size() != 3 || !(fields[1].empty() || fields[1] == "memory")) continue;
+        const std::filesystem::path root = fields[1].empty() ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+        for (auto group = to_path(fields[2]).relative_path();; group = group.parent_path()) {
+            std::ifstream file(root / group / (fields[1].empty() ? "memory.max" : "memory.limit_in_bytes"));
+            if (std::uint64_t limit = 0; file >> limit) least = std::min(least, limit);
+            if (group.empty()) break;
+        }
+    }
+    return least;
+}
+
+}  // namespace
+
+std::uint64_t host_memory_bytes() { return std::min(physical_bytes(), control_group_bytes()); }
+
+void require_host_memory(std::uint64_t bytes, const std::string& task) {
+    const std::uint64_t total = host_memory_bytes();
+    if (bytes <= total / 10 * 9) return;
+    throw Error(Fault::Resource,
+                fmt::format("{} needs {} of memory, and this computer has {} in all.", task, format_bytes(bytes),
+                            format_bytes(total)),
+                "Crop the image, or use a computer with more memory.");
+}
+
+}  // namespace parfocal

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/image/monitor.h"
+#include "core/image/source.h"
+
+namespace parfocal {
+
+/// A whole image in memory, in its own sample type. Only a float32 image can be written to.
+class Image final : public Source, public Sink {
+public:
+    /// All zero. Throws if the computer's memory cannot hold it.
+    explicit Image(ImageInfo info);
+    /// One float32 volume.
+    Image(std::string name, const Volume& volume, const VoxelSize& voxel_um = {});
+
+    static Image load(const Source& source, const Monitor& monitor = {});
+
+    const ImageInfo& info() const override { return info_; }
+    void read_rows(const VolumeId& id, Index z, Index y, std::span<std::byte> samples) const override;
+    void write(const VolumeId& id, ConstView volume) override;
+
+private:
+    Index offset(const VolumeId& id, Index z, Index y) const;
+
+    ImageInfo info_;
+    std::vector<std::byte> samples_;
+};
+
+}  // namespace parfocal

@@ -1,0 +1,34 @@
+#include "core/image/image_info.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <type_traits>
+
+namespace parfocal {
+
+Index sample_bytes(SampleType type) {
+    return visit_type(type, [](auto sample) { return static_cast<Index>(sizeof sample); });
+}
+
+std::string type_name(SampleType type) {
+    return visit_type(type, []<class T>(T) {
+        const char* family = std::is_floating_point_v<T> ? "float" : std::is_signed_v<T> ? "int" : "uint";
+        return fmt::format("{}{}", family, 8 * sizeof(T));
+    });
+}
+
+std::string format_voxel_size(const VoxelSize& size) {
+    if (size == VoxelSize{}) return "unknown";
+    const auto text = [](const std::optional<double>& value) { return value ? fmt::format("{:.4g}", *value) : "?"; };
+    return fmt::format("{} x {} x {} µm", text(size.z), text(size.y), text(size.x));
+}
+
+std::string ImageInfo::describe(const VolumeId& id) const {
+    std::vector<std::string> parts;
+    if (channels > 1) parts.push_back(fmt::format("channel {}", id.c + 1));
+    if (times > 1) parts.push_back(fmt::format("time point {}", id.t + 1));
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace parfocal

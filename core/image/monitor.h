@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "core/image/error.h"
+
+namespace parfocal {
+
+struct Progress {
+    std::string stage;    ///< What is going on, in words for the user.
+    double fraction = 0;  ///< Of the whole task, 0 to 1.
+    std::optional<double> seconds_left;
+};
+
+/// How long work talks to its caller. Each callback is optional and is called on the thread that does the work.
+struct Monitor {
+    std::function<void(const Progress&)> on_progress;
+    std::function<void(const Warning&)> on_warning;
+    /// For what is worth telling but calls for no action, such as the device that was chosen.
+    std::function<void(const std::string&)> on_note;
+    std::function<bool()> is_cancelled;
+
+    /// Throws if the caller has asked to cancel.
+    void check() const {
+        if (is_cancelled && is_cancelled()) throw Error(Fault::Cancelled, "Cancelled.");
+    }
+    /// Reporting progress is also a chance to cancel.
+    void report(const Progress& progress) const {
+        if (on_progress) on_progress(progress);
+        check();
+    }
+    void warn(const Warning& warning) const {
+        if (on_warning) on_warning(warning);
+    }
+    void note(const std::string& text) const {
+        if (on_note) on_note(text);
+    }
+};
+
+}  // namespace parfocal

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+namespace parfocal {
+
+/// Sizes and positions are 64-bit: a 512 x 2048 x 2048 stack already overflows int.
+using Index = std::int64_t;
+
+/// One value for each of Z, Y and X. Axis numbers run in that order.
+template <class T>
+struct Zyx {
+    T z{}, y{}, x{};
+
+    constexpr T& operator[](int axis) { return axis == 0 ? z : axis == 1 ? y : x; }
+    constexpr const T& operator[](int axis) const { return axis == 0 ? z : axis == 1 ? y : x; }
+    constexpr bool operator==(const Zyx&) const
+        requires std::is_trivially_copy_constructible_v<T>
+    = default;
+};
+
+constexpr int kAxisZ = 0, kAxisY = 1, kAxisX = 2;
+
+using Shape = Zyx<Index>;
+using Point = Zyx<Index>;
+
+constexpr Index voxels(const Shape& shape) { return shape.z * shape.y * shape.x; }
+constexpr Point middle(const Shape& shape) { return {shape.z / 2, shape.y / 2, shape.x / 2}; }
+constexpr Index divide_up(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
+constexpr Index round_up(Index value, Index step) { return divide_up(value, step) * step; }
+/// The remainder that is never negative.
+constexpr Index wrap(Index value, Index period) { return (value % period + period) % period; }
+
+/// Calls `visit(point)` for every voxel of `shape`, X fastest.
+template <class Visit>
+constexpr void for_each_point(const Shape& shape, Visit&& visit) {
+    for (Index z = 0; z < shape.z; ++z) {
+        for (Index y = 0; y < shape.y; ++y) {
+            for (Index x = 0; x < shape.x; ++x) visit(Point{z, y, x});
+        }
+    }
+}
+
+}  // namespace parfocal

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string>
+
+namespace parfocal {
+
+std::string version();
+
+}  // namespace parfocal

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "core/image/shape.h"
+
+namespace parfocal {
+
+/// A box of voxels that somebody else owns. Rows are contiguous; strides count elements.
+template <class T>
+struct BasicView {
+    T* data = nullptr;
+    Shape shape;
+    Index row_stride = 0;
+    Index plane_stride = 0;
+
+    static BasicView dense(T* first, const Shape& size) { return {first, size, size.x, size.y * size.x}; }
+
+    T* row(Index z, Index y) const { return data + z * plane_stride + y * row_stride; }
+    T& operator[](const Point& at) const { return row(at.z, at.y)[at.x]; }
+    BasicView crop(const Point& origin, const Shape& size) const {
+        return {&(*this)[origin], size, row_stride, plane_stride};
+    }
+    operator BasicView<const T>() const
+        requires(!std::is_const_v<T>)
+    {
+        return {data, shape, row_stride, plane_stride};
+    }
+};
+
+using View = BasicView<float>;
+using ConstView = BasicView<const float>;
+
+/// Copies between two views of one shape.
+inline void copy(ConstView from, View to) {
+    for (Index z = 0; z < to.shape.z; ++z) {
+        for (Index y = 0; y < to.shape.y; ++y) std::copy_n(from.row(z, y), to.shape.x, to.row(z, y));
+    }
+}
+
+/// A dense block of float voxels.
+class Volume {
+public:
+    Volume() = default;
+    explicit Volume(const Shape& shape, float value = 0)
+        : shape_(shape), values_(static_cast<std::size_t>(voxels(shape)), value) {}
+
+    const Shape& shape() const { return shape_; }
+    std::span<float> values() { return values_; }
+    std::span<const float> values() const { return values_; }
+    View view() { return View::dense(values_.data(), shape_); }
+    ConstView view() const { return ConstView::dense(values_.data(), shape_); }
+    float& operator[](const Point& at) { return view()[at]; }
+    const float& operator[](const Point& at) const { return view()[at]; }
+
+private:
+    Shape shape_;
+    std::vector<float> values_;
+};
+
+}  // namespace parfocal

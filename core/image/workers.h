@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "core/image/shape.h"
+
+namespace parfocal {
+
+/// A pool of threads for parallel loops. One loop runs at a time.
+class Workers {
+public:
+    /// Zero takes every core that this process may use.
+    explicit Workers(int threads = 0);
+    ~Workers();
+    Workers(const Workers&) = delete;
+    Workers& operator=(const Workers&) = delete;
+
+    static int available_cores();
+    int count() const;
+
+    /// Calls `task(i, worker)` for each i below `tasks`, with `worker` below count(). A task must not throw.
+    void run(Index tasks, const std::function<void(Index, int)>& task);
+
+private:
+    struct Pool;
+    std::unique_ptr<Pool> pool_;
+};
+
+}  // namespace parfocal

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "core/image/error.h"
+
+// The ways in which any reader refuses a file.
+namespace parfocal {
+
+/// `what` completes "NAME is ...".
+inline Error unsupported(const std::string& name, const std::string& what) {
+    return {Fault::File, name + " is " + what + ", which this version of Parfocal cannot read.",
+            "Open it in Fiji and save it with File > Save As > Tiff."};
+}
+
+inline Error truncated(const std::string& name, const std::string& how, const std::string& details = {}) {
+    return {Fault::File, name + " is truncated: " + how + ".",
+            "It may still be being written, or a copy was interrupted. Copy or export it again.", details};
+}
+
+inline Error damaged(const std::string& name, const std::string& how, const std::string& details = {}) {
+    return {Fault::File, name + " is damaged: " + how + ".", "Export it again from the original data.", details};
+}
+
+}  // namespace parfocal

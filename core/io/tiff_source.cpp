@@ -1,0 +1,81 @@
+#include "core/io/tiff_source.h"
+
+#include <fmt/format.h>
+
+#include <mutex>
+#include <utility>
+
+#include "core/io/imagej_description.h"
+#include "core/io/ome_description.h"
+#include "core/io/shaped_description.h"
+#include "core/io/units.h"
+
+namespace parfocal {
+namespace {
+
+/// From the resolution tags alone. Most writers put a print resolution there, which says nothing of the specimen.
+VoxelSize tagged_voxel_size(const TiffTags& tags) {
+    const auto length = [&](std::optional<double> size) {
+        const std::optional<double> micrometres = voxel_length(size, tags.resolution_unit);
+        return micrometres && *micrometres < 20 ? micrometres : std::nullopt;
+    };
+    return {std::nullopt, length(tags.pixel_height), length(tags.pixel_width)};
+}
+
+PageLayout read_layout(TiffFile& file) {
+    if (std::optional<PageLayout> layout = read_ome_layout(file)) return *layout;
+    if (std::optional<PageLayout> layout = read_imagej_layout(file)) return *layout;
+    std::optional<PageLayout> layout = read_shaped_layout(file);
+    if (!layout) {
+        layout = PageLayout{{.shape = {file.pages()}}};
+        layout->take_in_order("Z", file);
+    }
+    layout->info.calibration.voxel_um = tagged_voxel_size(file.tags());
+    return *layout;
+}
+
+class TiffSource final : public Source {
+public:
+    explicit TiffSource(const std::filesystem::path& path)
+        : file_(path), layout_(read_layout(file_)), format_(file_.format(layout_.pages.front())) {
+        for (const Index page : layout_.pages) {
+            if (file_.format(page) == format_) continue;
+            throw Error(Fault::File,
+                        fmt::format("{} is not one stack: page {} differs from the first in size or type.",
+                                    file_.name(), page + 1),
+                        "Save each stack to a file of its own.");
+        }
+        ImageInfo& info = layout_.info;
+        info.name = file_.name();
+        info.channels *= format_.samples;
+        info.shape = {info.shape.z, format_.height, format_.width};
+        info.type = format_.type;
+        if (std::cmp_not_equal(info.channel_names.size(), info.channels)) info.channel_names.clear();
+        if (info.series > 1) {
+            info.warnings.push_back(
+                {"first-series",
+                 fmt::format("{} holds {} images, and only the first is read. Export the others from Fiji.", info.name,
+                             info.series)});
+        }
+    }
+
+    const ImageInfo& info() const override { return layout_.info; }
+
+    void read_rows(const VolumeId& id, Index z, Index y, std::span<std::byte> samples) const override {
+        const Index page = layout_.pages.at(info().number(id) / format_.samples * info().shape.z + z);
+        const std::scoped_lock lock(mutex_);
+        file_.read_rows(page, id.c % format_.samples, y, samples);
+    }
+
+private:
+    mutable std::mutex mutex_;
+    mutable TiffFile file_;
+    PageLayout layout_;
+    PageFormat format_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_tiff(const std::filesystem::path& path) { return std::make_unique<TiffSource>(path); }
+
+}  // namespace parfocal

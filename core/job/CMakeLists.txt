@@ -1,0 +1,2 @@
+parfocal_module(job
+  PUBLIC parfocal::io parfocal::cpu parfocal::opencl parfocal::psf parfocal::deconv nlohmann_json::nlohmann_json)

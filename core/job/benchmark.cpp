@@ -1,0 +1,67 @@
+#include "core/job/benchmark.h"
+
+#include <algorithm>
+#include <random>
+
+#include "core/image/host_memory.h"
+#include "core/image/stopwatch.h"
+#include "core/job/choose.h"
+#include "core/psf/prepare.h"
+
+namespace parfocal {
+namespace {
+
+Volume noise(const Shape& shape) {
+    require_host_memory(voxels(shape) * sizeof(float), "The benchmark's data");
+    Volume volume(shape);
+    std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed)
+    for (float& value : volume.values()) value = static_cast<float>(500 + random() % 1000);
+    return volume;
+}
+
+}  // namespace
+
+BenchmarkInput::BenchmarkInput(const Shape& image, const Shape& psf_shape)
+    : data(measure(noise(image))), psf(prepare_psf(noise(psf_shape), true, "of the benchmark")) {}
+
+Benchmark benchmark(const Shape& image, const Shape& psf, const Settings& settings, const Drivers& drivers,
+                    const Monitor& monitor) {
+    const BenchmarkInput input(image, psf);
+    Machine machine(drivers);
+    const Choice choice = choose_backend(machine, settings, {pose(image, input.psf, {}, false)}, monitor);
+    const Problem& problem = choice.problems.front();
+
+    const Stopwatch setup;
+    const std::unique_ptr<Workspace> workspace = choice.backend->create(problem);
+    RichardsonLucy solver(*workspace, problem, input.psf, input.data, {});
+    workspace->wait();
+    Benchmark result{.device = choice.device,
+                     .engine = choice.engine,
+                     .grid = problem.grid(),
+                     .setup_ms = setup.milliseconds(),
+                     .device_bytes = workspace->bytes()};
+
+    // The first iteration is only half of one, and the second runs some kernels for the first time.
+    for (int warm_up = 0; warm_up < 2; ++warm_up) solver.step();
+    if (drivers.profile) drivers.profile->clear();
+    constexpr double kSeconds = 2;
+    std::vector<double> times;
+    for (const Stopwatch total; times.size() < 5 || (times.size() < 200 && total.seconds() < kSeconds);) {
+        monitor.report({"Timing", std::min(total.seconds() / kSeconds, 1.0)});
+        const Stopwatch one;
+        solver.step();
+        times.push_back(one.milliseconds());
+    }
+    std::ranges::sort(times);
+    result.ms_per_iteration = times[times.size() / 2];
+    result.iterations = static_cast<Index>(times.size());
+    if (drivers.profile) result.kernel_ms = *drivers.profile;
+    for (auto& [name, milliseconds] : result.kernel_ms) milliseconds /= static_cast<double>(times.size());
+
+    // A time is worth nothing if the device did not really compute.
+    Volume estimate(image);
+    solver.read(estimate.view());
+    return result;
+}
+
+}  // namespace parfocal

@@ -1,0 +1,44 @@
+#include "core/job/comparison.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/image/statistics.h"
+
+namespace parfocal {
+namespace {
+
+constexpr Index kGap = 8;
+
+/// Stretches a plane over the box of `size` pixels at `corner`.
+void paste(const Volume& plane, const DisplayRange& range, const Point& corner, const Shape& size,
+           GreyPicture& picture) {
+    for_each_point(size, [&](const Point& at) {
+        const float value = plane[{0, at.y * plane.shape().y / size.y, at.x * plane.shape().x / size.x}];
+        picture.pixels[(corner.y + at.y) * picture.width + corner.x + at.x] = range.grey(value);
+    });
+}
+
+}  // namespace
+
+GreyPicture draw_comparison(ConstView before, ConstView after, const VoxelSize& voxel_um) {
+    const Shape& shape = before.shape;
+    const Index zoom = std::max<Index>(1, 600 / std::max(shape.y, shape.x));
+    const double stretch = voxel_um.z && voxel_um.x ? std::clamp(*voxel_um.z / *voxel_um.x, 0.1, 10.0) : 1;
+    const Shape top{1, shape.y * zoom, shape.x * zoom};
+    const Shape side{1, std::clamp<Index>(std::llround(static_cast<double>(shape.z * zoom) * stretch), 1, 4096), top.x};
+
+    GreyPicture picture{2 * top.x + kGap, top.y + kGap + side.y};
+    picture.pixels.assign(picture.width * picture.height, 255);
+    Index left = 0;
+    for (const ConstView& volume : {before, after}) {
+        const Volume from_above = project_maximum(volume, kAxisZ);
+        const DisplayRange range = display_range(from_above, 0.001);
+        paste(from_above, range, {0, 0, left}, top, picture);
+        paste(project_maximum(volume, kAxisY), range, {0, top.y + kGap, left}, side, picture);
+        left += top.x + kGap;
+    }
+    return picture;
+}
+
+}  // namespace parfocal

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "core/job/record.h"
+
+// The JSON that Parfocal stores and prints. Keys may be added, but never change their meaning or go away.
+namespace parfocal {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kRecordFormat = 1;
+
+Json json_of(const Record& record);
+Json json_of(const Settings& settings);
+Json json_of(const Device& device);
+Json json_of(const ImageInfo& info);
+Json json_of(const Shape& shape);
+Json json_of(const std::vector<Warning>& warnings);
+
+/// Indented, with a final line break. Bytes of a name that are not UTF-8 become U+FFFD.
+std::string json_text(const Json& json);
+
+}  // namespace parfocal

@@ -1,0 +1,97 @@
+#include "core/job/machine.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/deconv/self_test.h"
+#include "core/opencl/programs.h"
+
+namespace parfocal {
+namespace {
+
+/// Smaller is better. An integrated card often reports more memory than a discrete one, so memory only breaks ties.
+auto preference(const Device& device) {
+    const int tier = device.kind == DeviceKind::Gpu   ? (device.shares_host_memory ? 1 : 0)
+                     : device.kind == DeviceKind::Cpu ? 2
+                                                      : 3;
+    return std::tuple(!device.usable(), tier, -static_cast<double>(device.memory_bytes), -device.compute_units,
+                      device.id);
+}
+
+std::string verdict_key(const Device& device, Engine engine) {
+    return fmt::format("verdict\n{}\n{}", engine_name(engine), opencl::identify(device));
+}
+
+}  // namespace
+
+std::vector<Engine> engines_of(const Device& device) {
+    if (device.kind == DeviceKind::Cpu) return {Engine::Cpu};
+    return {Engine::Fused, Engine::ClFft};
+}
+
+const opencl::Survey& Machine::survey() {
+    if (survey_) return *survey_;
+    opencl::Survey found;
+    try {
+        api_ = drivers_.opencl();
+        found = opencl::survey(*api_);
+        if (found.devices.empty())
+            no_opencl_ =
+                found.platforms.empty() ? "No OpenCL platform is installed." : "The OpenCL driver finds no device.";
+    } catch (const Error& error) {
+        no_opencl_ = error.cause();
+    }
+    return survey_.emplace(std::move(found));
+}
+
+Inventory Machine::inventory() {
+    Inventory found{{processor()}, survey().platforms, no_opencl_};
+    for (const opencl::ClDevice& each : survey().devices) {
+        Device& device = found.devices.emplace_back(each.description);
+        const auto failed = [&](Engine engine) { return !stored_verdict(device, engine).value_or("").empty(); };
+        if (device.usable() && std::ranges::all_of(engines_of(device), failed)) {
+            device.reason =
+                "It gave wrong answers in the self-test. Update its driver, or test it again with 'parfocal devices "
+                "--test'.";
+        }
+    }
+    std::ranges::sort(found.devices, {}, preference);
+    return found;
+}
+
+std::optional<std::string> Machine::stored_verdict(const Device& device, Engine engine) const {
+    // The CPU's test takes milliseconds, less than it is worth to keep.
+    return engine == Engine::Cpu ? std::nullopt : drivers_.cache.load(verdict_key(device, engine));
+}
+
+std::unique_ptr<Backend> Machine::make_backend(const Device& device, Engine engine) {
+    if (engine == Engine::Cpu) return cpu::make_backend(drivers_.cpu);
+    const auto& devices = survey().devices;
+    const auto found =
+        std::ranges::find(devices, device.id, [](const opencl::ClDevice& each) { return each.description.id; });
+    if (found == devices.end()) throw Error(Fault::Usage, fmt::format("{} is not an OpenCL device.", device.name));
+    if (!found->description.usable())
+        throw Error(Fault::Resource, fmt::format("{} cannot be used. {}", device.name, found->description.reason));
+    const opencl::Target target{api_, *found, drivers_.cache, drivers_.profile};
+    return engine == Engine::Fused ? opencl::make_fused_backend(target)
+                                   : opencl::make_clfft_backend(target, drivers_.clfft());
+}
+
+std::unique_ptr<Backend> Machine::open(const Device& device, Engine engine, bool retest) {
+    std::optional<std::string> verdict = retest ? std::nullopt : stored_verdict(device, engine);
+    std::unique_ptr<Backend> backend = verdict.value_or("").empty() ? make_backend(device, engine) : nullptr;
+    if (!verdict) {
+        verdict = self_test(*backend).value_or("");
+        if (engine != Engine::Cpu) drivers_.cache.store(verdict_key(device, engine), *verdict);
+    }
+    if (verdict->empty()) return backend;
+    throw Error(
+        Fault::Resource,
+        fmt::format("The {} engine failed its self-test on {}: {}.", engine_name(engine), device.name, *verdict),
+        "Update the driver or choose another device or engine. 'parfocal devices --test' tests it again.",
+        fmt::format("Platform: {}\nDriver: {}", device.platform, device.driver));
+}
+
+}  // namespace parfocal

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/cpu/cpu_backend.h"
+#include "core/opencl/backends.h"
+
+namespace parfocal {
+
+/// Where a Machine gets its drivers. Tests put failing and invented ones here.
+struct Drivers {
+    std::function<std::shared_ptr<const opencl::Api>()> opencl = opencl::load_api;
+    std::function<std::shared_ptr<const opencl::ClFftApi>()> clfft = opencl::load_clfft;
+    cpu::Options cpu;
+    DiskCache cache = DiskCache::for_user();
+    std::shared_ptr<opencl::Profile> profile;
+};
+
+struct Inventory {
+    std::vector<Device> devices;  ///< In the order in which `auto` prefers them. The CPU is always among them.
+    std::vector<opencl::Platform> platforms;
+    std::string no_opencl;  ///< Why there is no OpenCL device; empty if there is one.
+};
+
+/// The engines that can run on a device, the preferred first.
+std::vector<Engine> engines_of(const Device& device);
+
+/// The devices of this computer, and what is known of them. For one thread at a time.
+class Machine {
+public:
+    Machine() = default;
+    explicit Machine(Drivers drivers) : drivers_(std::move(drivers)) {}
+
+    /// Loads no driver, so the CPU works even beside one that is broken.
+    Device processor() const { return cpu::describe_processor(drivers_.cpu); }
+    /// A device on which every engine is known to be wrong is marked unusable.
+    Inventory inventory();
+
+    /// A backend that has passed the known-answer test on `device`, now or in an earlier run; otherwise an Error.
+    /// With `retest`, an earlier verdict does not count.
+    std::unique_ptr<Backend> open(const Device& device, Engine engine, bool retest = false);
+
+private:
+    const opencl::Survey& survey();
+    std::unique_ptr<Backend> make_backend(const Device& device, Engine engine);
+    /// Empty for a pass, the symptom for a failure, nothing if not yet tested.
+    std::optional<std::string> stored_verdict(const Device& device, Engine engine) const;
+
+    Drivers drivers_;
+    std::shared_ptr<const opencl::Api> api_;
+    std::optional<opencl::Survey> survey_;
+    std::string no_opencl_;
+};
+
+}  // namespace parfocal

@@ -1,0 +1,70 @@
+#include "core/opencl/api.h"
+
+#include <CL/cl_ext.h>
+#include <fmt/format.h>
+
+#include "core/opencl/library.h"
+
+namespace parfocal::opencl {
+
+std::shared_ptr<const Api> load_api() {
+#if defined(_WIN32)
+    const std::vector<std::string> names{"OpenCL.dll"};
+#elif defined(__APPLE__)
+    const std::vector<std::string> names{"/System/Library/Frameworks/OpenCL.framework/OpenCL"};
+#else
+    const std::vector<std::string> names{"libOpenCL.so.1", "libOpenCL.so"};
+#endif
+    const Library library("PARFOCAL_OPENCL_LIBRARY", names, "No OpenCL library is installed.");
+    auto api = std::make_shared<Api>();
+#define BIND(name) library.bind(api->name, #name);
+    PARFOCAL_OPENCL_FUNCTIONS(BIND)
+#undef BIND
+    return api;
+}
+
+std::string status_name(cl_int status) {
+    switch (status) {
+#define NAME(code) \
+    case code:     \
+        return #code
+        NAME(CL_SUCCESS);
+        NAME(CL_DEVICE_NOT_FOUND);
+        NAME(CL_DEVICE_NOT_AVAILABLE);
+        NAME(CL_COMPILER_NOT_AVAILABLE);
+        NAME(CL_MEM_OBJECT_ALLOCATION_FAILURE);
+        NAME(CL_OUT_OF_RESOURCES);
+        NAME(CL_OUT_OF_HOST_MEMORY);
+        NAME(CL_PROFILING_INFO_NOT_AVAILABLE);
+        NAME(CL_BUILD_PROGRAM_FAILURE);
+        NAME(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        NAME(CL_INVALID_VALUE);
+        NAME(CL_INVALID_PLATFORM);
+        NAME(CL_INVALID_DEVICE);
+        NAME(CL_INVALID_CONTEXT);
+        NAME(CL_INVALID_COMMAND_QUEUE);
+        NAME(CL_INVALID_MEM_OBJECT);
+        NAME(CL_INVALID_BINARY);
+        NAME(CL_INVALID_BUILD_OPTIONS);
+        NAME(CL_INVALID_PROGRAM);
+        NAME(CL_INVALID_PROGRAM_EXECUTABLE);
+        NAME(CL_INVALID_KERNEL_NAME);
+        NAME(CL_INVALID_KERNEL);
+        NAME(CL_INVALID_ARG_INDEX);
+        NAME(CL_INVALID_ARG_VALUE);
+        NAME(CL_INVALID_ARG_SIZE);
+        NAME(CL_INVALID_KERNEL_ARGS);
+        NAME(CL_INVALID_WORK_GROUP_SIZE);
+        NAME(CL_INVALID_WORK_ITEM_SIZE);
+        NAME(CL_INVALID_EVENT);
+        NAME(CL_INVALID_OPERATION);
+        NAME(CL_INVALID_BUFFER_SIZE);
+        NAME(CL_INVALID_GLOBAL_WORK_SIZE);
+        NAME(CL_PLATFORM_NOT_FOUND_KHR);
+#undef NAME
+        default:
+            return fmt::format("status {}", status);
+    }
+}
+
+}  // namespace parfocal::opencl

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+
+// Every OpenCL 1.2 function that we call.
+#define PARFOCAL_OPENCL_FUNCTIONS(DO) \
+    DO(clGetPlatformIDs)              \
+    DO(clGetPlatformInfo)             \
+    DO(clGetDeviceIDs)                \
+    DO(clGetDeviceInfo)               \
+    DO(clCreateContext)               \
+    DO(clReleaseContext)              \
+    DO(clCreateCommandQueue)          \
+    DO(clReleaseCommandQueue)         \
+    DO(clCreateBuffer)                \
+    DO(clReleaseMemObject)            \
+    DO(clCreateProgramWithSource)     \
+    DO(clCreateProgramWithBinary)     \
+    DO(clBuildProgram)                \
+    DO(clGetProgramInfo)              \
+    DO(clGetProgramBuildInfo)         \
+    DO(clReleaseProgram)              \
+    DO(clCreateKernel)                \
+    DO(clGetKernelWorkGroupInfo)      \
+    DO(clSetKernelArg)                \
+    DO(clReleaseKernel)               \
+    DO(clEnqueueNDRangeKernel)        \
+    DO(clEnqueueFillBuffer)           \
+    DO(clEnqueueWriteBufferRect)      \
+    DO(clEnqueueReadBufferRect)       \
+    DO(clGetEventInfo)                \
+    DO(clGetEventProfilingInfo)       \
+    DO(clReleaseEvent)                \
+    DO(clFinish)
+
+namespace parfocal::opencl {
+
+/// The OpenCL library as a value, so that a test can put a failing or an invented driver in its place.
+struct Api {
+#define PARFOCAL_DECLARE(name) std::function<decltype(::name)> name;
+    PARFOCAL_OPENCL_FUNCTIONS(PARFOCAL_DECLARE)
+#undef PARFOCAL_DECLARE
+};
+
+/// Opens the system's library, or the one that PARFOCAL_OPENCL_LIBRARY names. Throws if there is none.
+std::shared_ptr<const Api> load_api();
+
+/// "CL_OUT_OF_RESOURCES"
+std::string status_name(cl_int status);
+
+}  // namespace parfocal::opencl

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <clFFT.h>
+
+#include <functional>
+#include <memory>
+
+#define PARFOCAL_CLFFT_FUNCTIONS(DO) \
+    DO(clfftSetup)                   \
+    DO(clfftTeardown)                \
+    DO(clfftCreateDefaultPlan)       \
+    DO(clfftSetPlanScale)            \
+    DO(clfftBakePlan)                \
+    DO(clfftGetTmpBufSize)           \
+    DO(clfftEnqueueTransform)        \
+    DO(clfftDestroyPlan)
+
+namespace parfocal::opencl {
+
+/// The clFFT library as a value, like Api.
+struct ClFftApi {
+#define PARFOCAL_DECLARE(name) std::function<decltype(::name)> name;
+    PARFOCAL_CLFFT_FUNCTIONS(PARFOCAL_DECLARE)
+#undef PARFOCAL_DECLARE
+};
+
+/// Opens clFFT, or the library that PARFOCAL_CLFFT_LIBRARY names, and throws if there is none.
+/// clFFT stays set up while any result of this function lives.
+std::shared_ptr<const ClFftApi> load_clfft();
+
+}  // namespace parfocal::opencl

@@ -1,0 +1,122 @@
+#include "core/opencl/clfft_workspace.h"
+
+#include <limits>
+
+#include "core/compute/grid.h"
+#include "core/compute/twiddles.h"
+
+namespace parfocal::opencl {
+namespace {
+
+// Places in kernels_. The kernel of a step is at the step's number.
+constexpr std::size_t kMultiply = 0, kUnfold = 5;
+
+Shape points_of(const Problem& problem) {
+    const Shape grid = problem.grid();
+    return {grid.z, grid.y, transform_length(grid, kAxisX)};
+}
+
+std::uint64_t complex_bytes(Index points) { return points * sizeof(std::complex<float>); }
+
+}  // namespace
+
+ClFftWorkspace::Plan::Plan(Queue& queue, const ClFftApi& clfft, const Shape& points) : queue_(queue), clfft_(clfft) {
+    std::vector<std::size_t> lengths;
+    for (const Index length : {points.x, points.y, points.z}) {
+        if (length > 1) lengths.push_back(length);
+    }
+    if (lengths.empty()) return;
+    // A default plan is single precision, interleaved complex and in place.
+    clfftPlanHandle handle = 0;
+    queue_.check(
+        clfft_.clfftCreateDefaultPlan(&handle, queue_.context(), static_cast<clfftDim>(lengths.size()), lengths.data()),
+        "plan a clFFT transform");
+    handle_ = handle;
+}
+
+ClFftWorkspace::Plan::~Plan() {
+    if (handle_) clfft_.clfftDestroyPlan(&*handle_);
+}
+
+std::size_t ClFftWorkspace::Plan::bake() {
+    if (!handle_) return 0;
+    cl_command_queue queue = queue_.handle();
+    std::size_t scratch_bytes = 0;
+    queue_.check(clfft_.clfftSetPlanScale(*handle_, CLFFT_BACKWARD, 1), "plan a clFFT transform");
+    queue_.check(clfft_.clfftBakePlan(*handle_, 1, &queue, nullptr, nullptr), "compile clFFT's kernels");
+    queue_.check(clfft_.clfftGetTmpBufSize(*handle_, &scratch_bytes), "plan a clFFT transform");
+    return scratch_bytes;
+}
+
+void ClFftWorkspace::Plan::run(clfftDirection direction, const Buffer& buffer, const Buffer& scratch) {
+    if (!handle_) return;
+    cl_command_queue queue = queue_.handle();
+    cl_mem memory = buffer.get();
+    cl_event event = nullptr;
+    queue_.check(clfft_.clfftEnqueueTransform(*handle_, direction, 1, &queue, 0, nullptr, &event, &memory, nullptr,
+                                              scratch.get()),
+                 "launch a clFFT transform");
+    queue_.watch(event, "clFFT's last kernel");
+}
+
+ClFftWorkspace::ClFftWorkspace(Queue& queue, Programs& programs, const ClFftApi& clfft, const Problem& problem)
+    : ClWorkspace(queue, problem),
+      points_(points_of(problem)),
+      work_(allocate(complex_bytes(voxels(points_)))),
+      otf_(allocate(complex_bytes(voxels(points_)))),
+      twists_(upload(fold_twists(points_.x))),
+      unfolded_(problem.periodic() ? allocate(problem.shape(Space::Image)) : DeviceArray()),
+      plan_(queue, clfft, points_) {
+    if (const std::size_t bytes = plan_.bake(); bytes > 0) scratch_ = allocate(bytes);
+    const auto source = [](const Defines& defines) { return assemble_source(defines, {"voxels.cl", "pointwise.cl"}); };
+    kernels_ = build(programs, {{source(defines()), "multiply", "multiply"},
+                                {source(defines(Step::Load)), "apply_step", "load"},
+                                {source(defines(Step::Weigh)), "apply_step", "weigh"},
+                                {source(defines(Step::Ratio)), "apply_step", "ratio"},
+                                {source(defines(Step::Update)), "apply_step", "update"},
+                                {source(defines()), "unfold", "unfold"}});
+    Index limit = std::numeric_limits<Index>::max();
+    for (const Kernel& kernel : kernels_) limit = std::min(limit, programs.group_limit(kernel));
+    group_ = voxel_group(limit);
+}
+
+MemoryNeed ClFftWorkspace::memory(const Problem& problem) {
+    MemoryNeed need = ClWorkspace::memory(problem);
+    const Shape points = points_of(problem);
+    for (int work_otf_and_scratch = 0; work_otf_and_scratch < 3; ++work_otf_and_scratch)
+        need.add(complex_bytes(voxels(points)));
+    need.add(complex_bytes(points.x));
+    if (problem.periodic()) need.add(bytes_of(problem.shape(Space::Image)));
+    return need;
+}
+
+cl_uint ClFftWorkspace::locate(const Kernel& kernel, const Buffer& grid, Space space, Index pitch, bool placed) {
+    const auto window = [&](const Axis& axis) { return argument(placed ? axis.placed(space) : axis.found(space)); };
+    const Zyx<Axis>& axes = problem().axes;
+    return queue().set_arguments(kernel, 0, grid, twists_, static_cast<cl_int>(points_.x),
+                                 static_cast<cl_int>(points_.y), static_cast<cl_int>(axes.y.size(space)),
+                                 static_cast<cl_int>(pitch), window(axes.z), window(axes.y), window(axes.x));
+}
+
+void ClFftWorkspace::run_step(Step step, Space space, Index pitch, const StepArguments& arguments) {
+    const Buffer& grid = space == Space::Psf ? otf_ : work_;
+    if (step != Step::Load) plan_.run(CLFFT_BACKWARD, grid, scratch_);
+    const Kernel& kernel = kernels_[static_cast<std::size_t>(step)];
+    arguments(kernel, locate(kernel, grid, space, pitch, step == Step::Load));
+    queue().launch(kernel, points_, group_);
+    if (step == Step::Weigh) return;
+    if (step == Step::Load || !problem().periodic()) return plan_.run(CLFFT_FORWARD, grid, scratch_);
+
+    const Kernel& unfold = kernels_[kUnfold];
+    queue().set_arguments(unfold, locate(unfold, grid, space, unfolded_.pitch, false), unfolded_.buffer);
+    queue().launch(unfold, points_, group_);
+    load(space, unfolded_, {1, 0, std::numeric_limits<float>::lowest()});
+}
+
+void ClFftWorkspace::filter_into(Space to) {
+    queue().set_arguments(kernels_[kMultiply], 0, work_, otf_, static_cast<cl_int>(points_.x),
+                          static_cast<cl_int>(points_.y), to == Space::Image ? 1.0F : -1.0F);
+    queue().launch(kernels_[kMultiply], points_, group_);
+}
+
+}  // namespace parfocal::opencl

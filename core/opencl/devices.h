@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/compute/device.h"
+#include "core/opencl/api.h"
+
+namespace parfocal::opencl {
+
+/// What one work-group may use.
+struct GroupLimits {
+    int work_items = 0;
+    int local_bytes = 0;
+};
+
+struct ClDevice {
+    Device description;
+    cl_platform_id platform = nullptr;
+    cl_device_id handle = nullptr;
+    GroupLimits limits;
+};
+
+struct Platform {
+    std::string name;
+    std::string version;
+    int devices = 0;
+    std::string problem;  ///< Why its devices could not be listed; empty if they could.
+};
+
+struct Survey {
+    std::vector<Platform> platforms;
+    std::vector<ClDevice> devices;
+};
+
+/// Every platform and device, also those that cannot be used. A driver that fails hides no other.
+Survey survey(const Api& api);
+
+}  // namespace parfocal::opencl

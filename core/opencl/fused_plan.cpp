@@ -1,0 +1,105 @@
+#include "core/opencl/fused_plan.h"
+
+#include <algorithm>
+
+#include "core/compute/grid.h"
+#include "core/compute/twiddles.h"
+
+namespace parfocal::opencl {
+namespace {
+
+/// Those of kernels/butterflies.h.
+constexpr std::array kRadices{1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14,
+                              15, 16, 18, 20, 21, 22, 24, 25, 26, 27, 28, 30, 32};
+
+bool is_radix(Index points) { return std::ranges::binary_search(kRadices, points); }
+
+/// As the kernels declare it.
+Index local_bytes(int axis, const LinePlan& plan, bool periodic) {
+    const auto [first, middle, last] = plan.radices;
+    const Index slots = Index{first} * middle * (last | 1);
+    const Index second_copy = axis == kAxisZ ? slots : axis == kAxisX && periodic ? plan.length() : 0;
+    return (slots + second_copy) * plan.lines * Index{sizeof(std::complex<float>)};
+}
+
+double estimate_cost(int axis, const LinePlan& plan) {
+    const auto [first, middle, last] = plan.radices;
+    double cost = middle > 1 ? 1.1 : 1;
+    for (const int radix : plan.radices) {
+        if (radix == 1) continue;
+        const Index butterflies = plan.length() / radix;
+        cost += 0.1 * (static_cast<double>(round_up(butterflies, plan.threads)) / static_cast<double>(butterflies) - 1);
+        cost += 0.01 * std::max(radix - 16, 0);
+    }
+    if (axis != kAxisX) cost += 0.4 / plan.lines;
+    if (plan.group() < 128) cost += 16.0 / static_cast<double>(plan.group()) - 0.125;
+    cost += 0.001 * (last - first) * (axis == kAxisX ? -1 : 1);
+    return cost;
+}
+
+void add_groupings(int axis, const std::array<int, 3>& radices, bool periodic, const GroupLimits& limits,
+                   std::vector<LinePlan>& plans) {
+    LinePlan plan{radices};
+    std::vector<Index> thread_counts;
+    for (const int radix : radices) {
+        if (radix > 1 || plan.length() == 1) thread_counts.push_back(plan.length() / radix);
+    }
+    const int most_items = std::min(limits.work_items, 256);
+    for (plan.lines = 1; plan.lines <= std::min(64, most_items); plan.lines *= 2) {
+        // Some drivers keep a little local memory for the arguments.
+        if (local_bytes(axis, plan, periodic) + 64 > limits.local_bytes) break;
+        std::vector<int> tried;
+        for (const Index wanted : thread_counts) {
+            // Too many for a group: the fewest that need no more rounds than the most would.
+            plan.threads = static_cast<int>(divide_up(wanted, divide_up(wanted, most_items / plan.lines)));
+            if (std::ranges::find(tried, plan.threads) != tried.end()) continue;
+            tried.push_back(plan.threads);
+            plan.cost = estimate_cost(axis, plan);
+            plans.push_back(plan);
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<LinePlan> line_plans(int axis, Index length, bool periodic, const GroupLimits& limits) {
+    std::vector<LinePlan> plans;
+    for (const int first : kRadices) {
+        if (length % first != 0 || (first == 1 && length > 1)) continue;
+        for (const int middle : kRadices) {
+            if (length % (Index{first} * middle) != 0 || !is_radix(length / first / middle)) continue;
+            const int last = static_cast<int>(length / first / middle);
+            if (last > 1 || middle == 1) add_groupings(axis, {first, middle, last}, periodic, limits, plans);
+        }
+    }
+    std::ranges::stable_sort(plans, {}, &LinePlan::cost);
+    return plans;
+}
+
+std::optional<FusedPlan> plan_fused(const Problem& fitted, const GroupLimits& limits) {
+    FusedPlan plan;
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::vector<LinePlan> plans =
+            line_plans(axis, transform_length(fitted.grid(), axis), fitted.periodic(), limits);
+        if (plans.empty()) return std::nullopt;
+        plan[axis] = plans.front();
+    }
+    return plan;
+}
+
+std::vector<std::complex<float>> twiddle_table(const LinePlan& plan, bool folded) {
+    const auto [first, middle, last] = plan.radices;
+    const Index length = plan.length();
+    const Index span = length / first;
+    std::vector<std::complex<float>> table;
+    for (Index r = 0; r < first; ++r) {
+        for (Index j = 0; j < span; ++j) table.push_back(root_of_unity((folded ? j : 0) - 4 * j * r, 4 * length));
+    }
+    for (Index r = 0; r < middle; ++r) {
+        for (Index j = 0; j < last; ++j) table.push_back(root_of_unity(-j * r, span));
+    }
+    for (Index r = 0; r < first; ++r) table.push_back(root_of_unity(r, 4 * Index{first}));
+    return table;
+}
+
+}  // namespace parfocal::opencl

@@ -1,0 +1,96 @@
+#include "core/opencl/fused_workspace.h"
+
+#include "core/compute/grid.h"
+
+namespace parfocal::opencl {
+namespace {
+
+// Places in kernels_. The X pass of a step is at the step's number.
+constexpr std::size_t kZFilter = 0, kYForward = 5, kYInverse = 6;
+
+}  // namespace
+
+FusedWorkspace::Layout::Layout(const Problem& problem, const FusedPlan& plan)
+    : tile(std::max(plan.y.lines, 4)),
+      width(round_up(transform_length(problem.grid(), kAxisX), tile)),
+      plane_stride(round_up(width * problem.grid().y, 64)) {}
+
+FusedWorkspace::FusedWorkspace(Queue& queue, Programs& programs, const Problem& problem, const FusedPlan& plan)
+    : ClWorkspace(queue, problem),
+      plan_(plan),
+      layout_(problem, plan),
+      spectrum_(allocate(layout_.bytes(problem.shape(Space::Object).z))),
+      otf_(allocate(layout_.bytes(problem.shape(Space::Psf).z))) {
+    for (int axis = 0; axis < 3; ++axis) twiddles_[axis] = upload(twiddle_table(plan[axis], axis == kAxisX));
+    kernels_ = build(programs, {{source(kAxisZ, defines()), "z_filter", "Z filter"},
+                                {source(kAxisX, defines(Step::Load)), "x_pass", "X load"},
+                                {source(kAxisX, defines(Step::Weigh)), "x_pass", "X weigh"},
+                                {source(kAxisX, defines(Step::Ratio)), "x_pass", "X ratio"},
+                                {source(kAxisX, defines(Step::Update)), "x_pass", "X update"},
+                                {source(kAxisY, defines()), "y_forward", "Y forward"},
+                                {source(kAxisY, defines()), "y_inverse", "Y inverse"}});
+}
+
+MemoryNeed FusedWorkspace::memory(const Problem& problem, const FusedPlan& plan) {
+    MemoryNeed need = ClWorkspace::memory(problem);
+    const Layout layout(problem, plan);
+    need.add(layout.bytes(problem.shape(Space::Object).z));
+    need.add(layout.bytes(problem.shape(Space::Psf).z));
+    for (int axis = 0; axis < 3; ++axis)
+        need.add(twiddle_table(plan[axis], false).size() * sizeof(std::complex<float>));
+    return need;
+}
+
+bool FusedWorkspace::groups_fit(const Programs& programs) const {
+    for (std::size_t i = 0; i < kernels_.size(); ++i) {
+        const int axis = i == kZFilter ? kAxisZ : i >= kYForward ? kAxisY : kAxisX;
+        if (programs.group_limit(kernels_[i]) < plan_[axis].group()) return false;
+    }
+    return true;
+}
+
+std::string FusedWorkspace::source(int axis, Defines defines) const {
+    const LinePlan& line = plan_[axis];
+    defines.insert({{"AXIS", axis},
+                    {"R0", line.radices[0]},
+                    {"R1", line.radices[1]},
+                    {"R2", line.radices[2]},
+                    {"THREADS", line.threads},
+                    {"LINES", line.lines},
+                    {"SLOT_STEP", axis == kAxisX ? 1 : line.lines}});
+    if (axis != kAxisZ) defines["TILE"] = layout_.tile;
+    if (axis == kAxisX) return assemble_source(defines, {"line.cl", "voxels.cl", "rows.cl"});
+    return assemble_source(defines, {"line.cl", "columns.cl"});
+}
+
+void FusedWorkspace::run_y(const Kernel& kernel, const Buffer& planes, Index count, const Window& rows) {
+    queue().set_arguments(kernel, 0, planes, twiddles_.y, static_cast<cl_uint>(layout_.plane_stride), argument(rows));
+    queue().launch(kernel, {1, count, layout_.width * plan_.y.threads}, {1, 1, plan_.y.group()});
+}
+
+void FusedWorkspace::run_step(Step step, Space space, Index pitch, const StepArguments& arguments) {
+    const Zyx<Axis>& axes = problem().axes;
+    const Shape shape = problem().shape(space);
+    const Buffer& planes = space == Space::Psf ? otf_ : spectrum_;
+    if (step != Step::Load) run_y(kernels_[kYInverse], planes, shape.z, axes.y.found(space));
+
+    const Kernel& kernel = kernels_[static_cast<std::size_t>(step)];
+    arguments(kernel, queue().set_arguments(kernel, 0, planes, twiddles_.x, static_cast<cl_uint>(layout_.plane_stride),
+                                            static_cast<cl_uint>(axes.y.grid * layout_.tile),
+                                            static_cast<cl_int>(shape.y), static_cast<cl_int>(pitch),
+                                            argument(axes.x.found(space)), argument(axes.x.placed(space))));
+    queue().launch(kernel, {1, shape.z, shape.y * plan_.x.threads}, {1, 1, plan_.x.group()});
+
+    if (step != Step::Weigh) run_y(kernels_[kYForward], planes, shape.z, axes.y.placed(space));
+}
+
+void FusedWorkspace::filter_into(Space to) {
+    const Axis& z = problem().axes.z;
+    const Space from = to == Space::Image ? Space::Object : Space::Image;
+    queue().set_arguments(kernels_[kZFilter], 0, spectrum_, otf_, twiddles_.z,
+                          static_cast<cl_uint>(layout_.plane_stride), argument(z.placed(from)),
+                          argument(z.placed(Space::Psf)), argument(z.found(to)), to == Space::Image ? 1.0F : -1.0F);
+    queue().launch(kernels_[kZFilter], {1, 1, layout_.plane_stride * plan_.z.threads}, {1, 1, plan_.z.group()});
+}
+
+}  // namespace parfocal::opencl

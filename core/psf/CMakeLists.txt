@@ -1,0 +1,1 @@
+parfocal_module(psf PUBLIC parfocal::compute)

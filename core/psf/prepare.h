@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "core/compute/psf.h"
+
+namespace parfocal {
+
+/// Scales a measured or modelled PSF to sum 1. Its origin is its peak, or with `as_is` the voxel size / 2.
+/// Throws if it cannot be a PSF; `name` says which in the message.
+Psf prepare_psf(Volume values, bool as_is, const std::string& name);
+
+}  // namespace parfocal

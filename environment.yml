@@ -1,0 +1,31 @@
+# Everything that builds, tests and lints Parfocal. ./dev creates this environment on first use.
+name: parfocal
+channels:
+  - conda-forge
+dependencies:
+  # Build
+  - cxx-compiler=2.0.0
+  - cmake=4.4
+  - ninja=1.13
+  - sel(linux): sysroot_linux-64=2.28
+  # Engine and command line
+  - cli11=2.7
+  - clfft=2.12.2
+  - fmt=12.1
+  - libhwy=1.4
+  - libtiff=4.7
+  - nlohmann_json=3.12
+  - opencl-headers=2025.06.13
+  - pugixml=1.15
+  - libpng=1.6
+  - zlib=1.3
+  - sel(linux): ocl-icd=2.3
+  - sel(linux): ocl-icd-system=1.0
+  # Window
+  - qt6-main=6.12
+  - vtk=9.7
+  # Tests, lint and benchmarks; nothing that ships links FFTW
+  - gtest=1.18
+  - fftw=3.3
+  - clang-tools=22.1
+  - shellcheck=0.11

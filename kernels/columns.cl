@@ -1,0 +1,94 @@
+// The Y and Z passes, in place. Neighbouring work-items take neighbouring lines, so that access coalesces.
+// The spectrum is stored as [plane][tile][row][TILE], which makes the lines of a Y work-group one run of memory.
+// Rows and planes that are zero or not wanted are neither stored nor read.
+
+INLINE void load_first_stage(int thread, __global const cplx* column, uint stride, int4 window, __local cplx* line,
+                             Twiddles twiddles) {
+    FOR_MY (j, SPAN) {
+        cplx v[R0];
+        UNROLL for (int r = 0; r < R0; ++r) {
+            const int index = element(window, j + r * SPAN);
+            v[r] = holds(window, index) ? column[(ulong)(uint)index * stride] : make_cplx(0.0F, 0.0F);
+        }
+        first_forward(v, j, line, twiddles, false);
+    }
+}
+
+INLINE void store_first_stage(int thread, __global cplx* column, uint stride, int4 window, __local const cplx* line,
+                              Twiddles twiddles) {
+    FOR_MY (j, SPAN) {
+        cplx v[R0];
+        first_inverse(v, j, line, twiddles, false);
+        UNROLL for (int r = 0; r < R0; ++r) {
+            const int index = element(window, j + r * SPAN);
+            if (holds(window, index)) column[(ulong)(uint)index * stride] = v[r];
+        }
+    }
+}
+
+#define MY_THREAD ((int)((uint)get_local_id(0) / LINES))
+#define MY_LINE ((uint)get_local_id(0) % LINES)
+#define MY_COLUMN ((uint)get_group_id(0) * LINES + MY_LINE)
+
+#if AXIS == 1
+
+#define MY_TILE_COLUMN (get_global_id(1) * (ulong)plane_stride + MY_COLUMN / TILE * (LENGTH * TILE) + MY_COLUMN % TILE)
+
+KERNEL void y_forward(__global cplx* restrict spectrum, Twiddles twiddles, uint plane_stride, int4 placed) {
+    __local cplx lines[SLOTS * LINES];
+    __local cplx* line = lines + MY_LINE;
+    __global cplx* column = spectrum + MY_TILE_COLUMN;
+    const int thread = MY_THREAD;
+
+    load_first_stage(thread, column, TILE, placed, line, twiddles);
+    BETWEEN_STAGES(middle_forward(thread, line, twiddles));
+    FOR_MY (block, BLOCKS) {
+        cplx v[R2];
+        last_forward(v, block, line);
+        UNROLL for (int r = 0; r < R2; ++r) column[(r * BLOCKS + block) * TILE] = v[r];
+    }
+}
+
+KERNEL void y_inverse(__global cplx* restrict spectrum, Twiddles twiddles, uint plane_stride, int4 found) {
+    __local cplx lines[SLOTS * LINES];
+    __local cplx* line = lines + MY_LINE;
+    __global cplx* column = spectrum + MY_TILE_COLUMN;
+    const int thread = MY_THREAD;
+
+    FOR_MY (block, BLOCKS) {
+        cplx v[R2];
+        UNROLL for (int r = 0; r < R2; ++r) v[r] = column[(r * BLOCKS + block) * TILE];
+        last_inverse(v, block, line);
+    }
+    BETWEEN_STAGES(middle_inverse(thread, line, twiddles));
+    store_first_stage(thread, column, TILE, found, line, twiddles);
+}
+
+#else
+
+// Forward, times the OTF (`sign` 1) or its conjugate (-1), inverse. The OTF is kept only as deep as the PSF and gets
+// its last transform here: arithmetic is cheaper than reading it whole.
+KERNEL void z_filter(__global cplx* restrict spectrum, __global const cplx* restrict otf, Twiddles twiddles,
+                     uint plane_stride, int4 placed, int4 otf_placed, int4 found, float sign) {
+    __local cplx lines[2 * SLOTS * LINES];
+    __local cplx* line = lines + MY_LINE;
+    __local cplx* otf_line = line + SLOTS * LINES;
+    __global cplx* column = spectrum + MY_COLUMN;
+    const int thread = MY_THREAD;
+
+    load_first_stage(thread, column, plane_stride, placed, line, twiddles);
+    load_first_stage(thread, otf + MY_COLUMN, plane_stride, otf_placed, otf_line, twiddles);
+    BETWEEN_STAGES(middle_forward(thread, line, twiddles); middle_forward(thread, otf_line, twiddles));
+    FOR_MY (block, BLOCKS) {
+        cplx v[R2];
+        cplx transfer[R2];
+        last_forward(v, block, line);
+        last_forward(transfer, block, otf_line);
+        UNROLL for (int r = 0; r < R2; ++r) v[r] = times(v[r], make_cplx(transfer[r].x, sign * transfer[r].y));
+        last_inverse(v, block, line);
+    }
+    BETWEEN_STAGES(middle_inverse(thread, line, twiddles));
+    store_first_stage(thread, column, plane_stride, found, line, twiddles);
+}
+
+#endif

@@ -1,0 +1,59 @@
+// The kernels around clFFT's transforms. The work buffer is the whole grid with its rows folded and twisted as in
+// rows.cl, so clFFT only has to transform complex data in place.
+//
+// Windows come as three int4, Z first. One work-item a complex point.
+
+#define MY_POINT                                                                     \
+    const int j = get_global_id(0), py = get_global_id(1), pz = get_global_id(2); \
+    if (j >= length || py >= grid_rows) return;                                      \
+    __global cplx* point = work + ((ulong)pz * grid_rows + py) * length + j
+
+#ifdef STEP
+
+// Applies the step where a voxel lies and leaves zero elsewhere.
+__kernel void apply_step(__global cplx* restrict work, __global const cplx* restrict twists, int length, int grid_rows,
+                         int rows, int pitch, int4 planes_at, int4 rows_at, int4 columns_at, STEP_PARAMETERS) {
+    MY_POINT;
+    const int z = element(planes_at, pz), y = element(rows_at, py);
+    cplx result = make_cplx(0.0F, 0.0F);
+    if (holds(planes_at, z) && holds(rows_at, y)) {
+        STEP_ROW(z, y);
+#if STEP != STEP_LOAD
+        const cplx value = times_conjugate(*point, twists[j]);
+#endif
+        const int low = element(columns_at, j), high = element(columns_at, j + length);
+        if (holds(columns_at, low)) {
+            const cplx got = STEP_FETCH(low);
+            result.x = STEP_APPLY(low, got, value.x);
+        }
+        if (holds(columns_at, high)) {
+            const cplx got = STEP_FETCH(high);
+            result.y = STEP_APPLY(high, got, value.y);
+        }
+    }
+    *point = times(result, twists[j]);
+}
+
+#else
+
+// Times the OTF (`sign` 1) or its conjugate (-1).
+__kernel void multiply(__global cplx* restrict work, __global const cplx* restrict otf, int length, int grid_rows,
+                       float sign) {
+    MY_POINT;
+    const cplx transfer = otf[point - work];
+    *point = times(*point, make_cplx(transfer.x, sign * transfer.y));
+}
+
+// Copies a periodic result from the windows where it came out into a plain array, from which STEP_LOAD repeats it.
+__kernel void unfold(__global cplx* restrict work, __global const cplx* restrict twists, int length, int grid_rows,
+                     int rows, int pitch, int4 planes_at, int4 rows_at, int4 columns_at, __global float* restrict out) {
+    MY_POINT;
+    const int z = element(planes_at, pz), y = element(rows_at, py);
+    if (!holds(planes_at, z) || !holds(rows_at, y)) return;
+    const cplx value = times_conjugate(*point, twists[j]);
+    const int low = element(columns_at, j), high = element(columns_at, j + length);
+    if (holds(columns_at, low)) out[ROW_AT(z, y) + low] = value.x;
+    if (holds(columns_at, high)) out[ROW_AT(z, y) + high] = value.y;
+}
+
+#endif

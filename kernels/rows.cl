@@ -1,0 +1,96 @@
+// The X pass: inverse transform, one pointwise step (voxels.cl), forward transform, in place.
+// A real row of 2 LENGTH voxels is folded into LENGTH complex points, position p real and p + LENGTH imaginary, and
+// twisted. Its plain complex transform then convolves it, with nothing to untangle.
+
+#define HAS_INVERSE (STEP != STEP_LOAD)
+#define HAS_FORWARD (STEP != STEP_WEIGH)
+// A periodic row comes out in one window and goes back in another, so it has to pass through local memory.
+#define MOVES (PERIODIC && HAS_INVERSE && HAS_FORWARD)
+
+INLINE void twist_and_forward(cplx* v, int j, __local cplx* line, Twiddles twiddles) {
+    UNROLL for (int r = 1; r < R0; ++r) v[r] = times(v[r], twiddles[TWISTS + r]);
+    first_forward(v, j, line, twiddles, true);
+}
+
+#define FREQUENCY(k) frequencies[(uint)(k) / TILE * tile_stride + (uint)(k) % TILE]
+
+KERNEL void x_pass(__global cplx* restrict spectrum, Twiddles twiddles, uint plane_stride, uint tile_stride, int rows,
+                   int pitch, int4 found, int4 placed, STEP_PARAMETERS) {
+    __local cplx lines[SLOTS * LINES];
+    const int thread = (uint)get_local_id(0) % THREADS;
+    const int my_line = (uint)get_local_id(0) / THREADS;
+    __local cplx* line = lines + my_line * SLOTS;
+    const int y = get_group_id(0) * LINES + my_line;
+    const int z = get_global_id(1);
+    // Work-items past the last row stay for the barriers, with no share of the work.
+    const bool active = y < rows;
+    __global cplx* frequencies = spectrum + z * (ulong)plane_stride + y * TILE;
+    STEP_ROW(z, y);
+#if MOVES
+    __local float moving_rows[2 * LENGTH * LINES];
+    __local float* moving = moving_rows + my_line * 2 * LENGTH;
+#endif
+
+#if HAS_INVERSE
+    if (active) {
+        FOR_MY (block, BLOCKS) {
+            cplx v[R2];
+            UNROLL for (int r = 0; r < R2; ++r) v[r] = FREQUENCY(r * BLOCKS + block);
+            last_inverse(v, block, line);
+        }
+    }
+    BETWEEN_STAGES(if (active) middle_inverse(thread, line, twiddles));
+#endif
+
+    const int4 window = HAS_INVERSE ? found : placed;
+    if (active) {
+        FOR_MY (j, SPAN) {
+            cplx got[2 * R0];
+            UNROLL for (int r = 0; r < 2 * R0; ++r) {
+                const int x = element(window, j + r * SPAN);
+                got[r] = holds(window, x) ? STEP_FETCH(x) : make_cplx(0.0F, 0.0F);
+            }
+            cplx v[R0];
+#if HAS_INVERSE
+            first_inverse(v, j, line, twiddles, true);
+            UNROLL for (int r = 1; r < R0; ++r) v[r] = times_conjugate(v[r], twiddles[TWISTS + r]);
+#endif
+            UNROLL for (int r = 0; r < R0; ++r) {
+                const int low = element(window, j + r * SPAN);
+                const int high = element(window, j + r * SPAN + LENGTH);
+                const float re = holds(window, low) ? STEP_APPLY(low, got[r], v[r].x) : 0.0F;
+                const float im = holds(window, high) ? STEP_APPLY(high, got[R0 + r], v[r].y) : 0.0F;
+                v[r] = make_cplx(re, im);
+#if MOVES
+                moving[low] = re;
+                moving[high] = im;
+#endif
+            }
+            if (HAS_FORWARD && !MOVES) twist_and_forward(v, j, line, twiddles);
+        }
+    }
+
+#if MOVES
+    SYNC();
+    if (active) {
+        FOR_MY (j, SPAN) {
+            cplx v[R0];
+            UNROLL for (int r = 0; r < R0; ++r) {
+                v[r] = make_cplx(moving[element(placed, j + r * SPAN)], moving[element(placed, j + r * SPAN + LENGTH)]);
+            }
+            twist_and_forward(v, j, line, twiddles);
+        }
+    }
+#endif
+
+#if HAS_FORWARD
+    BETWEEN_STAGES(if (active) middle_forward(thread, line, twiddles));
+    if (active) {
+        FOR_MY (block, BLOCKS) {
+            cplx v[R2];
+            last_forward(v, block, line);
+            UNROLL for (int r = 0; r < R2; ++r) FREQUENCY(r * BLOCKS + block) = v[r];
+        }
+    }
+#endif
+}

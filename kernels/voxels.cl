@@ -1,0 +1,86 @@
+// The pointwise steps with their loads and stores, for the fused kernels and for those around clFFT.
+// A program is built for one STEP. Each has the same parts, so that a kernel can issue many loads before the first
+// store:
+//   STEP_PARAMETERS           the kernel's arguments for the step
+//   STEP_ROW(z, y)            declares what the macros below need for one row
+//   STEP_FETCH(x)             loads what voxel x needs, as a cplx
+//   STEP_APPLY(x, got, value) stores what it must and gives the value that is transformed next, from what was fetched
+//                             and from the value that the inverse transform gave
+
+#define STEP_LOAD 1    // scales an array; follows no inverse transform
+#define STEP_WEIGH 2   // leads to no forward transform
+#define STEP_RATIO 3
+#define STEP_UPDATE 4
+
+#define ROW_AT(z, y) (((ulong)(z) * rows + (y)) * pitch)
+
+// `shared` is the first and the last plane with the same weights.
+INLINE int weight_plane(int2 shared, int z) { return z <= shared.x ? z : max(shared.x, z - (shared.y - shared.x)); }
+
+#if STEP == STEP_LOAD
+
+#define STEP_PARAMETERS __global const float* restrict source, float gain, float bias, float lowest
+#define STEP_ROW(z, y) source += ROW_AT(z, y)
+#define STEP_FETCH(x) make_cplx(source[x], 0.0F)
+#define STEP_APPLY(at, got, value) ((got).x < lowest ? 0.0F : (got).x * gain + bias)
+
+#elif STEP == STEP_WEIGH
+
+INLINE float store_weight(__global float* weight, bool repeats, float seen, float least_seen) {
+    if (!repeats) *weight = weight_of(seen, least_seen);
+    return 0.0F;
+}
+
+#define STEP_PARAMETERS __global float* restrict weight, int2 shared, float least_seen
+#define STEP_ROW(z, y)                                     \
+    const bool repeats = (z) > shared.x && (z) <= shared.y; \
+    weight += ROW_AT(weight_plane(shared, z), y)
+#define STEP_FETCH(x) make_cplx(0.0F, 0.0F)
+#define STEP_APPLY(at, got, value) store_weight(weight + (at), repeats, value, least_seen)
+
+#elif STEP == STEP_RATIO
+
+#define STEP_PARAMETERS __global const float* restrict data, float background, float least
+#define STEP_ROW(z, y) data += ROW_AT(z, y)
+#define STEP_FETCH(x) make_cplx(data[x], 0.0F)
+#define STEP_APPLY(at, got, value) ratio_of((got).x, value, background, least)
+
+#elif STEP == STEP_UPDATE
+
+// Plain: `estimate` alone, in place.
+// Accelerated: `other` holds the previous estimate and takes the new one; the host then swaps the two.
+// Regularized: `damped_guess` is read and `other` takes the next guess, which is the estimate unless accelerated.
+#define STEP_PARAMETERS                                                                                     \
+    __global float* restrict estimate, __global float* restrict other, __global const float* restrict damped_guess, \
+        __global const float* restrict weight, int2 shared, float momentum, float next_momentum
+#define STEP_ROW(z, y)               \
+    const ulong row = ROW_AT(z, y); \
+    weight += ROW_AT(weight_plane(shared, z), y)
+#define STEP_FETCH(x) fetch_voxel(estimate, other, damped_guess, row + (x), weight[x], momentum)
+#define STEP_APPLY(at, got, value) update_voxel(estimate, other, row + (at), got, value, next_momentum)
+
+// Gives the guess times its weight, and the estimate that the guess was made from.
+INLINE cplx fetch_voxel(__global const float* estimate, __global const float* other, __global const float* damped_guess,
+                        ulong at, float weight, float momentum) {
+#if REGULARIZED
+    return make_cplx(mark_unseen(damped_guess[at] * weight, weight), ACCELERATED ? estimate[at] : 0.0F);
+#else
+    const float last = estimate[at];
+    return make_cplx((ACCELERATED ? extrapolate(last, other[at], momentum) : last) * weight, last);
+#endif
+}
+
+INLINE float update_voxel(__global float* estimate, __global float* other, ulong at, cplx got, float correction,
+                          float next_momentum) {
+    const float next = updated(REGULARIZED ? larger(got.x, 0.0F) : got.x, 1.0F, correction);
+    const float guess = ACCELERATED ? extrapolate(next, got.y, next_momentum) : next;
+#if REGULARIZED
+    if (ACCELERATED) estimate[at] = next;
+    other[at] = if_negative(got.x, -1.0F, guess);
+#else
+    (ACCELERATED ? other : estimate)[at] = next;
+#endif
+    return guess;
+}
+
+#endif

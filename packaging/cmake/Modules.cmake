@@ -1,0 +1,38 @@
+# Compiler settings for everything that is ours.
+add_library(parfocal_options INTERFACE)
+if(MSVC)
+  target_compile_options(parfocal_options INTERFACE /W4 /utf-8 /Zc:preprocessor $<$<BOOL:${PARFOCAL_WERROR}>:/WX>)
+else()
+  target_compile_options(parfocal_options INTERFACE
+    -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${PARFOCAL_WERROR}>:-Werror>)
+endif()
+if(WIN32)
+  target_compile_definitions(parfocal_options INTERFACE NOMINMAX WIN32_LEAN_AND_MEAN)
+endif()
+if(PARFOCAL_SANITIZERS)
+  target_compile_options(parfocal_options INTERFACE
+    -fsanitize=${PARFOCAL_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  target_link_options(parfocal_options INTERFACE -fsanitize=${PARFOCAL_SANITIZERS})
+endif()
+
+# Makes the headers of the current folder, and no others, reachable as "folder/name.h" for whoever links `target`.
+# The source root is on no include path, so including a folder that a target does not link fails to compile.
+function(parfocal_publish_headers target)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  set(root ${CMAKE_CURRENT_BINARY_DIR}/include)
+  file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.h)
+  foreach(header IN LISTS headers)
+    file(CONFIGURE OUTPUT ${root}/${folder}/${header} CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${header}\"\n")
+  endforeach()
+  target_include_directories(${target} PUBLIC ${root})
+endfunction()
+
+# parfocal_module(name [PUBLIC libraries...] [PRIVATE libraries...]): the current folder as a static library.
+function(parfocal_module name)
+  cmake_parse_arguments(arg "" "" "PUBLIC;PRIVATE" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
+  add_library(parfocal_${name} STATIC ${sources})
+  add_library(parfocal::${name} ALIAS parfocal_${name})
+  parfocal_publish_headers(parfocal_${name})
+  target_link_libraries(parfocal_${name} PUBLIC parfocal_options ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()

@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_subdirectory(support)
+
+# parfocal_test(name folder libraries...): every test under `folder` as one program.
+function(parfocal_test name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${name} ${sources})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE parfocal::test_support ${ARGN})
+  # Tests spend their time in the product or in a driver, so optimizing them would only slow the build.
+  if(NOT MSVC)
+    target_compile_options(${name} PRIVATE -O0)
+  endif()
+  # One cache for all tests, and never the user's: compiling kernels takes most of their time.
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+    PROPERTIES ENVIRONMENT PARFOCAL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+endfunction()
+
+parfocal_test(core_tests core GTest::gtest_main hwy::hwy TIFF::TIFF)
+
+add_subdirectory(bench)

@@ -1,0 +1,1 @@
+parfocal_module(test_support PUBLIC parfocal::job GTest::gmock)

@@ -1,0 +1,84 @@
+#include "tests/support/fixtures.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <random>
+#include <sstream>
+
+#include "core/image/text.h"
+#include "core/io/imagej_writer.h"
+
+namespace parfocal::test {
+namespace fs = std::filesystem;
+
+TemporaryFolder::TemporaryFolder()
+    : path_(fs::temp_directory_path() / to_path("parfocal µ 细胞 " + std::to_string(std::random_device()()))) {
+    fs::create_directories(path_);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+}
+
+fs::path TemporaryFolder::operator/(const std::string& name) const { return path_ / to_path(name); }
+
+std::vector<std::string> TemporaryFolder::names() const {
+    std::vector<std::string> found;
+    for (const fs::directory_entry& entry : fs::directory_iterator(path_))
+        found.push_back(to_utf8(entry.path().filename()));
+    std::ranges::sort(found);
+    return found;
+}
+
+std::string read_bytes(const fs::path& path) {
+    std::ostringstream bytes;
+    bytes << std::ifstream(path, std::ios::binary).rdbuf();
+    return bytes.str();
+}
+
+void write_bytes(const fs::path& path, const std::string& bytes) { std::ofstream(path, std::ios::binary) << bytes; }
+
+void write_image(const fs::path& path, const Source& image) {
+    const ImageInfo& info = image.info();
+    ImageJWriter writer(path, info, {.overwrite = true});
+    for (Index volume = 0; volume < info.volumes(); ++volume)
+        writer.write(info.volume(volume), image.read(info.volume(volume)).view());
+    OutputFile::publish({&writer.file()});
+}
+
+fs::path test_data() {
+    const char* folder = std::getenv("PARFOCAL_TEST_DATA");
+    return folder != nullptr ? fs::path(folder) : fs::path();
+}
+
+std::optional<Error> error_of(const std::function<void()>& action) {
+    try {
+        action();
+    } catch (const Error& error) {
+        return error;
+    }
+    return std::nullopt;
+}
+
+testing::AssertionResult fails(const std::function<void()>& action, Fault fault,
+                               const std::vector<std::string>& words) {
+    const std::optional<Error> error = error_of(action);
+    if (!error) return testing::AssertionFailure() << "it did not fail";
+    const std::string message = error->what();
+    if (error->fault() != fault) return testing::AssertionFailure() << "another kind of fault: " << message;
+    for (const std::string& word : words) {
+        if (message.find(word) == std::string::npos)
+            return testing::AssertionFailure() << "no '" << word << "' in: " << message;
+    }
+    return testing::AssertionSuccess();
+}
+
+std::vector<std::string> codes(const std::vector<Warning>& warnings) {
+    std::vector<std::string> found(warnings.size());
+    std::ranges::transform(warnings, found.begin(), &Warning::code);
+    return found;
+}
+
+}  // namespace parfocal::test
