@@ -13,7 +13,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-include(cmake/Modules.cmake)
+include(packaging/cmake/Modules.cmake)
 
 add_subdirectory(kernels)
 add_subdirectory(core)

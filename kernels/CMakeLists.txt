@@ -3,8 +3,8 @@ set(embedded prelude.cl roots.h butterflies.h steps.h voxels.cl damping.cl line.
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/sources.cpp)
 add_custom_command(
   OUTPUT ${generated}
-  COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DOUTPUT=${generated} -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-  DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DOUTPUT=${generated} -P ${PROJECT_SOURCE_DIR}/packaging/cmake/Embed.cmake
+  DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/packaging/cmake/Embed.cmake
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   VERBATIM)
 parfocal_module(kernels)

@@ -11,8 +11,9 @@ namespace parfocal {
 /// It never fails: a folder that cannot be written or an entry that is damaged is a miss.
 class DiskCache {
 public:
-    /// An empty path keeps nothing.
-    explicit DiskCache(std::filesystem::path folder = {}) : folder_(std::move(folder)) {}
+    /// Keeps nothing.
+    DiskCache() = default;
+    explicit DiskCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
     /// PARFOCAL_CACHE_DIR, or the user's cache folder as the system defines it.
     static DiskCache for_user();

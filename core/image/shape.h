@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 namespace parfocal {
 
@@ -15,9 +14,7 @@ struct Zyx {
 
     constexpr T& operator[](int axis) { return axis == 0 ? z : axis == 1 ? y : x; }
     constexpr const T& operator[](int axis) const { return axis == 0 ? z : axis == 1 ? y : x; }
-    constexpr bool operator==(const Zyx&) const
-        requires std::is_trivially_copy_constructible_v<T>
-    = default;
+    friend constexpr bool operator==(const Zyx& a, const Zyx& b) { return a.z == b.z && a.y == b.y && a.x == b.x; }
 };
 
 constexpr int kAxisZ = 0, kAxisY = 1, kAxisX = 2;
