@@ -23,11 +23,11 @@ __kernel void apply_step(__global cplx* restrict work, __global const cplx* rest
 #endif
         const int low = element(columns_at, j), high = element(columns_at, j + length);
         if (holds(columns_at, low)) {
-            const cplx got = STEP_FETCH(low);
+            const Fetched got = STEP_FETCH(low);
             result.x = STEP_APPLY(low, got, value.x);
         }
         if (holds(columns_at, high)) {
-            const cplx got = STEP_FETCH(high);
+            const Fetched got = STEP_FETCH(high);
             result.y = STEP_APPLY(high, got, value.y);
         }
     }

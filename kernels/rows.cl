@@ -45,10 +45,10 @@ KERNEL void x_pass(__global cplx* restrict spectrum, Twiddles twiddles, uint pla
     const int4 window = HAS_INVERSE ? found : placed;
     if (active) {
         FOR_MY (j, SPAN) {
-            cplx got[2 * R0];
+            Fetched got[2 * R0];
             UNROLL for (int r = 0; r < 2 * R0; ++r) {
                 const int x = element(window, j + r * SPAN);
-                got[r] = holds(window, x) ? STEP_FETCH(x) : make_cplx(0.0F, 0.0F);
+                got[r] = holds(window, x) ? STEP_FETCH(x) : fetched(0.0F);
             }
             cplx v[R0];
 #if HAS_INVERSE

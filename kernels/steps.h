@@ -3,8 +3,10 @@
 //   larger(a, b), inverse_root(a), if_negative(test, yes, no)
 // A negative value marks a voxel of the data that is not measured, or one of the object that is not seen.
 
-INLINE real ratio_of(real data, real blurred, real background, real least) {
-    return larger(data, splat(0.0F)) / larger(blurred + background, least);
+// The ratio less one, which is what gets back-projected. Where little of a voxel's light is seen, its weight would
+// multiply the rounding of the ratio's constant part by up to a thousand, with the same sign in every iteration.
+INLINE real excess_of(real data, real blurred, real background, real least) {
+    return if_negative(data, splat(0.0F), data / larger(blurred + background, least) - splat(1.0F));
 }
 
 INLINE real weight_of(real seen, real least_seen) {
@@ -16,8 +18,9 @@ INLINE real extrapolate(real estimate, real previous, real momentum) {
     return larger(estimate + momentum * (estimate - previous), splat(0.1F) * estimate);
 }
 
-INLINE real updated(real guess, real weight, real correction) {
-    return guess * weight * larger(correction, splat(0.0F));
+INLINE real updated(real guess, real weight, real excess) {
+    const real zero = splat(0.0F);
+    return if_negative(zero - weight, guess * larger(splat(1.0F) + weight * excess, zero), zero);
 }
 
 INLINE real mark_unseen(real guess, real weight) { return if_negative(splat(0.0F) - weight, guess, splat(-1.0F)); }

@@ -3,7 +3,7 @@
 // store:
 //   STEP_PARAMETERS           the kernel's arguments for the step
 //   STEP_ROW(z, y)            declares what the macros below need for one row
-//   STEP_FETCH(x)             loads what voxel x needs, as a cplx
+//   STEP_FETCH(x)             loads what voxel x needs, as a Fetched
 //   STEP_APPLY(x, got, value) stores what it must and gives the value that is transformed next, from what was fetched
 //                             and from the value that the inverse transform gave
 
@@ -11,6 +11,15 @@
 #define STEP_WEIGH 2   // leads to no forward transform
 #define STEP_RATIO 3
 #define STEP_UPDATE 4
+
+typedef struct {
+    float value, weight, last;
+} Fetched;
+
+INLINE Fetched fetched(float value) {
+    const Fetched got = {value, 0.0F, 0.0F};
+    return got;
+}
 
 #define ROW_AT(z, y) (((ulong)(z) * rows + (y)) * pitch)
 
@@ -21,8 +30,8 @@ INLINE int weight_plane(int2 shared, int z) { return z <= shared.x ? z : max(sha
 
 #define STEP_PARAMETERS __global const float* restrict source, float gain, float bias, float lowest
 #define STEP_ROW(z, y) source += ROW_AT(z, y)
-#define STEP_FETCH(x) make_cplx(source[x], 0.0F)
-#define STEP_APPLY(at, got, value) ((got).x < lowest ? 0.0F : (got).x * gain + bias)
+#define STEP_FETCH(x) fetched(source[x])
+#define STEP_APPLY(at, got, unused) ((got).value < lowest ? 0.0F : (got).value * gain + bias)
 
 #elif STEP == STEP_WEIGH
 
@@ -35,15 +44,15 @@ INLINE float store_weight(__global float* weight, bool repeats, float seen, floa
 #define STEP_ROW(z, y)                                     \
     const bool repeats = (z) > shared.x && (z) <= shared.y; \
     weight += ROW_AT(weight_plane(shared, z), y)
-#define STEP_FETCH(x) make_cplx(0.0F, 0.0F)
+#define STEP_FETCH(x) fetched(0.0F)
 #define STEP_APPLY(at, got, value) store_weight(weight + (at), repeats, value, least_seen)
 
 #elif STEP == STEP_RATIO
 
 #define STEP_PARAMETERS __global const float* restrict data, float background, float least
 #define STEP_ROW(z, y) data += ROW_AT(z, y)
-#define STEP_FETCH(x) make_cplx(data[x], 0.0F)
-#define STEP_APPLY(at, got, value) ratio_of((got).x, value, background, least)
+#define STEP_FETCH(x) fetched(data[x])
+#define STEP_APPLY(at, got, blurred) excess_of((got).value, blurred, background, least)
 
 #elif STEP == STEP_UPDATE
 
@@ -59,24 +68,22 @@ INLINE float store_weight(__global float* weight, bool repeats, float seen, floa
 #define STEP_FETCH(x) fetch_voxel(estimate, other, damped_guess, row + (x), weight[x], momentum)
 #define STEP_APPLY(at, got, value) update_voxel(estimate, other, row + (at), got, value, next_momentum)
 
-// Gives the guess times its weight, and the estimate that the guess was made from.
-INLINE cplx fetch_voxel(__global const float* estimate, __global const float* other, __global const float* damped_guess,
-                        ulong at, float weight, float momentum) {
-#if REGULARIZED
-    return make_cplx(mark_unseen(damped_guess[at] * weight, weight), ACCELERATED ? estimate[at] : 0.0F);
-#else
-    const float last = estimate[at];
-    return make_cplx((ACCELERATED ? extrapolate(last, other[at], momentum) : last) * weight, last);
-#endif
+// Gives the guess, its weight, and the estimate that the guess was made from.
+INLINE Fetched fetch_voxel(__global const float* estimate, __global const float* other,
+                           __global const float* damped_guess, ulong at, float weight, float momentum) {
+    const float last = ACCELERATED || !REGULARIZED ? estimate[at] : 0.0F;
+    const float guess = REGULARIZED ? damped_guess[at] : ACCELERATED ? extrapolate(last, other[at], momentum) : last;
+    const Fetched got = {guess, weight, last};
+    return got;
 }
 
-INLINE float update_voxel(__global float* estimate, __global float* other, ulong at, cplx got, float correction,
+INLINE float update_voxel(__global float* estimate, __global float* other, ulong at, Fetched got, float excess,
                           float next_momentum) {
-    const float next = updated(REGULARIZED ? larger(got.x, 0.0F) : got.x, 1.0F, correction);
-    const float guess = ACCELERATED ? extrapolate(next, got.y, next_momentum) : next;
+    const float next = updated(got.value, got.weight, excess);
+    const float guess = ACCELERATED ? extrapolate(next, got.last, next_momentum) : next;
 #if REGULARIZED
     if (ACCELERATED) estimate[at] = next;
-    other[at] = if_negative(got.x, -1.0F, guess);
+    other[at] = mark_unseen(guess, got.weight);
 #else
     (ACCELERATED ? other : estimate)[at] = next;
 #endif

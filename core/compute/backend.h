@@ -32,7 +32,7 @@ public:
     virtual void set_data(ConstView data) = 0;
     /// Sets the estimate to `level` everywhere, and the ratio to data / `model`, since a flat guess blurs to itself.
     virtual void start(float level, float model) = 0;
-    /// ratio = data / max(blur(guess) + background, floor)
+    /// ratio = data / max(blur(guess) + background, floor). What a workspace keeps of it is its own affair.
     virtual void compare(float background, float floor) = 0;
     /// estimate = guess * back_project(ratio) * weight, damped by total variation; then makes the next guess.
     virtual void update(const UpdateStep& step) = 0;

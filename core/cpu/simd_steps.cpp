@@ -27,9 +27,9 @@ void weigh_row(std::span<const float> row, float* weight) {
 
 void ratio_row(std::span<float> row, const float* data, float background, float floor) {
     for_vectors(row.size(), [=](Index x, Index n) HWY_ATTR {
-        const real ratio =
-            ratio_of(load_some(data + x, n), load_some(row.data() + x, n), splat(background), splat(floor));
-        store_some(ratio, row.data() + x, n);
+        const real excess =
+            excess_of(load_some(data + x, n), load_some(row.data() + x, n), splat(background), splat(floor));
+        store_some(excess, row.data() + x, n);
     });
 }
 

@@ -105,7 +105,7 @@ void ClWorkspace::start(float level, float model) {
     for (const DeviceArray* array : {&estimate_, &other_}) {
         if (array->buffer) queue_.fill(array->buffer, bytes_of(array->shape), level);
     }
-    load(Space::Image, data_, {1 / model, 0, 0});
+    load(Space::Image, data_, {1 / model, -1, 0});
 }
 
 void ClWorkspace::compare(float background, float floor) {

@@ -22,6 +22,7 @@ Index local_bytes(int axis, const LinePlan& plan, bool periodic) {
     return (slots + second_copy) * plan.lines * Index{sizeof(std::complex<float>)};
 }
 
+/// Fitted to timings on an H100: see tests/bench/fused_tuning.cpp.
 double estimate_cost(int axis, const LinePlan& plan) {
     const auto [first, middle, last] = plan.radices;
     double cost = middle > 1 ? 1.1 : 1;
@@ -31,9 +32,18 @@ double estimate_cost(int axis, const LinePlan& plan) {
         cost += 0.1 * (static_cast<double>(round_up(butterflies, plan.threads)) / static_cast<double>(butterflies) - 1);
         cost += 0.01 * std::max(radix - 16, 0);
     }
-    if (axis != kAxisX) cost += 0.4 / plan.lines;
+    // The first stage does the memory traffic, which flows best with one butterfly for every work-item.
+    if (axis != kAxisY && plan.threads != plan.length() / first) cost += 0.08;
+    if (axis == kAxisX) {
+        // Runs shorter than half a warp split the memory's bursts.
+        cost += 0.04 * (static_cast<double>(round_up(plan.threads, 16)) / plan.threads - 1);
+        cost += (first < 7 ? 0.05 : 0) + (plan.lines > 8 ? 0.02 : 0);
+    } else {
+        cost += (axis == kAxisY ? 0.8 : 1.6) / (plan.lines * plan.lines);
+    }
     if (plan.group() < 128) cost += 16.0 / static_cast<double>(plan.group()) - 0.125;
-    cost += 0.001 * (last - first) * (axis == kAxisX ? -1 : 1);
+    // A large first butterfly holds its inputs and what the step has fetched, and runs out of registers first.
+    if (axis != kAxisY) cost += 0.005 * std::max(first - 16, 0);
     return cost;
 }
 
