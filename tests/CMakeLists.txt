@@ -19,5 +19,9 @@ function(parfocal_test name folder)
 endfunction()
 
 parfocal_test(core_tests core GTest::gtest_main hwy::hwy TIFF::TIFF)
+if(UNIX)
+  parfocal_test(cli_tests app/cli GTest::gtest_main)
+  add_dependencies(cli_tests parfocal)
+endif()
 
 add_subdirectory(bench)

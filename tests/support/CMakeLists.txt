@@ -1,1 +1,3 @@
 parfocal_module(test_support PUBLIC parfocal::job GTest::gmock)
+target_compile_definitions(parfocal_test_support PUBLIC
+  PARFOCAL_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" PARFOCAL_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")

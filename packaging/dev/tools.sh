@@ -1,0 +1,97 @@
+# shellcheck shell=bash
+# Finds or installs what ./dev needs: the conda environment, an OpenCL runtime and a virtual display.
+
+: "${root:?is set by ./dev}"
+# Compilers from conda do not work from a folder with a space in its path.
+environment=$root/.deps
+[[ $root != *' '* ]] || environment=${XDG_CACHE_HOME:-$HOME/.cache}/parfocal/environment
+environment=${PARFOCAL_ENV:-$environment}
+
+die() {
+    echo "dev: $*" >&2
+    exit 1
+}
+
+cores() { nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }
+
+download_micromamba() {
+    local platform answer=${PARFOCAL_YES:+y}
+    case $(uname -sm) in
+        'Linux x86_64') platform=linux-64 ;;
+        'Linux aarch64') platform=linux-aarch64 ;;
+        'Darwin x86_64') platform=osx-64 ;;
+        'Darwin arm64') platform=osx-arm64 ;;
+        *) die "install micromamba, mamba or conda, and run this again." ;;
+    esac
+    local address=https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-$platform
+    if [[ -z $answer && -t 0 ]]; then
+        read -r -p "Parfocal's libraries come from conda-forge. Download $address to fetch them? [y/N] " answer
+    fi
+    [[ $answer == [yY]* ]] || die "install micromamba, mamba or conda, or set PARFOCAL_YES=1 to download $address."
+    mkdir -p "$(dirname "$1")"
+    curl --fail --location --output "$1.partial" "$address" || die "$address could not be downloaded."
+    chmod +x "$1.partial"
+    mv "$1.partial" "$1"
+}
+
+find_installer() {
+    local name own=$root/.cache/micromamba
+    for name in micromamba mamba conda; do
+        command -v "$name" && return
+    done
+    [[ -x $own ]] || download_micromamba "$own" >&2
+    echo "$own"
+}
+
+# Creates the environment, and again whenever environment.yml has changed.
+use_environment() {
+    local installer
+    if ! cmp -s "$root/environment.yml" "$environment/parfocal.yml"; then
+        installer=$(find_installer)
+        echo "Installing the compiler and the libraries into $environment" >&2
+        # conda does not know micromamba's selectors, so they are resolved here.
+        local wanted=$root/.cache/environment.yml selector='/sel(linux)/d'
+        [[ $(uname) != Linux ]] || selector='s/sel(linux): //'
+        mkdir -p "$root/.cache"
+        sed -e "$selector" "$root/environment.yml" >"$wanted"
+        "$installer" env create --yes --quiet --prefix "$environment" --file "$wanted" >&2
+        cp "$root/environment.yml" "$environment/parfocal.yml"
+    fi
+    export CONDA_PREFIX=$environment PATH=$environment/bin:$PATH
+}
+
+# Installs those of the Debian packages that are missing. Fails where there is no apt.
+install_packages() {
+    command -v apt-get >/dev/null || return 1
+    local name missing=() as_root=()
+    for name in "$@"; do
+        dpkg-query -W -f '${Status}' "$name" 2>/dev/null | grep -q 'ok installed' || missing+=("$name")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq >&2 &&
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
+            "${missing[@]}" >/dev/null
+}
+
+provide_opencl() {
+    [[ $(uname) == Linux && -z ${OCL_ICD_VENDORS:-} ]] || return 0
+    install_packages pocl-opencl-icd && return
+    # conda-forge's PoCL cannot share an environment with VTK.
+    local pocl=$environment-pocl
+    [[ -d $pocl ]] || "$(find_installer)" create --yes --quiet --prefix "$pocl" --channel conda-forge pocl-cpu >&2
+    # Its default way to build work-groups miscompiles clFFT.
+    export OCL_ICD_VENDORS=$pocl/etc/OpenCL/vendors POCL_WORK_GROUP_METHOD=cbs
+}
+
+# Runs a command on a display of its own, so that no window opens on the developer's.
+on_virtual_display() {
+    if [[ $(uname) != Linux ]]; then
+        "$@"
+        return
+    fi
+    install_packages xvfb xauth libgl1-mesa-dri libglx-mesa0 libgl1 libegl1 || command -v xvfb-run >/dev/null ||
+        die "the window's tests need xvfb-run and Mesa. Install them with your system's package manager."
+    QT_QPA_PLATFORM=xcb xvfb-run --auto-servernum --server-args='-screen 0 1600x1000x24 -noreset' "$@"
+}

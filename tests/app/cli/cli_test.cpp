@@ -1,0 +1,129 @@
+// The real program, as a script would call it.
+#include <fstream>
+
+#include "core/io/open.h"
+#include "core/job/json.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/program.h"
+#include "tests/support/reference.h"
+#include "tests/support/specimens.h"
+
+namespace parfocal::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class CommandLine : public testing::Test {
+protected:
+    CommandLine() {
+        write_image(folder_ / "cell.tif", Image("", image_, {0.25, 0.125, 0.125}));
+        write_image(folder_ / "psf.tif", Image("", psf_));
+    }
+
+    Finished parfocal(const std::vector<std::string>& arguments, const std::string& prefix = {}) const {
+        return run_program("parfocal", arguments, folder_.path(), prefix);
+    }
+    Finished deconvolve(std::vector<std::string> options, const std::string& prefix = {}) const {
+        options.insert(options.begin(), {"deconvolve", "cell.tif", "--psf", "psf.tif"});
+        return parfocal(options, prefix);
+    }
+    void expect_failure(const Finished& finished, int status, const std::string& words) const {
+        EXPECT_EQ(finished.status, status) << finished.err;
+        EXPECT_THAT(finished.err, HasSubstr(words));
+        EXPECT_THAT(folder_.names(), ElementsAre("cell.tif", "psf.tif"));
+    }
+
+    TemporaryFolder folder_;
+    Volume image_ = noisy_image({9, 15, 21});
+    Volume psf_ = lopsided_psf({5, 7, 7});
+};
+
+TEST_F(CommandLine, EveryOptionReachesTheSolver) {
+    const Volume mask = patchy_mask(image_.shape());
+    write_image(folder_ / "mask.tif", Image("", mask));
+    const Finished finished = deconvolve({"-o", "<r> é.tif", "--psf-as-is", "--method=rl", "--iterations=12",
+                                          "--tv=0.01", "--background=20", "--saturation=none", "--mask=mask.tif",
+                                          "--boundary=periodic", "--voxel-size=0.5,,", "--device=cpu", "--json"});
+    ASSERT_EQ(finished.status, 0) << finished.err;
+    const std::unique_ptr<Source> result = open_image(folder_ / "<r> é.tif");
+    EXPECT_EQ(result->info().calibration.voxel_um, (VoxelSize{0.5, 0.125, 0.125}));
+    EXPECT_LT(relative_error(result->read({}), reference_deconvolve(image_, psf_, 12,
+                                                                    {false, Boundary::Periodic, 20, 0.01, {4, 1, 1}},
+                                                                    &mask)),
+              kAgreement);
+    EXPECT_EQ(finished.out, read_bytes(folder_ / "<r> é.tif.json"));
+}
+
+// Programs read these records, so whatever format 1 has held must stay, with its type.
+TEST_F(CommandLine, TheRecordKeepsEveryKeyOfFormatOne) {
+    const Json record = Json::parse(deconvolve({"--device=cpu", "--json"}).out).flatten();
+    const Json released = Json::parse(std::ifstream(PARFOCAL_FIXTURES "/record-1.json")).flatten();
+    ASSERT_GT(released.size(), 30U);
+    for (const auto& [key, value] : released.items()) {
+        ASSERT_TRUE(record.contains(key)) << key;
+        EXPECT_STREQ(record[key].type_name(), value.type_name()) << key;
+    }
+    EXPECT_EQ(record["/format"], 1);
+}
+
+TEST_F(CommandLine, ExitStatusesTellWhoCanMendIt) {
+    expect_failure(parfocal({}), 2, "deconvolve");
+    expect_failure(deconvolve({"--iterations", "many"}), 2, "whole number");
+    expect_failure(deconvolve({"--frobnicate"}), 2, "--frobnicate");
+    expect_failure(parfocal({"deconvolve", "gone.tif", "--psf", "psf.tif"}), 3, "gone.tif does not exist");
+    expect_failure(deconvolve({"-o", "psf.tif", "--overwrite"}), 3, "never replaces an input");
+    expect_failure(deconvolve({"--device", "abacus"}), 4, "abacus");
+    EXPECT_EQ(Json::parse(deconvolve({"--tv", "x", "--json"}).out)["error"]["status"], 2);
+}
+
+TEST_F(CommandLine, AnOutputIsReplacedOnlyWithOverwrite) {
+    EXPECT_EQ(deconvolve({"--device=cpu"}).status, 0);
+    EXPECT_EQ(deconvolve({"--device=cpu"}).status, 3);
+    EXPECT_EQ(deconvolve({"--device=cpu", "--overwrite"}).status, 0);
+    EXPECT_THAT(folder_.names(),
+                ElementsAre("cell.tif", "cell_deconvolved.tif", "cell_deconvolved.tif.json", "psf.tif"));
+}
+
+TEST_F(CommandLine, AWriteThatRunsOutOfSpaceLeavesNoFile) {
+    expect_failure(deconvolve({"--device=cpu"}, "ulimit -f 8;"), 3, "no space");
+}
+
+TEST_F(CommandLine, CtrlCLeavesNoFile) {
+    // In the foreground, since a shell starts background programs with the signal ignored.
+    const std::string interrupt_once_writing =
+        R"(sh -c '(until ls .parfocal-* >/dev/null 2>&1; do sleep 0.05; done; kill -INT $$) & exec "$0" "$@"')";
+    expect_failure(deconvolve({"--device=cpu", "--iterations=100000"}, interrupt_once_writing), 130, "Interrupted");
+}
+
+TEST_F(CommandLine, WorksWithNoOpenClLibraryAndWithNoPlatform) {
+    for (const char* prefix : {"PARFOCAL_OPENCL_LIBRARY=/none", "OCL_ICD_VENDORS=/none"}) {
+        const Finished finished = deconvolve({"--json", "--overwrite"}, prefix);
+        EXPECT_EQ(Json::parse(finished.out)["engine"], "cpu");
+        EXPECT_THAT(finished.err, HasSubstr("No OpenCL"));
+        EXPECT_EQ(Json::parse(parfocal({"devices", "--json"}, prefix).out)["devices"].size(), 1U);
+    }
+}
+
+TEST_F(CommandLine, InfoDevicesAndBenchAnswerInJson) {
+    const Json info = Json::parse(parfocal({"info", "cell.tif", "--stats", "--json"}).out);
+    EXPECT_EQ(info["sizes"], (Json{{"T", 1}, {"C", 1}, {"Z", 9}, {"Y", 15}, {"X", 21}}));
+    EXPECT_EQ(info["voxel_um"], (Json{0.25, 0.125, 0.125}));
+    EXPECT_EQ(info["max"], std::ranges::max(image_.values()));
+
+    const Json device = Json::parse(parfocal({"--json", "devices"}).out)["devices"][0];
+    for (const char* key : {"id", "name", "kind", "memory_bytes", "max_allocation_bytes", "usable", "reason"})
+        EXPECT_TRUE(device.contains(key)) << key;
+
+    const Json bench = Json::parse(parfocal({"bench", "--image=8,16,16", "--psf=3,3,3", "--engine=cpu", "--json"}).out);
+    for (const char* key : {"ms_per_iteration", "setup_ms", "device_bytes"}) EXPECT_GT(bench[key], 0) << key;
+}
+
+TEST_F(CommandLine, ASimulatedSpecimenGivesABeforeAndAfterPicture) {
+    ASSERT_EQ(parfocal({"simulate", "-o", "demo", "--shape=8,32,32"}).status, 0);
+    EXPECT_EQ(parfocal({"deconvolve", "demo/image.tif", "--psf=demo/psf.tif", "--comparison=both.png"}).status, 0);
+    EXPECT_THAT(read_bytes(folder_ / "both.png"), testing::StartsWith("\x89PNG"));
+}
+
+}  // namespace
+}  // namespace parfocal::test

@@ -1,0 +1,102 @@
+#include <limits>
+
+#include "core/image/statistics.h"
+#include "core/psf/simulate.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/reference.h"
+#include "tests/support/specimens.h"
+
+namespace parfocal::test {
+namespace {
+
+using testing::ElementsAre;
+
+constexpr Shape kImage{6, 14, 18}, kPsf{3, 5, 5};
+
+Job plain_job() { return make_job(noisy_image(kImage), lopsided_psf(kPsf), Engine::Cpu); }
+
+TEST(Job, APsfIsCentredOnItsPeakUnlessTakenAsItIs) {
+    Volume shifted({7, 9, 11});
+    copy(lopsided_psf(kPsf).view(), shifted.view().crop({0, 4, 1}, kPsf));
+    Job job = plain_job();
+    const Volume expected = solve(job).result.read({});
+    job.psfs = {in_memory(shifted)};
+    EXPECT_GT(relative_error(solve(job).result.read({}), expected), 0.1);
+    job.settings.psf_as_is = false;
+    const Outcome centred = solve(job);
+    EXPECT_LT(relative_error(centred.result.read({}), expected), kAgreement);
+    EXPECT_EQ(centred.record.volumes.at(0).psf_origin, (Point{1, 6, 3}));
+}
+
+TEST(Job, EachChannelAndTimeIsSolvedAloneWithItsOwnPsf) {
+    const auto image = std::make_shared<Image>(ImageInfo{.times = 2, .channels = 2, .shape = kImage});
+    for (std::uint32_t n = 0; n < 4; ++n) image->write(image->info().volume(n), noisy_image(kImage, n).view());
+    const std::vector psfs{lopsided_psf(kPsf), lopsided_psf({5, 3, 8})};
+    Job job = plain_job();
+    job.image = image;
+    job.psfs = {in_memory(psfs[0]), in_memory(psfs[1])};
+    const Image result = solve(job).result;
+    for (std::uint32_t n = 0; n < 4; ++n) {
+        EXPECT_LT(relative_error(result.read(result.info().volume(n)),
+                                 reference_deconvolve(noisy_image(kImage, n), psfs[n % 2], 30, {true})),
+                  kAgreement);
+    }
+}
+
+TEST(Job, EachUnusablePsfHasItsOwnMessage) {
+    const auto refused = [](float value, const std::string& words) {
+        Job job = plain_job();
+        job.psfs = {in_memory(Volume(kPsf, value), "bead.tif")};
+        return fails([&] { solve(job); }, Fault::File, {"bead.tif", words});
+    };
+    EXPECT_TRUE(refused(0, "all zero"));
+    EXPECT_TRUE(refused(std::numeric_limits<float>::quiet_NaN(), "NaN"));
+    EXPECT_TRUE(refused(-1, "negative"));
+}
+
+TEST(Job, AMaskOrAListOfPsfsThatDoesNotFitIsRefused) {
+    Job job = plain_job();
+    job.mask = in_memory(Volume({6, 14, 17}, 1), "mask.tif");
+    EXPECT_TRUE(fails([&] { solve(job); }, Fault::File, {"mask.tif", "6 x 14 x 18"}));
+    job.mask = in_memory(Volume(kImage));
+    EXPECT_TRUE(fails([&] { solve(job); }, Fault::File, {"No voxel"}));
+    job.mask = nullptr;
+    job.psfs.push_back(job.psfs.front());
+    EXPECT_TRUE(fails([&] { solve(job); }, Fault::Usage, {"1 channel", "2 PSFs"}));
+}
+
+TEST(Job, WarnsOfWhatSpoilsAResultAndOfNothingElse) {
+    Job job = plain_job();
+    EXPECT_THAT(solve(job).record.warnings, testing::IsEmpty());
+    job.settings.background = 5000;
+    job.settings.tv = 0.002;
+    EXPECT_THAT(codes(solve(job).record.warnings), ElementsAre("voxel-size-unknown", "background-too-high"));
+    job = plain_job();
+    job.settings.voxel_size = {0.3, 0.1, 0.1};
+    job.psfs = {in_memory(lopsided_psf(kPsf), "psf", {0.1, 0.1, 0.1})};
+    EXPECT_THAT(codes(solve(job).record.warnings), ElementsAre("psf-voxel-size"));
+}
+
+TEST(Job, ProgressRisesAndCancellingAnswersAtOnce) {
+    std::vector<Progress> seen;
+    Monitor monitor{.on_progress = [&](const Progress& progress) { seen.push_back(progress); }};
+    solve(plain_job(), {}, monitor);
+    EXPECT_TRUE(std::ranges::is_sorted(seen, {}, &Progress::fraction));
+    EXPECT_EQ(seen.back().fraction, 1);
+    EXPECT_TRUE(seen.at(seen.size() - 2).seconds_left);
+
+    seen.clear();
+    monitor.is_cancelled = [&] { return seen.size() == 10; };
+    EXPECT_TRUE(fails([&] { solve(plain_job(), {}, monitor); }, Fault::Cancelled, {}));
+    EXPECT_EQ(seen.size(), 10U);
+}
+
+TEST(Job, DefaultsBringASimulatedSpecimenCloserToTheTruth) {
+    const Simulation simulation = simulate({.shape = {24, 64, 64}});
+    const Job job{.image = in_memory(simulation.image), .psfs = {in_memory(simulation.psf)}, .settings{.device = "cpu"}};
+    EXPECT_LT(relative_error(solve(job).result.read({}), simulation.truth),
+              0.75 * relative_error(simulation.image, simulation.truth));
+}
+
+}  // namespace
+}  // namespace parfocal::test

@@ -1,0 +1,43 @@
+#include "core/job/settings.h"
+
+#include "tests/support/fixtures.h"
+
+namespace parfocal::test {
+namespace {
+
+TEST(Settings, EveryValueSurvivesItsText) {
+    const Settings unusual{Method::RichardsonLucy, 7,    0.0025,        101.5, 4095,
+                           Boundary::Periodic,     true, {0.3, {}, 0.1}, "cpu", Engine::Cpu};
+    Settings copy;
+    for (const Setting& setting : all_settings()) {
+        EXPECT_NE(setting.format(unusual), setting.format({})) << setting.name;
+        EXPECT_FALSE(setting.help.empty()) << setting.name;
+        setting.set(copy, setting.format(unusual));
+    }
+    EXPECT_EQ(copy, unusual);
+}
+
+TEST(Settings, AWrongValueNamesTheFlagAndChangesNothing) {
+    for (const auto& [name, text] : {std::pair{"iterations", "0"},
+                                     {"iterations", "2.5"},
+                                     {"iterations", "1e99"},
+                                     {"tv", "-1"},
+                                     {"tv", "nan"},
+                                     {"tv", "0,002"},
+                                     {"background", "ten"},
+                                     {"saturation", "0"},
+                                     {"boundary", "mirror"},
+                                     {"voxel-size", "0.3,0.1"},
+                                     {"voxel-size", "0.3,0,0.1"}}) {
+        Settings settings;
+        EXPECT_TRUE(fails([&] { find_setting(name).set(settings, text); }, Fault::Usage, {name, text, "Give"}));
+        EXPECT_EQ(settings, Settings());
+    }
+}
+
+TEST(Settings, ValuesSetInCodeAreCheckedToo) {
+    EXPECT_TRUE(fails([] { validate({.iterations = -3}); }, Fault::Usage, {"iterations"}));
+}
+
+}  // namespace
+}  // namespace parfocal::test

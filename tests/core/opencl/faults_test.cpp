@@ -1,0 +1,116 @@
+// A device that fails, or lies, must never give an image.
+#include <atomic>
+
+#include "core/job/result_files.h"
+#include "tests/support/faulty_driver.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/specimens.h"
+
+namespace parfocal::test {
+namespace {
+
+Job small_job(Engine engine) {
+    Job job = make_job(noisy_image({9, 15, 21}), lopsided_psf({5, 7, 7}), engine);
+    job.settings.iterations = 2;
+    job.settings.tv = 0.002;
+    return job;
+}
+
+class Faults : public testing::TestWithParam<Engine> {
+protected:
+    // So that the verdict is in the cache, and the calls that are counted are the run's own.
+    void SetUp() override { solve(small_job(GetParam())); }
+};
+
+TEST_P(Faults, EachCallFailingInTurnEndsInAPlainErrorAndNoFile) {
+    const Job job = small_job(GetParam());
+    // The calls of a run, with arguments thinned out since each kernel has many, and less the last wait, which comes
+    // after the result has been read.
+    std::vector<int> chosen;
+    int calls = 0;
+    int failing = -1;
+    Machine machine(faulty_drivers([&](std::string_view function) {
+        if (failing < 0 && (function != "clSetKernelArg" || calls % 29 == 0)) chosen.push_back(calls);
+        if (calls++ != failing) return CL_SUCCESS;
+        return function == "clCreateBuffer" ? CL_MEM_OBJECT_ALLOCATION_FAILURE : CL_OUT_OF_RESOURCES;
+    }));
+    Image result(job.result_info());
+    run(job, machine, result);
+    chosen.pop_back();
+    ASSERT_GT(chosen.size(), 50U);
+
+    const TemporaryFolder folder;
+    for (const int call : chosen) {
+        calls = 0;
+        failing = call;
+        const auto run_to_file = [&] {
+            ResultFiles files(folder / "out.tif", job.result_info(), {});
+            Record record = run(job, machine, files);
+            files.publish(record);
+        };
+        ASSERT_TRUE(fails(run_to_file, Fault::Resource, {"(CL_", "CPU"})) << "call " << call;
+        ASSERT_THAT(folder.names(), testing::IsEmpty());
+    }
+}
+
+TEST_P(Faults, ALaunchThatIsAcceptedAndFailsLaterIsAnError) {
+    const Drivers drivers = altered_drivers([](opencl::Api& api) {
+        api.clGetEventInfo = [](cl_event, cl_event_info, std::size_t, void* state, std::size_t*) {
+            *static_cast<cl_int*>(state) = CL_OUT_OF_RESOURCES;
+            return CL_SUCCESS;
+        };
+    });
+    EXPECT_TRUE(fails([&] { solve(small_job(GetParam()), drivers); }, Fault::Resource, {"CL_OUT_OF_RESOURCES"}));
+}
+
+Drivers drivers_that_skip_launches() {
+    return altered_drivers([](opencl::Api& api) { api.clEnqueueNDRangeKernel = [](auto...) { return CL_SUCCESS; }; });
+}
+
+TEST_P(Faults, KernelsThatSilentlyDoNothingAreCaught) {
+    EXPECT_TRUE(
+        fails([&] { solve(small_job(GetParam()), drivers_that_skip_launches()); }, Fault::Resource, {"wrong result"}));
+}
+
+INSTANTIATE_TEST_SUITE_P(Engines, Faults, testing::Values(Engine::Fused, Engine::ClFft), engine_label);
+
+TEST(SelfTest, AWrongAnswerIsRememberedUntilTheDeviceIsTestedAgain) {
+    const TemporaryFolder folder;
+    const Job job = small_job(Engine::Fused);
+    Drivers lying = drivers_that_skip_launches();
+    Drivers honest;
+    lying.cache = honest.cache = DiskCache(folder.path());
+    EXPECT_TRUE(fails([&] { solve(job, lying); }, Fault::Resource, {"failed its self-test"}));
+    EXPECT_TRUE(fails([&] { solve(job, honest); }, Fault::Resource, {"failed its self-test"}));
+
+    Machine machine(honest);
+    const Device device = solve(job).record.device;
+    machine.open(device, Engine::Fused, true);
+    EXPECT_NO_THROW(machine.open(device, Engine::Fused));
+}
+
+TEST(ProgramCache, ASecondStartCompilesNothingAndARefusedBinaryIsCompiledAgain) {
+    const Job job = small_job(Engine::Fused);
+    solve(job);
+    std::atomic<int> compiled = 0;
+    bool refuse = false;
+    const Drivers drivers = altered_drivers([&](opencl::Api& api) {
+        api.clCreateProgramWithSource = [&, real = api.clCreateProgramWithSource](auto... arguments) {
+            ++compiled;
+            return real(arguments...);
+        };
+        api.clCreateProgramWithBinary = [&, real = api.clCreateProgramWithBinary](auto... arguments) -> cl_program {
+            if (!refuse) return real(arguments...);
+            *std::get<6>(std::tuple(arguments...)) = CL_INVALID_BINARY;
+            return nullptr;
+        };
+    });
+    solve(job, drivers);
+    EXPECT_EQ(compiled, 0);
+    refuse = true;
+    solve(job, drivers);
+    EXPECT_GT(compiled, 0);
+}
+
+}  // namespace
+}  // namespace parfocal::test

@@ -1,0 +1,69 @@
+// The plans that small test images never reach.
+#include "core/compute/grid.h"
+#include "core/opencl/fused_workspace.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/reference.h"
+#include "tests/support/specimens.h"
+
+namespace parfocal::test {
+namespace {
+
+using opencl::FusedPlan;
+using opencl::LinePlan;
+
+double error_with(const FusedPlan& plan, const Shape& shape, Boundary boundary) {
+    const std::shared_ptr<const opencl::Api> api = opencl::load_api();
+    opencl::Queue queue(api, opencl::survey(*api).devices.at(0));
+    opencl::Programs programs(queue, DiskCache::for_user());
+    const Volume image = noisy_image(shape);
+    const Psf psf{lopsided_psf({2, 3, 4}), {1, 1, 2}};
+    const Parameters parameters{.boundary = boundary};
+    Problem problem = pose(shape, psf, parameters, false);
+    for (int axis = 0; axis < 3; ++axis) problem.axes[axis].grid = plan[axis].length() * (axis == kAxisX ? 2 : 1);
+    opencl::FusedWorkspace workspace(queue, programs, problem, plan);
+    RichardsonLucy solver(workspace, problem, psf, measure(image), parameters);
+    while (solver.iterations() < 3) solver.step();
+    Volume result(shape);
+    solver.read(result.view());
+    return relative_error(result, reference_deconvolve(image, psf.values, 3, parameters));
+}
+
+TEST(FusedKernels, ThreeStagesWithFewerWorkItemsThanButterfliesAreRight) {
+    const FusedPlan plan{LinePlan{{2, 3, 2}, 4, 8}, LinePlan{{3, 2, 5}, 4, 2}, LinePlan{{4, 3, 2}, 5, 4}};
+    EXPECT_LT(error_with(plan, {10, 27, 43}, Boundary::Open), 1e-5);
+    EXPECT_LT(error_with(plan, {10, 27, 43}, Boundary::Periodic), 1e-5);
+}
+
+TEST(FusedKernels, GroupsOfOneWorkItemAreRight) {
+    const FusedPlan plan{LinePlan{{2, 1, 3}, 1, 1}, LinePlan{{3, 1, 3}, 1, 1}, LinePlan{{2, 1, 4}, 1, 1}};
+    EXPECT_LT(error_with(plan, {4, 6, 11}, Boundary::Open), 1e-5);
+}
+
+TEST(FusedPlans, FitTheDeviceForEveryImageSize) {
+    for (const opencl::GroupLimits limits : {opencl::GroupLimits{1024, 49152}, {256, 32768}, {64, 16384}}) {
+        for (Index size = 1; size <= 800; size += 1 + size / 16) {
+            const auto cost = [&](int axis, Index length) {
+                const std::vector<LinePlan> plans = opencl::line_plans(axis, length, false, limits);
+                return plans.empty() ? std::nullopt : std::optional(plans.front().cost);
+            };
+            const Problem problem =
+                choose_grid(pose({size, size, size}, {Volume({1, 1, 1}, 1)}, {}, false), cost).value();
+            const FusedPlan plan = opencl::plan_fused(problem, limits).value();
+            for (int axis = 0; axis < 3; ++axis) {
+                EXPECT_GE(problem.grid()[axis], size);
+                EXPECT_EQ(plan[axis].length(), transform_length(problem.grid(), axis));
+                EXPECT_LE(plan[axis].group(), limits.work_items);
+                EXPECT_LE(plan[axis].length() * plan[axis].lines * 8, limits.local_bytes);
+            }
+        }
+    }
+}
+
+TEST(GridChoice, PrefersALongerLengthThatCostsLess) {
+    const auto cost = [](int, Index length) { return std::optional(length == 128 ? 1.0 : 1.5); };
+    EXPECT_EQ(choose_grid(pose({100, 60, 200}, {Volume({1, 1, 1}, 1)}, {}, false), cost).value().grid(),
+              (Shape{128, 60, 256}));
+}
+
+}  // namespace
+}  // namespace parfocal::test
