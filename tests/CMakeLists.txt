@@ -15,7 +15,7 @@ function(parfocal_test name folder)
   endif()
   # One cache for all tests, and never the user's: compiling kernels takes most of their time.
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
-    PROPERTIES ENVIRONMENT PARFOCAL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+    PROPERTIES LABELS ${name} ENVIRONMENT PARFOCAL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endfunction()
 
 parfocal_test(core_tests core GTest::gtest_main hwy::hwy TIFF::TIFF)

@@ -18,7 +18,7 @@ public:
     void write(const VolumeId& id, ConstView volume) override {
         next_.write(id, volume);
         if (picture_ == nullptr || id != VolumeId{}) return;
-        picture_->write(0, encode_png(draw_comparison(job_.image->read(id).view(), volume,
+        picture_->write(0, encode_png(draw_comparison(job_.read_input(id).view(), volume,
                                                       job_.result_info().calibration.voxel_um)));
     }
 

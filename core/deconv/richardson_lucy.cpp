@@ -102,7 +102,12 @@ void RichardsonLucy::check_probes() {
 }
 
 void RichardsonLucy::read(View out) {
-    workspace_.read(problem_.field(), out);
+    if (!read({}, out) && expects_light_) throw WrongResult("it is black, although the image holds light");
+}
+
+bool RichardsonLucy::read(const Point& origin, View out) {
+    const Point field = problem_.field();
+    workspace_.read({field.z + origin.z, field.y + origin.y, field.x + origin.x}, out);
     const auto unscale = static_cast<float>(1 / scale_);
     constexpr float kLargest = std::numeric_limits<float>::max();
     // Counted, not branched on, so that the loop vectorizes.
@@ -120,11 +125,11 @@ void RichardsonLucy::read(View out) {
         }
     }
     if (broken > 0) throw WrongResult(fmt::format("{} voxels are not numbers", broken));
-    if (lit == 0 && expects_light_) throw WrongResult("it is black, although the image holds light");
     if (overflowed > 0) {
         throw Error(Fault::File, "The restored image is too bright for 32-bit floating point.",
                     "Divide the image by a constant first.");
     }
+    return lit > 0;
 }
 
 }  // namespace parfocal

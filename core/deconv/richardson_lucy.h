@@ -38,6 +38,8 @@ public:
 
     /// The estimate within the field of view, in the image's units: finite and not negative, or else an Error.
     void read(View out);
+    /// A part of it, from `origin` in the field of view. Says whether any of it is above zero.
+    bool read(const Point& origin, View out);
 
 private:
     /// A voxel of the first estimate, worked out directly on the host.

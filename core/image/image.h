@@ -21,6 +21,8 @@ public:
     const ImageInfo& info() const override { return info_; }
     void read_rows(const VolumeId& id, Index z, Index y, std::span<std::byte> samples) const override;
     void write(const VolumeId& id, ConstView volume) override;
+    /// The first sample of a volume, which lies in one piece.
+    const std::byte* samples(const VolumeId& id) const { return samples_.data() + offset(id, 0, 0); }
 
 private:
     Index offset(const VolumeId& id, Index z, Index y) const;

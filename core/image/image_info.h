@@ -65,7 +65,7 @@ struct Calibration {
 struct VolumeId {
     Index t = 0, c = 0;
 
-    bool operator==(const VolumeId&) const = default;
+    auto operator<=>(const VolumeId&) const = default;
 };
 
 /// All that is known of an image without reading its voxels.

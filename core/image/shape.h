@@ -29,6 +29,16 @@ constexpr Index round_up(Index value, Index step) { return divide_up(value, step
 /// The remainder that is never negative.
 constexpr Index wrap(Index value, Index period) { return (value % period + period) % period; }
 
+/// A block of voxels within a volume.
+struct Box {
+    Point origin;
+    Shape shape;
+
+    constexpr bool operator==(const Box&) const = default;
+    constexpr bool holds(int axis, Index at) const { return at >= origin[axis] && at < origin[axis] + shape[axis]; }
+    constexpr bool contains(const Point& at) const { return holds(0, at.z) && holds(1, at.y) && holds(2, at.x); }
+};
+
 /// Calls `visit(point)` for every voxel of `shape`, X fastest.
 template <class Visit>
 constexpr void for_each_point(const Shape& shape, Visit&& visit) {

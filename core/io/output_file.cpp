@@ -88,7 +88,7 @@ void OutputFile::check_name() const {
     }
     if (!policy_.overwrite)
         throw Error(Fault::File, fmt::format("{} already exists.", name),
-                    "Choose another name, or replace it with --overwrite.");
+                    "Choose another name, or allow replacing it (--overwrite on the command line).");
 }
 
 Error OutputFile::failure(std::error_code code) const {
@@ -129,6 +129,12 @@ void OutputFile::publish(const std::vector<OutputFile*>& files) {
         for (auto earlier = files.begin(); earlier != file; ++earlier) fs::remove((*earlier)->path_, ignored);
         throw(*file)->failure(code);
     }
+}
+
+void save_bytes(const fs::path& path, std::string_view bytes, const OutputPolicy& policy) {
+    OutputFile file(path, policy, bytes.size());
+    file.write(0, bytes);
+    OutputFile::publish({&file});
 }
 
 }  // namespace parfocal

@@ -45,4 +45,7 @@ private:
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 
+/// A small file in one go.
+void save_bytes(const std::filesystem::path& path, std::string_view bytes, const OutputPolicy& policy);
+
 }  // namespace parfocal

@@ -102,11 +102,10 @@ TiffFile::TiffFile(const std::filesystem::path& path)
     : name_(to_utf8(path)), size_(std::filesystem::file_size(path)), tiff_(open_handle(path, last_error_), TIFFClose) {
     const auto unreadable = [&] {
         const std::string how = fmt::format("the header of page {} cannot be read", pages() + 1);
-        // libtiff says "Can not read", "Cannot read", "Error fetching" or "Seek error" when it runs past the end.
-        const bool past_end = last_error_.find("not read") != std::string::npos ||
-                              last_error_.find("fetching") != std::string::npos ||
-                              last_error_.find("Seek error") != std::string::npos ||
-                              last_error_.find("Failed to read directory") != std::string::npos;
+        // What libtiff says when it runs past the end.
+        const bool past_end = std::ranges::any_of(
+            std::array{"not read", "fetching", "Seek error", "Failed to read directory", "IO error"},
+            [&](const char* words) { return last_error_.find(words) != std::string::npos; });
         return past_end ? truncated(name_, how, last_error_) : damaged(name_, how, last_error_);
     };
     if (!tiff_) throw unreadable();

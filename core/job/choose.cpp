@@ -42,8 +42,7 @@ void check_room(const Candidate& candidate, const MemoryNeed& need, const Proble
     const Device& device = candidate.device;
     const std::string task = fmt::format("Deconvolving {} voxels on a grid of {}",
                                          format_shape(problem.shape(Space::Image)), format_shape(problem.grid()));
-    // OpenCL cannot tell how much is free, so a tenth is left for the display.
-    if (device.kind != DeviceKind::Cpu && need.total > device.memory_bytes / 10 * 9) {
+    if (device.kind != DeviceKind::Cpu && need.total > usable_bytes(device)) {
         throw Error(Fault::Resource,
                     fmt::format("{} needs {}, and {} has {} in all.", task, format_bytes(need.total), device.name,
                                 format_bytes(device.memory_bytes)),
@@ -78,6 +77,11 @@ Choice try_candidate(Machine& machine, const Candidate& candidate, const std::ve
 }
 
 }  // namespace
+
+// OpenCL cannot tell how much is free, so a tenth is left for the display.
+std::uint64_t usable_bytes(const Device& device) {
+    return device.kind == DeviceKind::Cpu ? device.memory_bytes : device.memory_bytes / 10 * 9;
+}
 
 std::vector<Candidate> candidates(const Inventory& inventory, const Settings& settings) {
     const bool automatic = settings.device == "auto";

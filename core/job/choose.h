@@ -19,6 +19,9 @@ struct Choice : Candidate {
     std::vector<Problem> problems;  ///< Those that were asked for, on the backend's grids.
 };
 
+/// How much of a device's memory a job may take.
+std::uint64_t usable_bytes(const Device& device);
+
 /// What the settings allow, the best first. Throws if that is nothing.
 std::vector<Candidate> candidates(const Inventory& inventory, const Settings& settings);
 

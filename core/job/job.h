@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -19,11 +20,34 @@ struct Job {
     std::shared_ptr<const Source> mask;
     Settings settings;
 
-    /// The image's own, as float32 and with the voxel size of the settings.
+    Selection selection() const { return {image->info(), settings.crop, settings.channels, settings.times}; }
+    /// The selected part's own, as float32 and with the voxel size of the settings.
     ImageInfo result_info() const;
+    /// What volume `id` of the result is made from.
+    Volume read_input(const VolumeId& id) const;
+};
+
+/// A volume between two iterations. Positions are those of the result.
+struct Iteration {
+    VolumeId id;
+    Index number = 0;  ///< Of the iterations that are done.
+    Index chunk = 0, chunks = 1;
+    std::uint64_t device_bytes = 0;
+    Point brightest;  ///< Of the input.
+    /// Copies a box of the estimate. Valid only during the call.
+    std::function<void(const Point& origin, View out)> read;
+};
+
+/// For a caller that watches the estimate. Both are optional and are called on the thread that does the work.
+struct Observer {
+    std::function<void(const Iteration&)> on_iteration;
+    /// Ends the run with the estimate as it stands. Volumes that were not begun are passed on as they were measured,
+    /// with 0 iterations in the record and a warning.
+    std::function<bool()> should_stop;
 };
 
 /// Deconvolves each volume of the image into `result`. After an exception, discard what `result` has been given.
-Record run(const Job& job, Machine& machine, Sink& result, const Monitor& monitor = {});
+Record run(const Job& job, Machine& machine, Sink& result, const Monitor& monitor = {},
+           const Observer& observer = {});
 
 }  // namespace parfocal

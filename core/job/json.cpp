@@ -26,6 +26,8 @@ Json value_of(const Setting& setting, const Settings& settings) {
             return sizes_of(settings.voxel_size);
         case Setting::Type::Choice:
         case Setting::Type::DeviceName:
+        case Setting::Type::Region:
+        case Setting::Type::List:
             break;
     }
     return text;

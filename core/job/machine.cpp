@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "core/deconv/self_test.h"
+#include "core/image/text.h"
 #include "core/opencl/programs.h"
 
 namespace parfocal {
@@ -22,6 +23,10 @@ auto preference(const Device& device) {
 
 std::string verdict_key(const Device& device, Engine engine) {
     return fmt::format("verdict\n{}\n{}", engine_name(engine), opencl::identify(device));
+}
+
+std::string pace_key(const Device& device, Engine engine) {
+    return fmt::format("pace\n{}\n{}\n{}", engine_name(engine), device.compute_units, opencl::identify(device));
 }
 
 }  // namespace
@@ -64,6 +69,14 @@ Inventory Machine::inventory() {
 std::optional<std::string> Machine::stored_verdict(const Device& device, Engine engine) const {
     // The CPU's test takes milliseconds, less than it is worth to keep.
     return engine == Engine::Cpu ? std::nullopt : drivers_.cache.load(verdict_key(device, engine));
+}
+
+std::optional<double> Machine::pace(const Device& device, Engine engine) const {
+    return parse_number(drivers_.cache.load(pace_key(device, engine)).value_or(""));
+}
+
+void Machine::remember_pace(const Device& device, Engine engine, double seconds) const {
+    drivers_.cache.store(pace_key(device, engine), fmt::format("{}", seconds));
 }
 
 std::unique_ptr<Backend> Machine::make_backend(const Device& device, Engine engine) {

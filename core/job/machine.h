@@ -44,6 +44,10 @@ public:
     /// With `retest`, an earlier verdict does not count.
     std::unique_ptr<Backend> open(const Device& device, Engine engine, bool retest = false);
 
+    /// Seconds for an iteration per voxel of the grid, as last measured on this computer.
+    std::optional<double> pace(const Device& device, Engine engine) const;
+    void remember_pace(const Device& device, Engine engine, double seconds) const;
+
 private:
     const opencl::Survey& survey();
     std::unique_ptr<Backend> make_backend(const Device& device, Engine engine);

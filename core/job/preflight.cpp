@@ -94,13 +94,19 @@ Zyx<double> spacing_of(const ImageInfo& image, const Settings& settings, const M
 CheckedJob preflight(const Job& job, const Monitor& monitor) {
     validate(job.settings);
     const Settings& settings = job.settings;
-    const ImageInfo image = job.result_info();
-    for (const Warning& warning : job.image->info().warnings) monitor.warn(warning);
+    const ImageInfo result = job.result_info();
+    ImageInfo image = job.image->info();
+    image.calibration = result.calibration;
+    for (const Warning& warning : image.warnings) monitor.warn(warning);
     if (job.mask) check_mask(job.mask->info(), image);
 
     CheckedJob checked{read_psfs(job, image, monitor),
                        {settings.method == Method::Accelerated, settings.boundary, settings.background, settings.tv,
                         spacing_of(image, settings, monitor)}};
+    for (const Index channel : job.selection().channels) {
+        checked.problems.push_back(
+            pose(result.shape, checked.psf(channel), checked.parameters, job.mask || settings.saturation));
+    }
     if (image.shape.z == 1 && image.times > 1 && checked.psfs.front().values.shape().z > 1) {
         monitor.warn({"single-planes", fmt::format("{} is a series of {} single planes, and each is deconvolved alone. "
                                                    "If they are Z planes, correct that in "

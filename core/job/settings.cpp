@@ -99,8 +99,42 @@ Setting device(Setting setting) {
     return setting;
 }
 
-std::vector<Setting> declare() {
+/// A setting whose type has its own way to and from text.
+template <class T>
+Setting structured(Setting setting, T Settings::* member, std::string (*format)(const T&),
+                   std::optional<T> (*parse)(std::string_view)) {
+    setting.format = [=](const Settings& settings) { return format(settings.*member); };
+    setting.parse = [=](Settings& settings, std::string_view text) {
+        const std::optional<T> value = parse(text);
+        settings.*member = value.value_or(T());
+        return value.has_value();
+    };
+    return setting;
+}
+
+std::vector<Setting> declare_image_settings() {
     return {
+        voxel_size({.name = "voxel-size",
+                    .label = "Voxel size",
+                    .help = "Replaces the size in the file, along Z, Y and X. A size that is left empty stays as the "
+                            "file has it.",
+                    .unit = "µm",
+                    .min = 1e-4,
+                    .max = 1e4}),
+        structured({.name = "crop",
+                    .label = "Crop",
+                    .help = "Deconvolve only this box, which is faster and takes less memory.",
+                    .type = Type::Region},
+                   &Settings::crop, format_crop, parse_crop),
+        structured({.name = "channels", .label = "Channels", .help = "The channels to deconvolve.", .type = Type::List},
+                   &Settings::channels, format_picks, parse_picks),
+        structured({.name = "times", .label = "Time points", .help = "The time points to deconvolve.", .type = Type::List},
+                   &Settings::times, format_picks, parse_picks),
+    };
+}
+
+std::vector<Setting> declare() {
+    std::vector<Setting> settings{
         choice<Method>(
             {.name = "method",
              .label = "Method",
@@ -153,15 +187,6 @@ std::vector<Setting> declare() {
                       "on its peak.",
               .advanced = true},
              &Settings::psf_as_is),
-        voxel_size(
-            {.name = "voxel-size",
-             .label = "Voxel size",
-             .help =
-                 "Replaces the size in the file, along Z, Y and X. A size that is left empty stays as the file has it.",
-             .unit = "µm",
-             .advanced = true,
-             .min = 1e-4,
-             .max = 1e4}),
         device(
             {.name = "device",
              .label = "Device",
@@ -177,6 +202,8 @@ std::vector<Setting> declare() {
              {Engine::ClFft, {engine_name(Engine::ClFft), "clFFT"}},
              {Engine::Cpu, {engine_name(Engine::Cpu), "Native CPU"}}}),
     };
+    for (const Setting& setting : declare_image_settings()) settings.emplace_back(setting).of_image = true;
+    return settings;
 }
 
 }  // namespace
@@ -199,6 +226,10 @@ std::string Setting::expected() const {
             return fmt::format("one of {}", fmt::join(values, ", "));
         case Type::Lengths:
             return fmt::format("Z,Y,X in {}, each {}", unit, range);
+        case Type::Region:
+            return "none, or START:STOP for each of Z,Y,X, in voxels from 0 and without STOP, as in :,0:64,100:";
+        case Type::List:
+            return "all, or numbers from 1, as in 1,3-5";
         case Type::DeviceName:
             break;
     }
@@ -208,7 +239,7 @@ std::string Setting::expected() const {
 void Setting::set(Settings& settings, std::string_view text) const {
     Settings changed = settings;
     if (!parse(changed, lower_case(trim(text)))) {
-        const bool comma = type != Type::Lengths && text.find(',') != std::string_view::npos;
+        const bool comma = (type == Type::Number || type == Type::NumberOrNone) && text.find(',') != std::string_view::npos;
         throw Error(Fault::Usage, fmt::format("'{}' is not a value for --{}.", text, name),
                     fmt::format("Give {}{}.", expected(), comma ? ", with a point as the decimal separator" : ""));
     }
@@ -224,6 +255,13 @@ const Setting& find_setting(std::string_view name) {
     const auto setting = std::ranges::find(all_settings(), name, &Setting::name);
     if (setting == all_settings().end()) throw Error(Fault::Usage, fmt::format("There is no setting '{}'.", name));
     return *setting;
+}
+
+Settings with_image_settings(Settings settings, const Settings& image_settings) {
+    for (const Setting& setting : all_settings()) {
+        if (setting.of_image) setting.parse(settings, setting.format(image_settings));
+    }
+    return settings;
 }
 
 void validate(const Settings& settings) {

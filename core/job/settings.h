@@ -10,6 +10,7 @@
 #include "core/compute/device.h"
 #include "core/compute/geometry.h"
 #include "core/image/image_info.h"
+#include "core/job/selection.h"
 
 namespace parfocal {
 
@@ -27,13 +28,15 @@ struct Settings {
     VoxelSize voxel_size;
     std::string device = "auto";
     std::optional<Engine> engine;
+    Crop crop;
+    Picks channels, times;
 
     bool operator==(const Settings&) const = default;
 };
 
 /// The declaration of one setting, from which its flag, its form field and its entry in a record are made.
 struct Setting {
-    enum class Type : std::uint8_t { Flag, Integer, Number, NumberOrNone, Choice, Lengths, DeviceName };
+    enum class Type : std::uint8_t { Flag, Integer, Number, NumberOrNone, Choice, Lengths, DeviceName, Region, List };
 
     struct Choice {
         std::string value;
@@ -45,6 +48,7 @@ struct Setting {
     std::string help;
     std::string unit;
     bool advanced = false;
+    bool of_image = false;  ///< It describes one image, so it is no part of a preset.
     Type type = Type::Flag;
     double min = 0, max = 0;
     double step = 1;  ///< Of a form's arrows.
@@ -62,6 +66,9 @@ struct Setting {
 
 const std::vector<Setting>& all_settings();
 const Setting& find_setting(std::string_view name);
+
+/// `settings` with those that describe one image taken from `image_settings`.
+Settings with_image_settings(Settings settings, const Settings& image_settings);
 
 /// Throws unless every value is one that its declaration allows.
 void validate(const Settings& settings);

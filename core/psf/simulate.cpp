@@ -1,10 +1,7 @@
 #include "core/psf/simulate.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <map>
-#include <numbers>
 #include <random>
 
 #include "core/image/statistics.h"
@@ -14,82 +11,10 @@
 namespace parfocal {
 namespace {
 
-constexpr Zyx<double> kVoxelUm{0.2, 0.08, 0.08};
 constexpr Shape kPsfShape{33, 65, 65};
 
-/// Brightness by voxel, Z first. The specimen is sparse, so it is blurred emitter by emitter; that also keeps the
-/// simulator independent of the engines that it is used to test.
-using Emitters = std::map<std::array<Index, 3>, float>;
-using Position = Zyx<double>;  // In micrometres.
-
-class Specimen {
-public:
-    Specimen(const Shape& shape, std::mt19937& random) : shape_(shape), random_(random) {
-        const Index count = std::max<Index>(2, voxels(shape) / 90000);
-        for (Index i = 0; i < count; ++i) {
-            add_filament();
-            if (i % 2 == 0) add_vesicle();
-            for (int punctum = 0; punctum < 3; ++punctum) deposit(somewhere(), between(8, 16));
-        }
-    }
-
-    const Emitters& emitters() const { return emitters_; }
-
-private:
-    double between(double low, double high) {
-        return low + (high - low) * std::ldexp(static_cast<double>(random_()), -32);
-    }
-
-    /// Mostly near the middle plane, as a cell lies on its coverslip.
-    Position somewhere() {
-        const double depth = (between(0, 1) + between(0, 1) + between(0, 1)) / 3;
-        return {depth * static_cast<double>(shape_.z) * kVoxelUm.z,
-                between(0, static_cast<double>(shape_.y) * kVoxelUm.y),
-                between(0, static_cast<double>(shape_.x) * kVoxelUm.x)};
-    }
-
-    void deposit(const Position& at, double brightness) {
-        const auto voxel = [&](int axis) { return static_cast<Index>(std::floor(at[axis] / kVoxelUm[axis])); };
-        emitters_[{voxel(kAxisZ), voxel(kAxisY), voxel(kAxisX)}] += static_cast<float>(brightness);
-    }
-
-    void add_filament() {
-        constexpr double kStepUm = 0.02;
-        const Position start = somewhere();
-        const double heading = between(0, 2 * std::numbers::pi);
-        const double climb = between(-0.08, 0.08);
-        const double brightness = between(0.3, 0.7);
-        for (const double way : {-kStepUm, kStepUm}) {
-            Position at = start;
-            double angle = heading;
-            double bend = 0;
-            for (int step = 0; step < 400; ++step) {
-                bend = 0.98 * bend + between(-0.002, 0.002);
-                angle += bend;
-                at = {at.z + way * climb, at.y + way * std::sin(angle), at.x + way * std::cos(angle)};
-                deposit(at, brightness);
-            }
-        }
-    }
-
-    void add_vesicle() {
-        constexpr int kPoints = 4000;
-        const Position centre = somewhere();
-        const double radius = between(0.45, 0.95);
-        for (int i = 0; i < kPoints; ++i) {  // A Fibonacci lattice covers the sphere evenly.
-            const double height = 1 - 2 * (i + 0.5) / kPoints;
-            const double ring = radius * std::sqrt(1 - height * height);
-            const double angle = 2 * std::numbers::pi * std::numbers::phi * i;
-            deposit({centre.z + radius * height, centre.y + ring * std::sin(angle), centre.x + ring * std::cos(angle)},
-                    0.2 * radius * radius);
-        }
-    }
-
-    Shape shape_;
-    std::mt19937& random_;
-    Emitters emitters_;
-};
-
+/// A specimen is sparse, so it is blurred emitter by emitter. That also keeps the simulator independent of the engines
+/// that it is used to test.
 Volume render(const Emitters& emitters, const Volume& spot, const Shape& shape, Workers& workers) {
     Volume volume(shape);
     const Point origin = middle(spot.shape());
@@ -135,20 +60,36 @@ Volume convolve(const Volume& large, const Volume& small, Workers& workers) {
 
 }  // namespace
 
+Volume simulated_psf(Modality modality, double numerical_aperture) {
+    const WidefieldOptics emission{.numerical_aperture = numerical_aperture};
+    Volume psf = widefield_psf(kPsfShape, kSimulatedVoxelUm, emission);
+    if (modality == Modality::Widefield) return psf;
+    // Behind a closed pinhole, a point must be both lit and seen.
+    const Volume lit =
+        widefield_psf(kPsfShape, kSimulatedVoxelUm, {.numerical_aperture = numerical_aperture, .wavelength_um = 0.488});
+    for_each_point(kPsfShape, [&](const Point& at) { psf[at] *= lit[at]; });
+    const double sum = statistics(psf).sum;
+    for (float& value : psf.values()) value = static_cast<float>(value / sum);
+    return psf;
+}
+
 Simulation simulate(const SimulationOptions& options, const Monitor& monitor) {
     monitor.report({"Simulating a specimen"});
     std::mt19937 random(options.seed);
     Workers workers;
-    const Specimen specimen(options.shape, random);
-    Simulation result{.psf = widefield_psf(kPsfShape, kVoxelUm), .voxel_um = {kVoxelUm.z, kVoxelUm.y, kVoxelUm.x}};
-    result.truth = render(specimen.emitters(), grain(), options.shape, workers);
-    result.image = render(specimen.emitters(), convolve(result.psf, grain(), workers), options.shape, workers);
+    const Emitters emitters = make_specimen(options.specimen, options.shape, random);
+    Simulation result{.psf = simulated_psf(options.modality, options.numerical_aperture),
+                      .voxel_um = {kSimulatedVoxelUm.z, kSimulatedVoxelUm.y, kSimulatedVoxelUm.x}};
+    result.truth = render(emitters, grain(), options.shape, workers);
+    result.image = render(emitters, convolve(result.psf, grain(), workers), options.shape, workers);
 
     monitor.report({"Counting photons", 0.7});
-    const double gain = options.peak_photons / statistics(result.image).max;
+    const double brightest = statistics(result.image).max;
+    const double gain = brightest > 0 ? options.peak_photons / brightest : 0;
     for (float& value : result.truth.values()) value = static_cast<float>(gain * value);
     for (float& value : result.image.values()) {
-        if (value > 0) value = static_cast<float>(std::poisson_distribution<Index>(gain * value)(random));
+        const double expected = gain * value + options.background;
+        value = expected > 0 ? static_cast<float>(std::poisson_distribution<Index>(expected)(random)) : 0;
     }
     return result;
 }

@@ -5,16 +5,23 @@
 #include "core/image/image_info.h"
 #include "core/image/monitor.h"
 #include "core/image/volume.h"
+#include "core/psf/specimen.h"
 
 namespace parfocal {
+
+enum class Modality : std::uint8_t { Widefield, Confocal };
 
 struct SimulationOptions {
     Shape shape{40, 192, 192};
     double peak_photons = 2000;  ///< Expected in the brightest voxel.
     std::uint32_t seed = 1;
+    Specimen specimen = Specimen::Cell;
+    Modality modality = Modality::Widefield;
+    double numerical_aperture = 1.3;
+    double background = 0;  ///< Photons added to every voxel.
 };
 
-/// A widefield acquisition whose object is known.
+/// An acquisition whose object is known.
 struct Simulation {
     Volume image;  ///< Photons, with shot noise.
     Volume psf;
@@ -22,7 +29,9 @@ struct Simulation {
     VoxelSize voxel_um;
 };
 
-/// Filaments, hollow vesicles and puncta that run on past the field of view.
+/// Of an oil lens and green light, on the simulator's voxels.
+Volume simulated_psf(Modality modality, double numerical_aperture);
+
 Simulation simulate(const SimulationOptions& options = {}, const Monitor& monitor = {});
 
 }  // namespace parfocal

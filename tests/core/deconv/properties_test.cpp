@@ -45,8 +45,12 @@ TEST_P(Properties, ChannelsKeepTheirUnits) {
     Job job = job_for(Volume(kImage));
     job.image = image;
     const Image result = solve(job).result;
-    EXPECT_LT(relative_error(result.read({0, 0}), Volume(kImage, 200)), kAgreement);
-    EXPECT_LT(relative_error(result.read({0, 1}), Volume(kImage, 1000)), kAgreement);
+    Volume dim = result.read({0, 0});
+    // Not quite flat: the object's outermost voxels, which the image hardly sees, stay dark.
+    EXPECT_LT(relative_error(dim, reference_deconvolve(Volume(kImage, 200), job.psfs[0]->read({}), 30, {true})), kAgreement);
+    EXPECT_NEAR(dim[middle(kImage)], 200, 200 * kAgreement);
+    for (float& value : dim.values()) value *= 5;
+    EXPECT_LT(relative_error(result.read({0, 1}), dim), kAgreement);
 }
 
 TEST_P(Properties, FiveRunsAgreeWithAnotherSizeBetweenThem) {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+namespace parfocal {
+
+/// The full width at half maximum of the highest peak, in samples, with the lowest value as its base.
+/// Nothing unless the values fall to half on both sides.
+std::optional<double> full_width_at_half_maximum(std::span<const double> values);
+
+}  // namespace parfocal

@@ -1,0 +1,81 @@
+#include "core/job/preset.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "core/image/text.h"
+#include "core/job/json.h"
+
+namespace parfocal {
+namespace {
+
+constexpr int kPresetFormat = 1;
+/// A record lists every volume, so that of a long series is large.
+constexpr std::uintmax_t kMostBytes = 64 << 20;
+constexpr const char* kChooseAPreset = "Choose a preset that Parfocal saved, or the .json record beside a result.";
+
+bool belongs(const Setting& setting, bool with_device) {
+    return !setting.of_image && (with_device || (setting.name != "device" && setting.name != "engine"));
+}
+
+std::string replaced(std::string text, char from, char to) {
+    std::ranges::replace(text, from, to);
+    return text;
+}
+
+}  // namespace
+
+std::string preset_text(const Settings& settings, bool with_device) {
+    Json values = json_of(settings);
+    for (const Setting& setting : all_settings()) {
+        if (!belongs(setting, with_device)) values.erase(replaced(setting.name, '-', '_'));
+    }
+    return json_text({{"format", kPresetFormat}, {"settings", values}});
+}
+
+Settings parse_preset(std::string_view text, Settings base, const std::string& name, bool with_device) {
+    // No setting lies deeper, and a file nested without end would overflow the stack when it is printed.
+    const auto shallow = [](int depth, Json::parse_event_t, const Json&) { return depth <= 3; };
+    const Json json = Json::parse(text, shallow, false);
+    if (!json.contains("format") || !json["format"].is_number_integer() || !json.contains("settings") ||
+        !json["settings"].is_object()) {
+        throw Error(Fault::File, fmt::format("{} is not a preset.", name), kChooseAPreset);
+    }
+    if (json["format"] > kPresetFormat)
+        throw Error(Fault::File, fmt::format("{} comes from a newer Parfocal.", name), "Update Parfocal to use it.");
+    for (const auto& [key, value] : json["settings"].items()) {
+        const auto setting = std::ranges::find(all_settings(), replaced(key, '_', '-'), &Setting::name);
+        if (setting == all_settings().end()) {
+            throw Error(Fault::File, fmt::format("{} has the setting '{}', which this Parfocal does not know.", name, key),
+                        "Correct its spelling, or update Parfocal.");
+        }
+        if (!belongs(*setting, with_device)) continue;
+        const std::string given = value.is_string() ? value.get<std::string>() : value.dump();
+        if (!setting->parse(base, lower_case(trim(given)))) {
+            throw Error(Fault::File, fmt::format("{} gives {} as {}.", name, key, given),
+                        fmt::format("Make it {}.", setting->expected()));
+        }
+    }
+    return base;
+}
+
+void save_preset(const Settings& settings, const std::filesystem::path& path, const OutputPolicy& policy) {
+    save_bytes(path, preset_text(settings), policy);
+}
+
+Settings load_preset(const std::filesystem::path& path, const Settings& base) {
+    const std::string name = to_utf8(path);
+    std::error_code failure;
+    const std::uintmax_t size = std::filesystem::file_size(path, failure);
+    if (failure) throw Error(Fault::File, fmt::format("{} cannot be read: {}.", name, failure.message()), kChooseAPreset);
+    if (size > kMostBytes)
+        throw Error(Fault::File, fmt::format("{} is over {}, so it is not a preset.", name, format_bytes(kMostBytes)), kChooseAPreset);
+    std::string text(size, '\0');
+    if (!std::ifstream(path, std::ios::binary).read(text.data(), static_cast<std::streamsize>(size)))
+        throw Error(Fault::File, fmt::format("{} cannot be read.", name), "Check its permissions.");
+    return parse_preset(text, base, name);
+}
+
+}  // namespace parfocal

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "core/io/output_file.h"
+#include "core/job/settings.h"
+
+// Settings as a file to keep or to share. docs/formats.md gives the format.
+namespace parfocal {
+
+/// Leaves out what describes one image, and unless `with_device` the device and the engine.
+std::string preset_text(const Settings& settings, bool with_device = false);
+/// `base` with the values of a preset or of a run's record, less those of one image. `name` is for messages.
+Settings parse_preset(std::string_view text, Settings base, const std::string& name, bool with_device = false);
+
+void save_preset(const Settings& settings, const std::filesystem::path& path, const OutputPolicy& policy);
+Settings load_preset(const std::filesystem::path& path, const Settings& base);
+
+}  // namespace parfocal

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <random>
+
+#include "core/image/shape.h"
+
+namespace parfocal {
+
+constexpr Zyx<double> kSimulatedVoxelUm{0.2, 0.08, 0.08};
+
+/// A cell has filaments, hollow vesicles and puncta. Filaments run on past the field of view.
+enum class Specimen : std::uint8_t { Cell, Beads, Filaments, Chart };
+
+/// Brightness by voxel, Z first.
+using Emitters = std::map<std::array<Index, 3>, float>;
+
+Emitters make_specimen(Specimen specimen, const Shape& shape, std::mt19937& random);
+
+}  // namespace parfocal

@@ -1,0 +1,41 @@
+#include "core/job/plan.h"
+
+#include "core/job/command.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/specimens.h"
+
+namespace parfocal::test {
+namespace {
+
+Job small_job() { return make_job(noisy_image({6, 14, 18}), lopsided_psf({3, 5, 5}), Engine::Cpu); }
+
+TEST(Plan, ForetellsTheMemoryAndTheWarningsOfTheRun) {
+    Job job = small_job();
+    job.settings.tv = 0.002;
+    job.settings.crop.y = {2, 12};
+    Machine machine;
+    const Plan planned = plan(job, machine);
+    const Record record = solve(job).record;
+    EXPECT_EQ(planned.needed_bytes, record.peak_device_bytes);
+    EXPECT_EQ(planned.warnings, record.warnings);
+    EXPECT_THAT(planned.chunks, testing::ElementsAre(Box{{0, 2, 0}, {6, 10, 18}}));
+}
+
+TEST(Plan, TakesItsTimeFromTheLastRunOnTheDevice) {
+    const TemporaryFolder folder;
+    Machine machine({.cache = DiskCache(folder.path())});
+    const Job job = small_job();
+    machine.remember_pace(machine.processor(), Engine::Cpu, 1);
+    const auto grid = static_cast<double>(voxels(solve(job).record.volumes.at(0).grid));
+    EXPECT_NEAR(plan(job, machine).seconds / grid, 30, 3);
+}
+
+TEST(Command, QuotesNamesForEachShell) {
+    Job job = small_job();
+    job.image = in_memory(Volume({1, 1, 1}), "-Anna's $cells.tif");
+    EXPECT_THAT(command_for(job, Shell::Posix), testing::StartsWith(R"(parfocal deconvolve './-Anna'\''s $cells.tif' )"));
+    EXPECT_THAT(command_for(job, Shell::PowerShell), testing::StartsWith("parfocal deconvolve './-Anna''s $cells.tif' "));
+}
+
+}  // namespace
+}  // namespace parfocal::test

@@ -1,0 +1,58 @@
+#include "core/job/preset.h"
+
+#include "tests/support/fixtures.h"
+
+namespace parfocal::test {
+namespace {
+
+Settings unusual() {
+    return {.method = Method::RichardsonLucy,
+            .iterations = 45,
+            .tv = 0.002,
+            .background = 102.5,
+            .saturation = 4095,
+            .boundary = Boundary::Periodic,
+            .psf_as_is = true};
+}
+
+TEST(Preset, Format1OpensWhole) {
+    EXPECT_EQ(load_preset(std::filesystem::path(PARFOCAL_FIXTURES) / "preset-1.json", {}), unusual());
+}
+
+TEST(Preset, CarriesNeitherTheImageNorTheComputer) {
+    const TemporaryFolder folder;
+    Settings saved = unusual();
+    saved.device = "cpu";
+    saved.channels = {1};
+    save_preset(saved, folder / "dim.json", {});
+
+    Settings expected = unusual();
+    expected.device = "radeon";
+    expected.voxel_size.z = 0.3;
+    EXPECT_EQ(load_preset(folder / "dim.json", {.voxel_size = expected.voxel_size, .device = "radeon"}), expected);
+}
+
+TEST(Preset, ARecordServesAsOne) {
+    const Settings base{.iterations = 999, .tv = 0.5};
+    EXPECT_NE(load_preset(std::filesystem::path(PARFOCAL_FIXTURES) / "record-1.json", base).iterations, 999);
+}
+
+TEST(Preset, SurvivesNotepad) {
+    const std::string text = "\xEF\xBB\xBF{\r\n\"format\": 1,\r\n\"settings\": {\"iterations\": 7}\r\n}\r\n";
+    EXPECT_EQ(parse_preset(text, {}, "mine.json").iterations, 7);
+}
+
+TEST(Preset, EachFaultHasItsOwnMessage) {
+    const auto refused = [](const std::string& text, const std::string& words) {
+        return fails([&] { parse_preset(text, {}, "mine.json"); }, Fault::File, {"mine.json", words});
+    };
+    EXPECT_TRUE(refused("", "not a preset"));
+    EXPECT_TRUE(refused("[1]", "not a preset"));
+    EXPECT_TRUE(refused(std::string(100000, '['), "not a preset"));
+    EXPECT_TRUE(refused(R"({"format": 2, "settings": {}})", "newer"));
+    EXPECT_TRUE(refused(R"({"format": 1, "settings": {"iteratons": 3}})", "iteratons"));
+    EXPECT_TRUE(refused(R"({"format": 1, "settings": {"iterations": 0}})", "from 1 to"));
+}
+
+}  // namespace
+}  // namespace parfocal::test
