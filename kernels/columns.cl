@@ -6,7 +6,8 @@ INLINE void load_first_stage(int thread, __global const cplx* column, uint strid
                              Twiddles twiddles) {
     FOR_MY (j, SPAN) {
         cplx v[R0];
-        UNROLL for (int r = 0; r < R0; ++r) {
+        UNROLL
+        for (int r = 0; r < R0; ++r) {
             const int index = element(window, j + r * SPAN);
             v[r] = holds(window, index) ? column[(ulong)(uint)index * stride] : make_cplx(0.0F, 0.0F);
         }
@@ -19,7 +20,8 @@ INLINE void store_first_stage(int thread, __global cplx* column, uint stride, in
     FOR_MY (j, SPAN) {
         cplx v[R0];
         first_inverse(v, j, line, twiddles, false);
-        UNROLL for (int r = 0; r < R0; ++r) {
+        UNROLL
+        for (int r = 0; r < R0; ++r) {
             const int index = element(window, j + r * SPAN);
             if (holds(window, index)) column[(ulong)(uint)index * stride] = v[r];
         }
@@ -45,7 +47,8 @@ KERNEL void y_forward(__global cplx* restrict spectrum, Twiddles twiddles, uint 
     FOR_MY (block, BLOCKS) {
         cplx v[R2];
         last_forward(v, block, line);
-        UNROLL for (int r = 0; r < R2; ++r) column[(r * BLOCKS + block) * TILE] = v[r];
+        UNROLL
+        for (int r = 0; r < R2; ++r) column[(r * BLOCKS + block) * TILE] = v[r];
     }
 }
 
@@ -57,7 +60,8 @@ KERNEL void y_inverse(__global cplx* restrict spectrum, Twiddles twiddles, uint 
 
     FOR_MY (block, BLOCKS) {
         cplx v[R2];
-        UNROLL for (int r = 0; r < R2; ++r) v[r] = column[(r * BLOCKS + block) * TILE];
+        UNROLL
+        for (int r = 0; r < R2; ++r) v[r] = column[(r * BLOCKS + block) * TILE];
         last_inverse(v, block, line);
     }
     BETWEEN_STAGES(middle_inverse(thread, line, twiddles));
@@ -84,7 +88,8 @@ KERNEL void z_filter(__global cplx* restrict spectrum, __global const cplx* rest
         cplx transfer[R2];
         last_forward(v, block, line);
         last_forward(transfer, block, otf_line);
-        UNROLL for (int r = 0; r < R2; ++r) v[r] = times(v[r], make_cplx(transfer[r].x, sign * transfer[r].y));
+        UNROLL
+        for (int r = 0; r < R2; ++r) v[r] = times(v[r], make_cplx(transfer[r].x, sign * transfer[r].y));
         last_inverse(v, block, line);
     }
     BETWEEN_STAGES(middle_inverse(thread, line, twiddles));

@@ -7,7 +7,7 @@
 
 #define SPAN (R1 * R2)  // between the points of a first-stage butterfly
 #define LENGTH (R0 * SPAN)
-#define BLOCKS (R0 * R1)  // last-stage butterflies, each over R2 neighbouring points
+#define BLOCKS (R0 * R1)      // last-stage butterflies, each over R2 neighbouring points
 #define BLOCK_SLOTS (R2 | 1)  // odd, so that neighbouring blocks start in different banks
 #define SLOTS (BLOCKS * BLOCK_SLOTS)
 
@@ -33,13 +33,15 @@ INLINE int last_slot(int block, int r) { return (block * BLOCK_SLOTS + r) * SLOT
 // v[r] is point j + r SPAN. A folded row also has a twiddle for r = 0: the part of its twist that depends on j.
 INLINE void first_forward(cplx* v, int j, __local cplx* line, Twiddles twiddles, bool folded) {
     DFT(R0)(v);
-    UNROLL for (int r = 0; r < R0; ++r) {
+    UNROLL
+    for (int r = 0; r < R0; ++r) {
         line[first_slot(j, r)] = r > 0 || folded ? times(v[r], twiddles[r * SPAN + j]) : v[r];
     }
 }
 
 INLINE void first_inverse(cplx* v, int j, __local const cplx* line, Twiddles twiddles, bool folded) {
-    UNROLL for (int r = 0; r < R0; ++r) {
+    UNROLL
+    for (int r = 0; r < R0; ++r) {
         v[r] = line[first_slot(j, r)];
         if (r > 0 || folded) v[r] = times_conjugate(v[r], twiddles[r * SPAN + j]);
     }
@@ -50,9 +52,11 @@ INLINE void first_inverse(cplx* v, int j, __local const cplx* line, Twiddles twi
 INLINE void middle_forward(int thread, __local cplx* line, Twiddles twiddles) {
     FOR_MY (b, R0 * R2) {
         cplx v[R1];
-        UNROLL for (int r = 0; r < R1; ++r) v[r] = line[middle_slot(b, r)];
+        UNROLL
+        for (int r = 0; r < R1; ++r) v[r] = line[middle_slot(b, r)];
         DFT(R1)(v);
-        UNROLL for (int r = 0; r < R1; ++r) {
+        UNROLL
+        for (int r = 0; r < R1; ++r) {
             line[middle_slot(b, r)] = r > 0 ? times(v[r], twiddles[MIDDLE_TWIDDLES + r * R2 + b % R2]) : v[r];
         }
     }
@@ -61,13 +65,15 @@ INLINE void middle_forward(int thread, __local cplx* line, Twiddles twiddles) {
 INLINE void middle_inverse(int thread, __local cplx* line, Twiddles twiddles) {
     FOR_MY (b, R0 * R2) {
         cplx v[R1];
-        UNROLL for (int r = 0; r < R1; ++r) {
+        UNROLL
+        for (int r = 0; r < R1; ++r) {
             v[r] = line[middle_slot(b, r)];
             if (r > 0) v[r] = times_conjugate(v[r], twiddles[MIDDLE_TWIDDLES + r * R2 + b % R2]);
         }
         DFT(R1)(v);
         REVERSE(v, R1)
-        UNROLL for (int r = 0; r < R1; ++r) line[middle_slot(b, r)] = v[r];
+        UNROLL
+        for (int r = 0; r < R1; ++r) line[middle_slot(b, r)] = v[r];
     }
 }
 
@@ -83,12 +89,14 @@ INLINE void middle_inverse(int thread, __local cplx* line, Twiddles twiddles) {
 
 // v[r] is stored at r BLOCKS + block, so that neighbouring work-items touch neighbouring memory.
 INLINE void last_forward(cplx* v, int block, __local const cplx* line) {
-    UNROLL for (int r = 0; r < R2; ++r) v[r] = line[last_slot(block, r)];
+    UNROLL
+    for (int r = 0; r < R2; ++r) v[r] = line[last_slot(block, r)];
     DFT(R2)(v);
 }
 
 INLINE void last_inverse(cplx* v, int block, __local cplx* line) {
     DFT(R2)(v);
     REVERSE(v, R2)
-    UNROLL for (int r = 0; r < R2; ++r) line[last_slot(block, r)] = v[r];
+    UNROLL
+    for (int r = 0; r < R2; ++r) line[last_slot(block, r)] = v[r];
 }

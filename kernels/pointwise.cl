@@ -3,9 +3,9 @@
 //
 // Windows come as three int4, Z first. One work-item a complex point.
 
-#define MY_POINT                                                                     \
+#define MY_POINT                                                                  \
     const int j = get_global_id(0), py = get_global_id(1), pz = get_global_id(2); \
-    if (j >= length || py >= grid_rows) return;                                      \
+    if (j >= length || py >= grid_rows) return;                                   \
     __global cplx* point = work + ((ulong)pz * grid_rows + py) * length + j
 
 #ifdef STEP

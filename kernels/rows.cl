@@ -8,7 +8,8 @@
 #define MOVES (PERIODIC && HAS_INVERSE && HAS_FORWARD)
 
 INLINE void twist_and_forward(cplx* v, int j, __local cplx* line, Twiddles twiddles) {
-    UNROLL for (int r = 1; r < R0; ++r) v[r] = times(v[r], twiddles[TWISTS + r]);
+    UNROLL
+    for (int r = 1; r < R0; ++r) v[r] = times(v[r], twiddles[TWISTS + r]);
     first_forward(v, j, line, twiddles, true);
 }
 
@@ -35,7 +36,8 @@ KERNEL void x_pass(__global cplx* restrict spectrum, Twiddles twiddles, uint pla
     if (active) {
         FOR_MY (block, BLOCKS) {
             cplx v[R2];
-            UNROLL for (int r = 0; r < R2; ++r) v[r] = FREQUENCY(r * BLOCKS + block);
+            UNROLL
+            for (int r = 0; r < R2; ++r) v[r] = FREQUENCY(r * BLOCKS + block);
             last_inverse(v, block, line);
         }
     }
@@ -46,16 +48,19 @@ KERNEL void x_pass(__global cplx* restrict spectrum, Twiddles twiddles, uint pla
     if (active) {
         FOR_MY (j, SPAN) {
             Fetched got[2 * R0];
-            UNROLL for (int r = 0; r < 2 * R0; ++r) {
+            UNROLL
+            for (int r = 0; r < 2 * R0; ++r) {
                 const int x = element(window, j + r * SPAN);
                 got[r] = holds(window, x) ? STEP_FETCH(x) : fetched(0.0F);
             }
             cplx v[R0];
 #if HAS_INVERSE
             first_inverse(v, j, line, twiddles, true);
-            UNROLL for (int r = 1; r < R0; ++r) v[r] = times_conjugate(v[r], twiddles[TWISTS + r]);
+            UNROLL
+            for (int r = 1; r < R0; ++r) v[r] = times_conjugate(v[r], twiddles[TWISTS + r]);
 #endif
-            UNROLL for (int r = 0; r < R0; ++r) {
+            UNROLL
+            for (int r = 0; r < R0; ++r) {
                 const int low = element(window, j + r * SPAN);
                 const int high = element(window, j + r * SPAN + LENGTH);
                 const float re = holds(window, low) ? STEP_APPLY(low, got[r], v[r].x) : 0.0F;
@@ -75,7 +80,8 @@ KERNEL void x_pass(__global cplx* restrict spectrum, Twiddles twiddles, uint pla
     if (active) {
         FOR_MY (j, SPAN) {
             cplx v[R0];
-            UNROLL for (int r = 0; r < R0; ++r) {
+            UNROLL
+            for (int r = 0; r < R0; ++r) {
                 v[r] = make_cplx(moving[element(placed, j + r * SPAN)], moving[element(placed, j + r * SPAN + LENGTH)]);
             }
             twist_and_forward(v, j, line, twiddles);
@@ -89,7 +95,8 @@ KERNEL void x_pass(__global cplx* restrict spectrum, Twiddles twiddles, uint pla
         FOR_MY (block, BLOCKS) {
             cplx v[R2];
             last_forward(v, block, line);
-            UNROLL for (int r = 0; r < R2; ++r) FREQUENCY(r * BLOCKS + block) = v[r];
+            UNROLL
+            for (int r = 0; r < R2; ++r) FREQUENCY(r * BLOCKS + block) = v[r];
         }
     }
 #endif

@@ -7,8 +7,8 @@
 //   STEP_APPLY(x, got, value) stores what it must and gives the value that is transformed next, from what was fetched
 //                             and from the value that the inverse transform gave
 
-#define STEP_LOAD 1    // scales an array; follows no inverse transform
-#define STEP_WEIGH 2   // leads to no forward transform
+#define STEP_LOAD 1   // scales an array; follows no inverse transform
+#define STEP_WEIGH 2  // leads to no forward transform
 #define STEP_RATIO 3
 #define STEP_UPDATE 4
 
@@ -28,7 +28,7 @@ INLINE int weight_plane(int2 shared, int z) { return z <= shared.x ? z : max(sha
 
 #if STEP == STEP_LOAD
 
-#define STEP_PARAMETERS __global const float* restrict source, float gain, float bias, float lowest
+#define STEP_PARAMETERS __global const float *restrict source, float gain, float bias, float lowest
 #define STEP_ROW(z, y) source += ROW_AT(z, y)
 #define STEP_FETCH(x) fetched(source[x])
 #define STEP_APPLY(at, got, unused) ((got).value < lowest ? 0.0F : (got).value * gain + bias)
@@ -40,8 +40,8 @@ INLINE float store_weight(__global float* weight, bool repeats, float seen, floa
     return 0.0F;
 }
 
-#define STEP_PARAMETERS __global float* restrict weight, int2 shared, float least_seen
-#define STEP_ROW(z, y)                                     \
+#define STEP_PARAMETERS __global float *restrict weight, int2 shared, float least_seen
+#define STEP_ROW(z, y)                                      \
     const bool repeats = (z) > shared.x && (z) <= shared.y; \
     weight += ROW_AT(weight_plane(shared, z), y)
 #define STEP_FETCH(x) fetched(0.0F)
@@ -49,7 +49,7 @@ INLINE float store_weight(__global float* weight, bool repeats, float seen, floa
 
 #elif STEP == STEP_RATIO
 
-#define STEP_PARAMETERS __global const float* restrict data, float background, float least
+#define STEP_PARAMETERS __global const float *restrict data, float background, float least
 #define STEP_ROW(z, y) data += ROW_AT(z, y)
 #define STEP_FETCH(x) fetched(data[x])
 #define STEP_APPLY(at, got, blurred) excess_of((got).value, blurred, background, least)
@@ -59,10 +59,10 @@ INLINE float store_weight(__global float* weight, bool repeats, float seen, floa
 // Plain: `estimate` alone, in place.
 // Accelerated: `other` holds the previous estimate and takes the new one; the host then swaps the two.
 // Regularized: `damped_guess` is read and `other` takes the next guess, which is the estimate unless accelerated.
-#define STEP_PARAMETERS                                                                                     \
-    __global float* restrict estimate, __global float* restrict other, __global const float* restrict damped_guess, \
-        __global const float* restrict weight, int2 shared, float momentum, float next_momentum
-#define STEP_ROW(z, y)               \
+#define STEP_PARAMETERS                                                                                             \
+    __global float *restrict estimate, __global float *restrict other, __global const float *restrict damped_guess, \
+        __global const float *restrict weight, int2 shared, float momentum, float next_momentum
+#define STEP_ROW(z, y)              \
     const ulong row = ROW_AT(z, y); \
     weight += ROW_AT(weight_plane(shared, z), y)
 #define STEP_FETCH(x) fetch_voxel(estimate, other, damped_guess, row + (x), weight[x], momentum)

@@ -8,23 +8,12 @@
 namespace parfocal::cli {
 namespace {
 
-std::string kind_in_words(const Device& device) {
-    if (device.kind == DeviceKind::Gpu) return device.shares_host_memory ? "integrated GPU" : "discrete GPU";
-    return device.kind == DeviceKind::Cpu ? fmt::format("CPU, {} threads", device.compute_units) : "OpenCL on the CPU";
-}
-
 /// By engine: "passed", or what went wrong.
-Json test_engines(Machine& machine, const Device& device, const Monitor& monitor) {
+Json test_report(Machine& machine, const Device& device, const Monitor& monitor) {
     Json results = Json::object();
-    for (const Engine engine : engines_of(device)) {
-        monitor.report({fmt::format("Testing the {} engine on {}", engine_name(engine), device.name)});
-        try {
-            machine.open(device, engine, true);
-            results[engine_name(engine)] = "passed";
-        } catch (const Error& error) {
-            results[engine_name(engine)] = std::string(trim(error.cause() + "\n" + error.details()));
-        }
-    }
+    for (const auto& [engine, failure] : test_engines(machine, device, monitor))
+        results[engine_name(engine)] =
+            failure ? std::string(trim(failure->cause() + "\n" + failure->details())) : "passed";
     return results;
 }
 
@@ -35,7 +24,7 @@ Report devices(bool test, const Monitor& monitor) {
     Json tests = Json::object();
     if (test) {
         for (const Device& device : machine.inventory().devices)
-            tests[device.id] = test_engines(machine, device, monitor);
+            tests[device.id] = test_report(machine, device, monitor);
     }
     // After the tests, whose verdicts it takes into account.
     const Inventory inventory = machine.inventory();
@@ -45,7 +34,7 @@ Report devices(bool test, const Monitor& monitor) {
         Json json = json_of(device);
         report.text += fmt::format("{}{}\n    {} ({})\n    {} of memory, at most {} in one piece\n    {}, {}\n",
                                    device.id, &device == inventory.devices.data() ? "  (auto chooses this one)" : "",
-                                   device.name, kind_in_words(device), format_bytes(device.memory_bytes),
+                                   device.name, describe_kind(device), format_bytes(device.memory_bytes),
                                    format_bytes(device.max_allocation_bytes), device.platform, device.driver);
         if (!device.usable()) report.text += fmt::format("    Not usable: {}\n", device.reason);
         if (test) {

@@ -162,10 +162,6 @@ private:
     bool statistics_ = false, test_ = false, overwrite_ = false;
 };
 
-int exit_status(Fault fault) {
-    return fault == Fault::Usage ? 2 : fault == Fault::File ? 3 : fault == Fault::Resource ? 4 : 130;
-}
-
 bool print(const std::string& text) { return std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0; }
 
 int run_program(int count, char** arguments) {

@@ -28,4 +28,7 @@ struct Device {
     bool usable() const { return reason.empty(); }
 };
 
+/// "discrete GPU", "CPU, 8 threads"
+std::string describe_kind(const Device& device);
+
 }  // namespace parfocal

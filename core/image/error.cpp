@@ -13,6 +13,10 @@ Error::Error(Fault fault, std::string cause, std::string remedy, std::string det
       remedy_(std::move(remedy)),
       details_(std::move(details)) {}
 
+int exit_status(Fault fault) {
+    return fault == Fault::Usage ? 2 : fault == Fault::File ? 3 : fault == Fault::Resource ? 4 : 130;
+}
+
 Error as_error(const std::exception_ptr& thrown) {
     try {
         std::rethrow_exception(thrown);

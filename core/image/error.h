@@ -7,13 +7,16 @@
 
 namespace parfocal {
 
-/// Who can mend a failure. The command line maps each to an exit status.
+/// Who can mend a failure.
 enum class Fault : std::uint8_t {
     Usage,     ///< A setting or an argument is wrong.
     File,      ///< An input cannot be used, or an output cannot be written.
     Resource,  ///< A device failed, or memory ran out.
     Cancelled,
 };
+
+/// What a program returns for it.
+int exit_status(Fault fault);
 
 /// The one exception that `core` throws on purpose. `what()` is the cause followed by the way out.
 class Error : public std::runtime_error {

@@ -31,4 +31,9 @@ std::string ImageInfo::describe(const VolumeId& id) const {
     return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+Zyx<double> voxel_aspect(const VoxelSize& size) {
+    if (!size.x) return {1, 1, 1};
+    return {size.z.value_or(*size.x) / *size.x, size.y.value_or(*size.x) / *size.x, 1};
+}
+
 }  // namespace parfocal

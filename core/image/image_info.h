@@ -50,6 +50,9 @@ using VoxelSize = Zyx<std::optional<double>>;
 /// "0.3 x 0.13 x 0.13 µm", with "?" for an unknown size, or "unknown".
 std::string format_voxel_size(const VoxelSize& size);
 
+/// A voxel's size over its size along X. A size that is not known is taken as equal to that.
+Zyx<double> voxel_aspect(const VoxelSize& size);
+
 /// Where the voxels lie in space and time. A result carries its input's.
 struct Calibration {
     VoxelSize voxel_um;

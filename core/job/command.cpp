@@ -7,7 +7,8 @@ namespace {
 
 std::string quote(const std::string& word, Shell shell) {
     const auto plain = [shell](char letter) {
-        return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9') ||
+        return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+               (letter >= '0' && letter <= '9') ||
                std::string_view(shell == Shell::Posix ? "/._-:," : "/._-").find(letter) != std::string_view::npos;
     };
     if (!word.empty() && std::ranges::all_of(word, plain)) return word;

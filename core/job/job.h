@@ -47,7 +47,6 @@ struct Observer {
 };
 
 /// Deconvolves each volume of the image into `result`. After an exception, discard what `result` has been given.
-Record run(const Job& job, Machine& machine, Sink& result, const Monitor& monitor = {},
-           const Observer& observer = {});
+Record run(const Job& job, Machine& machine, Sink& result, const Monitor& monitor = {}, const Observer& observer = {});
 
 }  // namespace parfocal

@@ -107,4 +107,18 @@ std::unique_ptr<Backend> Machine::open(const Device& device, Engine engine, bool
         fmt::format("Platform: {}\nDriver: {}", device.platform, device.driver));
 }
 
+std::vector<EngineTest> test_engines(Machine& machine, const Device& device, const Monitor& monitor) {
+    std::vector<EngineTest> tests;
+    for (const Engine engine : engines_of(device)) {
+        monitor.report({fmt::format("Testing the {} engine on {}", engine_name(engine), device.name)});
+        tests.push_back({engine});
+        try {
+            machine.open(device, engine, true);
+        } catch (const Error& error) {
+            tests.back().failure = error;
+        }
+    }
+    return tests;
+}
+
 }  // namespace parfocal

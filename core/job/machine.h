@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/cpu/cpu_backend.h"
+#include "core/image/monitor.h"
 #include "core/opencl/backends.h"
 
 namespace parfocal {
@@ -59,5 +60,13 @@ private:
     std::optional<opencl::Survey> survey_;
     std::string no_opencl_;
 };
+
+struct EngineTest {
+    Engine engine = Engine::Cpu;
+    std::optional<Error> failure;
+};
+
+/// Repeats the known-answer test of each engine that can run on `device`.
+std::vector<EngineTest> test_engines(Machine& machine, const Device& device, const Monitor& monitor = {});
 
 }  // namespace parfocal

@@ -52,8 +52,9 @@ Plan plan(const Job& job, Machine& machine, const Monitor& monitor) {
     const double iterations = static_cast<double>(job.settings.iterations) + kSetUpIterations;
     for (const Problem& problem : choice.problems) {
         result.needed_bytes = std::max(result.needed_bytes, choice.backend->memory(problem).total);
-        result.seconds += static_cast<double>(info.times) * (iterations * *pace * static_cast<double>(voxels(problem.grid())) +
-                                                             kHostSecondsPerVoxel * static_cast<double>(voxels(info.shape)));
+        result.seconds +=
+            static_cast<double>(info.times) * (iterations * *pace * static_cast<double>(voxels(problem.grid())) +
+                                               kHostSecondsPerVoxel * static_cast<double>(voxels(info.shape)));
     }
     return result;
 }

@@ -77,7 +77,6 @@ std::vector<Psf> read_psfs(const Job& job, const ImageInfo& image, const Monitor
     return psfs;
 }
 
-/// The voxel's size over its size along X. A size that is not known is taken as equal to it.
 Zyx<double> spacing_of(const ImageInfo& image, const Settings& settings, const Monitor& monitor) {
     const VoxelSize& size = image.calibration.voxel_um;
     if (settings.tv > 0 && (!size.x || !size.y || (!size.z && image.shape.z > 1))) {
@@ -85,8 +84,7 @@ Zyx<double> spacing_of(const ImageInfo& image, const Settings& settings, const M
                                                         "takes the voxels as cubes. Enter the voxel size.",
                                                         image.name)});
     }
-    if (!size.x) return {1, 1, 1};
-    return {size.z.value_or(*size.x) / *size.x, size.y.value_or(*size.x) / *size.x, 1};
+    return voxel_aspect(size);
 }
 
 }  // namespace

@@ -48,7 +48,8 @@ Settings parse_preset(std::string_view text, Settings base, const std::string& n
     for (const auto& [key, value] : json["settings"].items()) {
         const auto setting = std::ranges::find(all_settings(), replaced(key, '_', '-'), &Setting::name);
         if (setting == all_settings().end()) {
-            throw Error(Fault::File, fmt::format("{} has the setting '{}', which this Parfocal does not know.", name, key),
+            throw Error(Fault::File,
+                        fmt::format("{} has the setting '{}', which this Parfocal does not know.", name, key),
                         "Correct its spelling, or update Parfocal.");
         }
         if (!belongs(*setting, with_device)) continue;
@@ -69,9 +70,11 @@ Settings load_preset(const std::filesystem::path& path, const Settings& base) {
     const std::string name = to_utf8(path);
     std::error_code failure;
     const std::uintmax_t size = std::filesystem::file_size(path, failure);
-    if (failure) throw Error(Fault::File, fmt::format("{} cannot be read: {}.", name, failure.message()), kChooseAPreset);
+    if (failure)
+        throw Error(Fault::File, fmt::format("{} cannot be read: {}.", name, failure.message()), kChooseAPreset);
     if (size > kMostBytes)
-        throw Error(Fault::File, fmt::format("{} is over {}, so it is not a preset.", name, format_bytes(kMostBytes)), kChooseAPreset);
+        throw Error(Fault::File, fmt::format("{} is over {}, so it is not a preset.", name, format_bytes(kMostBytes)),
+                    kChooseAPreset);
     std::string text(size, '\0');
     if (!std::ifstream(path, std::ios::binary).read(text.data(), static_cast<std::streamsize>(size)))
         throw Error(Fault::File, fmt::format("{} cannot be read.", name), "Check its permissions.");

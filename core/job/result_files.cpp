@@ -23,10 +23,12 @@ const fs::path& as_tiff(const fs::path& path) {
 
 }  // namespace
 
-fs::path default_output(const fs::path& image) {
+fs::path output_beside(const fs::path& image, const std::string& ending) {
     const fs::path stem = extension_of(image.stem()) == ".ome" ? image.stem().stem() : image.stem();
-    return (image.parent_path() / stem).concat("_deconvolved.tif");
+    return (image.parent_path() / stem).concat(ending);
 }
+
+fs::path default_output(const fs::path& image) { return output_beside(image, "_deconvolved.tif"); }
 
 ResultFiles::ResultFiles(const fs::path& path, const ImageInfo& info, const OutputPolicy& policy)
     : image_(as_tiff(path), info, policy), record_(fs::path(path).concat(".json"), policy) {}

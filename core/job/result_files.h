@@ -8,6 +8,8 @@
 
 namespace parfocal {
 
+/// `image` with `ending` in place of its extension, of which ".ome" is a part.
+std::filesystem::path output_beside(const std::filesystem::path& image, const std::string& ending);
 /// "cell.ome.tif" gives "cell_deconvolved.tif", beside it.
 std::filesystem::path default_output(const std::filesystem::path& image);
 

@@ -128,8 +128,9 @@ std::vector<Setting> declare_image_settings() {
                    &Settings::crop, format_crop, parse_crop),
         structured({.name = "channels", .label = "Channels", .help = "The channels to deconvolve.", .type = Type::List},
                    &Settings::channels, format_picks, parse_picks),
-        structured({.name = "times", .label = "Time points", .help = "The time points to deconvolve.", .type = Type::List},
-                   &Settings::times, format_picks, parse_picks),
+        structured(
+            {.name = "times", .label = "Time points", .help = "The time points to deconvolve.", .type = Type::List},
+            &Settings::times, format_picks, parse_picks),
     };
 }
 
@@ -239,7 +240,8 @@ std::string Setting::expected() const {
 void Setting::set(Settings& settings, std::string_view text) const {
     Settings changed = settings;
     if (!parse(changed, lower_case(trim(text)))) {
-        const bool comma = (type == Type::Number || type == Type::NumberOrNone) && text.find(',') != std::string_view::npos;
+        const bool comma =
+            (type == Type::Number || type == Type::NumberOrNone) && text.find(',') != std::string_view::npos;
         throw Error(Fault::Usage, fmt::format("'{}' is not a value for --{}.", text, name),
                     fmt::format("Give {}{}.", expected(), comma ? ", with a point as the decimal separator" : ""));
     }

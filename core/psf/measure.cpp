@@ -27,7 +27,8 @@ Volume axial_otf(const Volume& psf, Index size) {
     // ends of the PSF from leaking into the missing cone.
     Volume summed({shape.z, 1, shape.x});
     for_each_point(shape, [&](const Point& at) {
-        const double window = std::sin(std::numbers::pi * static_cast<double>(at.z + 1) / static_cast<double>(shape.z + 1));
+        const double window =
+            std::sin(std::numbers::pi * static_cast<double>(at.z + 1) / static_cast<double>(shape.z + 1));
         summed[{at.z, 0, at.x}] += psf[at] * static_cast<float>(window * window);
     });
     std::vector<std::complex<float>> rows(shape.z * size);

@@ -48,10 +48,10 @@ TEST_F(CommandLine, EveryOptionReachesTheSolver) {
     ASSERT_EQ(finished.status, 0) << finished.err;
     const std::unique_ptr<Source> result = open_image(folder_ / "<r> é.tif");
     EXPECT_EQ(result->info().calibration.voxel_um, (VoxelSize{0.5, 0.125, 0.125}));
-    EXPECT_LT(relative_error(result->read({}), reference_deconvolve(image_, psf_, 12,
-                                                                    {false, Boundary::Periodic, 20, 0.01, {4, 1, 1}},
-                                                                    &mask)),
-              kAgreement);
+    EXPECT_LT(
+        relative_error(result->read({}),
+                       reference_deconvolve(image_, psf_, 12, {false, Boundary::Periodic, 20, 0.01, {4, 1, 1}}, &mask)),
+        kAgreement);
     EXPECT_EQ(finished.out, read_bytes(folder_ / "<r> é.tif.json"));
 }
 

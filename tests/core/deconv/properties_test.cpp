@@ -47,7 +47,8 @@ TEST_P(Properties, ChannelsKeepTheirUnits) {
     const Image result = solve(job).result;
     Volume dim = result.read({0, 0});
     // Not quite flat: the object's outermost voxels, which the image hardly sees, stay dark.
-    EXPECT_LT(relative_error(dim, reference_deconvolve(Volume(kImage, 200), job.psfs[0]->read({}), 30, {true})), kAgreement);
+    EXPECT_LT(relative_error(dim, reference_deconvolve(Volume(kImage, 200), job.psfs[0]->read({}), 30, {true})),
+              kAgreement);
     EXPECT_NEAR(dim[middle(kImage)], 200, 200 * kAgreement);
     for (float& value : dim.values()) value *= 5;
     EXPECT_LT(relative_error(result.read({0, 1}), dim), kAgreement);

@@ -28,7 +28,8 @@ TEST(Reference, MatchesTheOracleWithNoOptions) {
 TEST(Reference, MatchesTheOracleWithAPeriodicBoundary) {
     KnownAnswer known;
     known.parameters.boundary = Boundary::Periodic;
-    expect_digest(known, &known.mask, {42558.09303, 30787.26041, -5607.318697, 30926.97093, -15573.58872, -1128.838529});
+    expect_digest(known, &known.mask,
+                  {42558.09303, 30787.26041, -5607.318697, 30926.97093, -15573.58872, -1128.838529});
 }
 
 }  // namespace

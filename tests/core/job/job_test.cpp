@@ -93,7 +93,8 @@ TEST(Job, ProgressRisesAndCancellingAnswersAtOnce) {
 
 TEST(Job, DefaultsBringASimulatedSpecimenCloserToTheTruth) {
     const Simulation simulation = simulate({.shape = {24, 64, 64}});
-    const Job job{.image = in_memory(simulation.image), .psfs = {in_memory(simulation.psf)}, .settings{.device = "cpu"}};
+    const Job job{
+        .image = in_memory(simulation.image), .psfs = {in_memory(simulation.psf)}, .settings{.device = "cpu"}};
     EXPECT_LT(relative_error(solve(job).result.read({}), simulation.truth),
               0.75 * relative_error(simulation.image, simulation.truth));
 }

@@ -33,8 +33,10 @@ TEST(Plan, TakesItsTimeFromTheLastRunOnTheDevice) {
 TEST(Command, QuotesNamesForEachShell) {
     Job job = small_job();
     job.image = in_memory(Volume({1, 1, 1}), "-Anna's $cells.tif");
-    EXPECT_THAT(command_for(job, Shell::Posix), testing::StartsWith(R"(parfocal deconvolve './-Anna'\''s $cells.tif' )"));
-    EXPECT_THAT(command_for(job, Shell::PowerShell), testing::StartsWith("parfocal deconvolve './-Anna''s $cells.tif' "));
+    EXPECT_THAT(command_for(job, Shell::Posix),
+                testing::StartsWith(R"(parfocal deconvolve './-Anna'\''s $cells.tif' )"));
+    EXPECT_THAT(command_for(job, Shell::PowerShell),
+                testing::StartsWith("parfocal deconvolve './-Anna''s $cells.tif' "));
 }
 
 }  // namespace

@@ -63,7 +63,8 @@ TEST(Selection, WhatTheImageLacksIsRefused) {
 
 TEST(Selection, ListsAndBoxesAreReadAsUsersWriteThem) {
     EXPECT_EQ(format_picks(parse_picks("7, 3-5,4,1").value()), "1,3-5,7");
-    for (const char* text : {"", "0", "3-1", "1-2-3", "a", "1,,2", "1-99999999999"}) EXPECT_FALSE(parse_picks(text)) << text;
+    for (const char* text : {"", "0", "3-1", "1-2-3", "a", "1,,2", "1-99999999999"})
+        EXPECT_FALSE(parse_picks(text)) << text;
     for (const char* text : {"", "1:2", "5:5,:,:", "-1:4,:,:", "1,2,3"}) EXPECT_FALSE(parse_crop(text)) << text;
 }
 

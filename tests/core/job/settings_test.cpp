@@ -6,8 +6,19 @@ namespace parfocal::test {
 namespace {
 
 TEST(Settings, EveryValueSurvivesItsText) {
-    const Settings unusual{Method::RichardsonLucy, 7,    0.0025,        101.5, 4095,
-                           Boundary::Periodic,     true, {0.3, {}, 0.1}, "cpu", Engine::Cpu, {{2, 5}, {}, {3, {}}}, {0, 2, 3, 4}, {7}};
+    const Settings unusual{Method::RichardsonLucy,
+                           7,
+                           0.0025,
+                           101.5,
+                           4095,
+                           Boundary::Periodic,
+                           true,
+                           {0.3, {}, 0.1},
+                           "cpu",
+                           Engine::Cpu,
+                           {{2, 5}, {}, {3, {}}},
+                           {0, 2, 3, 4},
+                           {7}};
     Settings copy;
     for (const Setting& setting : all_settings()) {
         EXPECT_NE(setting.format(unusual), setting.format({})) << setting.name;
@@ -27,7 +38,13 @@ TEST(Settings, AWrongValueNamesTheFlagAndChangesNothing) {
                                      {"background", "ten"},
                                      {"saturation", "0"},
                                      {"boundary", "mirror"},
- {"crop", "5:5,:,:"}, {"crop", "0:4,0:4"}, {"crop", "-1:,:,:"}, {"channels", "0"}, {"channels", "3-1"}, {"times", "1,,2"}, {"times", "1-99999999999"},
+                                     {"crop", "5:5,:,:"},
+                                     {"crop", "0:4,0:4"},
+                                     {"crop", "-1:,:,:"},
+                                     {"channels", "0"},
+                                     {"channels", "3-1"},
+                                     {"times", "1,,2"},
+                                     {"times", "1-99999999999"},
                                      {"voxel-size", "0.3,0.1"},
                                      {"voxel-size", "0.3,0,0.1"}}) {
         Settings settings;

@@ -1,0 +1,79 @@
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QTimer>
+#include <iostream>
+
+#include "core/image/version.h"
+#include "ui/model/words.h"
+#include "ui/panels/main_window.h"
+
+namespace parfocal::ui {
+namespace {
+
+void parse(QCommandLineParser& parser) {
+    parser.setApplicationDescription("Deconvolves 3D microscope stacks.");
+    parser.addHelpOption();
+    parser.addVersionOption();
+    parser.addPositionalArgument("IMAGE", "The stack to open.", "[IMAGE]");
+    parser.addOptions({{"psf", "The PSF: one for all channels, or repeated for each.", "FILE"},
+                       {"demo", "Open a simulated specimen with its PSF."},
+                       {"run", "Deconvolve as soon as the files are open."},
+                       {"screenshot", "When all is done, save a picture of the window and quit.", "PNG"}});
+    QString problem = parser.parse(QApplication::arguments()) ? QString() : parser.errorText();
+    if (parser.positionalArguments().size() + (parser.isSet("demo") ? 1 : 0) > 1)
+        problem = "Give one image, or --demo.";
+    if (!problem.isEmpty()) throw Error(Fault::Usage, problem.toStdString(), "See parfocal-gui --help.");
+    parser.process(QApplication::arguments());
+}
+
+/// Returns the exit status.
+int take_screenshot(MainWindow& window, const Session& session, const QString& path) {
+    const std::optional<Error>& shown = session.services.notices.error();
+    if (shown) std::cerr << shown->what() << '\n';
+    if (window.grab().save(path, "PNG")) return shown ? exit_status(shown->fault()) : 0;
+    std::cerr << path.toStdString() << " cannot be written. Check that its folder exists.\n";
+    return exit_status(Fault::File);
+}
+
+int run_application() {
+    QCommandLineParser parser;
+    parse(parser);
+    Session session(Preferences::default_path());
+    MainWindow window(session);
+    window.show();
+
+    if (parser.isSet("demo")) session.document.open_demo();
+    for (const QString& image : parser.positionalArguments()) session.document.open_image(path_of(image));
+    std::vector<std::filesystem::path> psfs;
+    for (const QString& psf : parser.values("psf")) psfs.push_back(path_of(psf));
+    session.document.open_psfs(psfs);
+
+    // What the flags ask for follows each time that the work before it is done.
+    bool to_run = parser.isSet("run");
+    QTimer script;
+    QObject::connect(&script, &QTimer::timeout, &window, [&] {
+        if (session.document.opening()) return;
+        if (std::exchange(to_run, false) && !session.services.notices.error()) session.runs.start();
+        if (!parser.isSet("screenshot")) return script.stop();
+        if (!session.idle()) return;
+        script.stop();
+        QApplication::exit(take_screenshot(window, session, parser.value("screenshot")));
+    });
+    script.start(100);
+    return QApplication::exec();
+}
+
+}  // namespace
+}  // namespace parfocal::ui
+
+int main(int argc, char** argv) try {
+    const QApplication application(argc, argv);
+    QApplication::setApplicationName("Parfocal");
+    QApplication::setApplicationVersion(parfocal::ui::qt(parfocal::version()));
+    QApplication::setDesktopFileName("parfocal");
+    return parfocal::ui::run_application();
+} catch (...) {
+    const parfocal::Error error = parfocal::as_error(std::current_exception());
+    std::cerr << error.what() << '\n';
+    return parfocal::exit_status(error.fault());
+}

@@ -1,0 +1,163 @@
+#include "ui/model/batch.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/image/text.h"
+#include "core/io/open.h"
+#include "core/job/result_files.h"
+#include "ui/model/words.h"
+
+namespace parfocal::ui {
+namespace fs = std::filesystem;
+namespace {
+
+std::vector<fs::path> files_of(const fs::path& path) {
+    if (std::error_code unknown; !fs::is_directory(path, unknown)) return {path};
+    std::vector<fs::path> files = images_in(path);
+    std::erase_if(files, [](const fs::path& file) {
+        return named_as_psf(file) || to_utf8(file.stem()).ends_with("_deconvolved");
+    });
+    return files;
+}
+
+Record deconvolve_file(Job job, const Batch::Item& item, const OutputPolicy& policy, Machine& machine,
+                       const Monitor& monitor) {
+    job.image = open_image(item.input);
+    if (std::error_code unknown; !policy.overwrite && fs::exists(item.output, unknown)) {
+        throw Error(Fault::File, fmt::format("{} already exists.", to_utf8(item.output)),
+                    "Tick 'Replace existing results', or choose another folder.");
+    }
+    ResultFiles files(item.output, job.result_info(), policy);
+    Record record = run(job, machine, files, monitor);
+    monitor.check();
+    files.publish(record);
+    return record;
+}
+
+}  // namespace
+
+Batch::Batch(Services& services, Document& document)
+    : services_(services),
+      document_(document),
+      list_task_(services.files),
+      task_(services.compute, [this] { emit progressed(); }) {}
+
+void Batch::add(const std::vector<fs::path>& paths) {
+    // This start cancels a listing that is under way, so it takes over that one's paths.
+    unlisted_.insert(unlisted_.end(), paths.begin(), paths.end());
+    list_task_.start(
+        [this, all = unlisted_](const Task::Link&) -> Call {
+            std::vector<fs::path> files;
+            for (const fs::path& path : all) std::ranges::copy(files_of(fs::absolute(path)), std::back_inserter(files));
+            return [this, files] { append(files); };
+        },
+        [this](const Error& error) {
+            unlisted_.clear();
+            services_.notices.report(error);
+        });
+}
+
+void Batch::append(const std::vector<fs::path>& files) {
+    if (files.empty() && !unlisted_.empty()) {
+        services_.notices.report(
+            {Fault::File, fmt::format("{} holds no TIFF file to deconvolve.", to_utf8(unlisted_.front())),
+             "Choose the folder that holds the stacks themselves; folders within it are not searched."});
+    }
+    unlisted_.clear();
+    for (const fs::path& file : files) {
+        if (std::ranges::count(items_, file, &Item::input) == 0) items_.push_back({file});
+    }
+    emit changed();
+}
+
+void Batch::remove(std::vector<Index> rows) {
+    std::ranges::sort(rows, std::greater());
+    for (const Index row : rows) {
+        if (items_.at(row).state != State::Running) items_.erase(items_.begin() + row);
+    }
+    emit changed();
+}
+
+Index Batch::count(State state) const { return std::ranges::count(items_, state, &Item::state); }
+
+QString Batch::obstacle() const {
+    if (document_.opening_psf()) return "The PSF is being opened.";
+    if (document_.psfs().empty() || document_.channel_without_psf())
+        return "Choose a PSF on the Deconvolve page first.";
+    if (count(State::Waiting) + count(State::Failed) == 0)
+        return items_.empty() ? "Add files or a folder." : "Every file is done.";
+    return {};
+}
+
+void Batch::start(const Options& options) {
+    if (task_.running() || !obstacle().isEmpty()) return;
+    if (!options.with_image_settings && std::ranges::count(document_.psfs(), nullptr) > 0) {
+        return services_.notices.report({Fault::Usage, "Not every channel has a PSF.",
+                                         "Give each its PSF, or apply the open image's choice of channels too."});
+    }
+    services_.notices.dismiss();
+    job_ = document_.job();
+    job_.image.reset();
+    if (!options.with_image_settings) {
+        job_.settings = with_image_settings(job_.settings, {});
+        job_.mask.reset();
+    }
+    folder_ = options.folder;
+    policy_ = document_.output_policy();
+    policy_.overwrite = options.replace;
+    for (Item& item : items_) {
+        if (item.state == State::Failed) item = {item.input};
+    }
+    start_next();
+}
+
+void Batch::start_next() {
+    const auto item = std::ranges::find(items_, State::Waiting, &Item::state);
+    if (item == items_.end()) {
+        emit services_.notices.told(
+            QString("Batch finished: %1 done, %2 failed.").arg(count(State::Done)).arg(count(State::Failed)));
+        emit changed();
+        return;
+    }
+    const fs::path beside = default_output(item->input);
+    item->output = folder_.empty() ? beside : folder_ / beside.filename();
+    item->state = State::Running;
+    // Images of one name from several folders must not replace each other's results.
+    const auto taken = [&](const Item& other) { return other.state == State::Done && other.output == item->output; };
+    const fs::path plain = item->output;
+    for (int copy = 2; std::ranges::any_of(items_, taken); ++copy)
+        item->output = (plain.parent_path() / plain.stem()).concat(fmt::format("_{}.tif", copy));
+    OutputPolicy policy = policy_;
+    for (const Item& other : items_) policy.inputs.push_back(other.input);
+
+    task_.start(
+        [this, job = job_, file = *item, policy, &machine = services_.machine](const Task::Link& link) -> Call {
+            return [this, record = deconvolve_file(job, file, policy, machine, link.monitor)] {
+                Item& done = running_item();
+                done.seconds = record.seconds;
+                done.warnings = record.warnings;
+                done.state = State::Done;
+                start_next();
+            };
+        },
+        [this](const Error& error) {
+            Item& failed = running_item();
+            failed.error = error;
+            failed.state = State::Failed;
+            start_next();
+        });
+    emit changed();
+}
+
+Batch::Item& Batch::running_item() { return *std::ranges::find(items_, State::Running, &Item::state); }
+
+void Batch::cancel() {
+    if (!task_.running()) return;
+    running_item().state = State::Waiting;
+    task_.cancel();
+    emit changed();
+}
+
+}  // namespace parfocal::ui

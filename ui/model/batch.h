@@ -1,0 +1,66 @@
+#pragma once
+
+#include <QObject>
+
+#include "ui/model/document.h"
+
+namespace parfocal::ui {
+
+/// A queue of files that are deconvolved with the document's PSFs and settings, from disk to disk.
+class Batch : public QObject {
+    Q_OBJECT
+
+public:
+    enum class State : std::uint8_t { Waiting, Running, Done, Failed };
+
+    struct Item {
+        std::filesystem::path input, output;
+        State state = State::Waiting;
+        std::optional<Error> error;
+        double seconds = 0;
+        std::vector<Warning> warnings;
+    };
+
+    struct Options {
+        std::filesystem::path folder;  ///< Empty puts each result beside its image.
+        bool replace = false;
+        bool with_image_settings = false;  ///< Also the open image's voxel size, crop, channels, times and mask.
+    };
+
+    Batch(Services& services, Document& document);
+
+    /// Files and folders. Of a folder, PSFs and earlier results are left out.
+    void add(const std::vector<std::filesystem::path>& paths);
+    /// But for one that is running.
+    void remove(std::vector<Index> rows);
+    const std::vector<Item>& items() const { return items_; }
+    Index count(State state) const;
+
+    /// Why the queue cannot start; empty if it can.
+    QString obstacle() const;
+    /// Does the files that wait, and those that failed again. The settings are taken as they are now.
+    void start(const Options& options);
+    /// Leaves the file in hand waiting, with nothing written.
+    void cancel();
+    const Task& task() const { return task_; }
+
+signals:
+    void changed();
+    void progressed();
+
+private:
+    void append(const std::vector<std::filesystem::path>& files);
+    void start_next();
+    Item& running_item();
+
+    Services& services_;
+    Document& document_;
+    std::vector<Item> items_;
+    std::vector<std::filesystem::path> unlisted_;
+    Job job_;
+    std::filesystem::path folder_;
+    OutputPolicy policy_;
+    Task list_task_, task_;
+};
+
+}  // namespace parfocal::ui

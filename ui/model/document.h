@@ -1,0 +1,95 @@
+#pragma once
+
+#include <QObject>
+#include <deque>
+
+#include "core/io/output_file.h"
+#include "core/job/job.h"
+#include "ui/model/psf_file.h"
+#include "ui/model/services.h"
+
+namespace parfocal::ui {
+
+/// The open image, its PSFs and mask, and the settings. A file that cannot be opened leaves all of them as they were.
+class Document : public QObject {
+    Q_OBJECT
+
+public:
+    /// Where the PSFs came from. Only those that the user chose outlast the image.
+    enum class PsfOrigin : std::uint8_t { Chosen, BesideImage, Demo };
+    using PsfPtr = std::shared_ptr<const PsfFile>;
+
+    explicit Document(Services& services);
+
+    void open_image(const std::filesystem::path& path);
+    void open_demo();
+    /// For one channel, or without it for all.
+    void open_psf(const std::filesystem::path& path, std::optional<Index> channel = {});
+    /// One for all channels, or one for each in turn.
+    void open_psfs(const std::vector<std::filesystem::path>& paths);
+    void open_mask(const std::filesystem::path& path);
+    void remove_mask();
+    void set_settings(const Settings& settings);
+    void set_crop(const Box& box);
+
+    const Task& image_task() const { return image_task_; }
+    void cancel_opening() { image_task_.cancel(); }
+    bool opening_psf() const { return psf_task_.running(); }
+    bool opening() const { return image_task_.running() || psf_task_.running() || mask_task_.running(); }
+
+    bool has_image() const { return image_ != nullptr; }
+    bool is_demo() const { return demo_; }
+    /// Of the image; all zero sizes without one.
+    const ImageInfo& info() const { return image_ ? image_->info() : no_image_; }
+    const Layer& raw() const { return raw_; }
+    const Point& focus() const { return focus_; }
+    /// The file's, or what the user put in its place.
+    VoxelSize voxel_um() const;
+    const Settings& settings() const { return settings_; }
+    const std::shared_ptr<const Image>& mask() const { return mask_; }
+
+    /// None, one for all channels, or one for each with null where it is still missing.
+    const std::vector<PsfPtr>& psfs() const { return psfs_; }
+    PsfOrigin psf_origin() const { return psf_origin_; }
+    PsfPtr psf_of(Index channel) const;
+    /// The first channel to be deconvolved that has no PSF.
+    std::optional<Index> channel_without_psf() const;
+
+    /// There is an image, with a PSF for each chosen channel, and nothing is being opened.
+    bool complete() const { return has_image() && !opening() && !channel_without_psf(); }
+    Job job() const;
+    /// For a file whose name the user has confirmed: it may replace any but the document's own.
+    OutputPolicy output_policy() const;
+
+signals:
+    void image_opened();
+    /// Anything that the job is made of.
+    void job_changed();
+    void progressed();
+
+private:
+    struct Opened;
+    struct PsfRequest {
+        std::filesystem::path path;
+        std::optional<Index> channel;
+        PsfOrigin origin = PsfOrigin::Chosen;
+    };
+
+    void adopt(const Opened& opened);
+    void open_next_psf();
+    void place_psf(const PsfPtr& psf, const PsfRequest& request);
+
+    Services& services_;
+    ImageInfo no_image_;
+    std::shared_ptr<const Image> image_, mask_;
+    Layer raw_;
+    Point focus_;
+    bool demo_ = false;
+    std::vector<PsfPtr> psfs_;
+    PsfOrigin psf_origin_ = PsfOrigin::Chosen;
+    std::deque<PsfRequest> psf_requests_;
+    Settings settings_;
+    Task image_task_, psf_task_, mask_task_;
+};
+
+}  // namespace parfocal::ui

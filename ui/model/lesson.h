@@ -1,0 +1,70 @@
+#pragma once
+
+#include <QObject>
+#include <QTimer>
+
+#include "core/job/settings.h"
+#include "core/psf/simulate.h"
+#include "ui/model/services.h"
+#include "ui/model/stack.h"
+
+namespace parfocal::ui {
+
+/// A simulated acquisition and its restoration, whose true error is known at every iteration.
+class Lesson : public QObject {
+    Q_OBJECT
+
+public:
+    static constexpr Index kMostIterations = 500;
+
+    struct Setup {
+        SimulationOptions microscope{.shape = {32, 128, 128}, .peak_photons = 500};
+        /// How much larger the aperture of the PSF that restores the image is than the microscope's.
+        double aperture_error = 0;
+        Settings settings{.iterations = 60};
+    };
+
+    /// A volume seen from above and from the side.
+    struct Views {
+        StackPtr xy, xz;
+    };
+
+    struct Scene {
+        Views object, psf, image;
+        StackPtr otf;
+        double image_error = 0;
+    };
+
+    struct Step {
+        Views restored;
+        double error = 0;  ///< The norm of the difference from the object, over the object's.
+    };
+
+    explicit Lesson(Services& services);
+
+    const Setup& setup() const { return setup_; }
+    /// Simulates and restores anew.
+    void set_setup(const Setup& setup);
+    bool working() const { return pause_.isActive() || task_.running(); }
+
+    const std::optional<Scene>& scene() const { return scene_; }
+    /// Iteration 1 first.
+    const std::vector<Step>& steps() const { return steps_; }
+    /// The iteration with the least error; 0 if there is none yet.
+    Index best() const;
+
+signals:
+    void changed();
+
+private:
+    void start();
+
+    Services& services_;
+    Setup setup_;
+    std::optional<Scene> scene_;
+    std::vector<Step> steps_;
+    QTimer pause_;
+    Task task_;
+};
+
+}  // namespace parfocal::ui

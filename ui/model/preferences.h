@@ -1,0 +1,33 @@
+#pragma once
+
+#include <QSettings>
+#include <QStringList>
+
+#include "core/job/settings.h"
+
+namespace parfocal::ui {
+
+/// What is remembered from one start to the next. docs/formats.md gives the format.
+class Preferences {
+public:
+    static QString default_path();
+
+    explicit Preferences(const QString& path);
+
+    /// The defaults if what is stored cannot be read.
+    Settings settings() const;
+    void set_settings(const Settings& settings);
+
+    /// The newest first.
+    QStringList recent_files() const;
+    void add_recent_file(const QString& path);
+
+    /// The window's own: its layout, theme and last folder.
+    QVariant window(const QString& key, const QVariant& otherwise = {}) const;
+    void set_window(const QString& key, const QVariant& value);
+
+private:
+    QSettings store_;
+};
+
+}  // namespace parfocal::ui

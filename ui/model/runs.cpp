@@ -1,0 +1,226 @@
+#include "ui/model/runs.h"
+
+#include <algorithm>
+
+#include "core/image/host_memory.h"
+#include "core/image/text.h"
+#include "core/job/result_files.h"
+#include "ui/model/words.h"
+
+namespace parfocal::ui {
+namespace {
+
+/// Holds a result in memory, and tells of each volume as it arrives.
+class ShowingSink final : public Sink {
+public:
+    using Show = std::function<void(const VolumeId&, const StackPtr&)>;
+
+    ShowingSink(const ImageInfo& info, Show show) : image_(std::make_shared<Image>(info)), show_(std::move(show)) {}
+
+    void write(const VolumeId& id, ConstView volume) override {
+        image_->write(id, volume);
+        show_(id, std::make_shared<Stack>(image_, id));
+    }
+    std::shared_ptr<const Image> image() const { return image_; }
+
+private:
+    std::shared_ptr<Image> image_;
+    Show show_;
+};
+
+}  // namespace
+
+Runs::Runs(Services& services, Document& document)
+    : services_(services),
+      document_(document),
+      run_task_(services.compute, [this] { emit progressed(); }),
+      preview_task_(services.compute, [this] { emit progressed(); }),
+      save_task_(services.files, [this] { emit progressed(); }) {
+    pause_.setSingleShot(true);
+    pause_.setInterval(60);
+    connect(&pause_, &QTimer::timeout, this, &Runs::start_preview);
+    connect(&document, &Document::image_opened, this, &Runs::clear);
+    connect(&document, &Document::job_changed, this, [this] { set_preview(preview_box_, preview_time_); });
+}
+
+std::uint64_t Runs::scrubber_budget() { return std::min<std::uint64_t>(host_memory_bytes() / 8, 1 << 30); }
+
+const Result* Runs::find(int id) const {
+    const auto found = results_.find(id);
+    return found == results_.end() ? nullptr : &found->second;
+}
+
+void Runs::clear() {
+    preview_box_.reset();
+    run_task_.cancel();
+    preview_task_.cancel();
+    services_.analysis.discard(std::exchange(results_, {}));
+    last_id_ = 0;
+    emit changed();
+}
+
+void Runs::drop(int id) {
+    if (!results_.contains(id)) return;
+    services_.analysis.discard(std::move(results_.extract(id).mapped()));
+}
+
+void Runs::start() {
+    if (run_task_.running() || !document_.complete()) return;
+    // Clicking Run may just have entered a value that was refused, and that must still be seen.
+    if (const auto& error = services_.notices.error(); error && error->fault() != Fault::Usage)
+        services_.notices.dismiss();
+    set_preview({}, 0);
+    stop_ = std::make_shared<std::atomic<bool>>();
+    launch(run_task_, ++last_id_, document_.job());
+}
+
+void Runs::stop() {
+    *stop_ = true;
+    emit progressed();
+}
+
+void Runs::cancel() {
+    if (!run_task_.running()) return;
+    drop(last_id_--);
+    run_task_.cancel();
+    emit changed();
+}
+
+void Runs::launch(Task& task, int id, const Job& job) {
+    const bool preview = id == kPreviewLayer;
+    Result fresh{.id = id, .job = job, .latest = {job.selection().box}};
+    // The last preview stays in view until the next has something to show.
+    if (const Result* last = find(id); last != nullptr && last->latest.box == fresh.latest.box)
+        fresh.latest = last->shown();
+    drop(id);
+    results_[id] = fresh;
+
+    const auto work = [this, id, job, preview, stop = stop_,
+                       &machine = services_.machine](const Task::Link& link) -> Call {
+        const Selection selection = job.selection();
+        ShowingSink sink(job.result_info(), [&](const VolumeId& volume, const StackPtr& stack) {
+            link.send([this, id, source = selection.source(volume), stack] {
+                results_.at(id).latest.volumes[source] = stack;
+                emit changed();
+            });
+        });
+        Watcher watcher(job, scrubber_budget() / (preview ? 4 : 1), preview);
+        Observer observer{.should_stop = [&] { return !preview && *stop; }};
+        observer.on_iteration = [&](const Iteration& iteration) {
+            const std::optional<Glimpse> glimpse = watcher.look(iteration);
+            if (!glimpse) return;
+            link.send([this, id, glimpse] {
+                results_.at(id).see(*glimpse);
+                if (glimpse->keep) make_room();
+                emit changed();
+            });
+        };
+        const Record record = run(job, machine, sink, link.monitor, observer);
+        return [this, id, image = sink.image(), record] { finish(id, image, record); };
+    };
+    task.start(work, [this, id](const Error& error) {
+        drop(id);
+        if (id != kPreviewLayer) --last_id_;
+        services_.notices.report(error);
+        emit changed();
+    });
+    emit began(id);
+    emit changed();
+}
+
+void Runs::finish(int id, const std::shared_ptr<const Image>& image, const Record& record) {
+    Result& result = results_.at(id);
+    result.image = image;
+    result.record = record;
+    // After a stop, the last estimate that was kept may be the result itself.
+    result.kept.erase(result.iterations());
+    result.scrubbed.reset();
+    emit changed();
+    emit finished(id);
+}
+
+/// The oldest runs give up their earlier iterations first.
+void Runs::make_room() {
+    std::uint64_t bytes = 0;
+    for (auto entry = results_.rbegin(); entry != results_.rend() && entry->first != kPreviewLayer; ++entry) {
+        Result& result = entry->second;
+        bytes += result.kept_bytes();
+        if (bytes <= scrubber_budget() || result.kept.empty()) continue;
+        result.scrubbed.reset();
+        services_.analysis.discard(std::exchange(result.kept, {}));
+    }
+}
+
+void Runs::set_preview(const std::optional<Box>& box, Index time) {
+    if (!box && !preview_box_) return;
+    preview_box_ = box;
+    preview_time_ = time;
+    preview_task_.cancel();
+    if (box) {
+        pause_.start();
+    } else {
+        pause_.stop();
+        drop(kPreviewLayer);
+    }
+    emit changed();
+}
+
+void Runs::start_preview() {
+    if (!preview_box_ || !document_.complete()) {
+        drop(kPreviewLayer);
+        emit changed();
+        return;
+    }
+    Job job = document_.job();
+    job.settings.crop = crop_of(*preview_box_);
+    job.settings.times = {preview_time_};
+    // A GPU would compile kernels for each new size of box, which takes longer than the CPU needs for all of it.
+    job.settings.device = "cpu";
+    job.settings.engine.reset();
+    launch(preview_task_, kPreviewLayer, job);
+}
+
+void Runs::remove(int id) {
+    if (id == kPreviewLayer) return set_preview({}, 0);
+    if (current() != nullptr && current()->id == id) return cancel();
+    drop(id);
+    emit changed();
+}
+
+void Runs::scrub(int id, Index iteration) {
+    Result& result = results_.at(id);
+    result.scrubbed.reset();
+    for (const auto& [number, layer] : result.kept) {
+        if (std::abs(number - iteration) < std::abs(result.shown_iteration() - iteration)) result.scrubbed = number;
+    }
+    emit changed();
+}
+
+void Runs::save(int id, const std::filesystem::path& path) {
+    const Result* result = find(id);
+    if (result == nullptr || !result->finished() || save_task_.running()) return;
+    services_.notices.dismiss();
+    // What is saved is also what is shown.
+    scrub(id, result->iterations());
+    OutputPolicy policy = document_.output_policy();
+    for (const std::string& name : result->record.psfs) policy.inputs.push_back(to_path(name));
+    policy.inputs.push_back(to_path(result->record.mask));
+    save_task_.start(
+        [this, id, path, policy, image = result->image, record = result->record](const Task::Link& link) -> Call {
+            save_result(*image, record, path, policy, link.monitor);
+            return [this, id, path, image] {
+                if (find(id) != nullptr && find(id)->image == image) results_.at(id).saved = true;
+                emit services_.notices.told("Saved " + qt(to_utf8(path)));
+                emit changed();
+            };
+        },
+        services_.notices.reporter());
+}
+
+Index Runs::unsaved() const {
+    return std::ranges::count_if(results_, [](const auto& entry) {
+        return entry.first != kPreviewLayer && entry.second.finished() && !entry.second.saved;
+    });
+}
+
+}  // namespace parfocal::ui

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <QObject>
+#include <QTimer>
+
+#include "ui/model/document.h"
+#include "ui/model/result.h"
+
+namespace parfocal::ui {
+
+/// The runs on the open image, and its preview.
+class Runs : public QObject {
+    Q_OBJECT
+
+public:
+    Runs(Services& services, Document& document);
+
+    /// The memory for earlier iterations, of all runs together. The preview may take a quarter as much again.
+    static std::uint64_t scrubber_budget();
+
+    /// The document must be complete.
+    void start();
+    /// Ends the run and keeps its estimate.
+    void stop();
+    /// Ends the run and discards it.
+    void cancel();
+    const Task& run_task() const { return run_task_; }
+    bool stopping() const { return run_task_.running() && *stop_; }
+    /// Null unless a run is under way.
+    const Result* current() const { return run_task_.running() ? find(last_id_) : nullptr; }
+
+    /// The box is deconvolved, at that time point, whenever the job changes.
+    void set_preview(const std::optional<Box>& box, Index time);
+    const std::optional<Box>& preview_box() const { return preview_box_; }
+    bool previewing() const { return pause_.isActive() || preview_task_.running(); }
+
+    /// By id, so the preview comes first.
+    const std::map<int, Result>& results() const { return results_; }
+    const Result* find(int id) const;
+    void remove(int id);
+    /// Shows the kept iteration that is nearest.
+    void scrub(int id, Index iteration);
+
+    /// Saves the last iteration of a finished run, with its record.
+    void save(int id, const std::filesystem::path& path);
+    const Task& save_task() const { return save_task_; }
+    /// Finished runs that were never saved.
+    Index unsaved() const;
+
+signals:
+    void changed();
+    void progressed();
+    void began(int id);
+    void finished(int id);
+
+private:
+    void clear();
+    void launch(Task& task, int id, const Job& job);
+    void finish(int id, const std::shared_ptr<const Image>& image, const Record& record);
+    void start_preview();
+    void make_room();
+    void drop(int id);
+
+    Services& services_;
+    Document& document_;
+    std::map<int, Result> results_;
+    int last_id_ = 0;
+    std::shared_ptr<std::atomic<bool>> stop_ = std::make_shared<std::atomic<bool>>();
+    std::optional<Box> preview_box_;
+    Index preview_time_ = 0;
+    QTimer pause_;
+    Task run_task_, preview_task_, save_task_;
+};
+
+}  // namespace parfocal::ui

@@ -1,0 +1,88 @@
+#include "ui/model/session.h"
+
+#include "core/image/text.h"
+#include "core/job/command.h"
+#include "core/job/preset.h"
+#include "ui/model/words.h"
+
+namespace parfocal::ui {
+
+Session::Session(const QString& preferences_path, Drivers drivers)
+    : services(std::move(drivers)), preferences(preferences_path) {
+    document.set_settings(preferences.settings());
+    connect(&document, &Document::job_changed, this, [this] { preferences.set_settings(document.settings()); });
+    connect(&document, &Document::image_opened, this, [this] {
+        if (!document.is_demo()) preferences.add_recent_file(qt(document.info().name));
+    });
+    // The run has measured the device's pace.
+    connect(&runs, &Runs::finished, &hardware, &Hardware::plan_again);
+
+    connect(&document, &Document::job_changed, this, &Session::changed);
+    connect(&document, &Document::progressed, this, &Session::changed);
+    connect(&hardware, &Hardware::changed, this, &Session::changed);
+    connect(&runs, &Runs::progressed, this, &Session::changed);
+    connect(&viewer, &Viewer::changed, this, &Session::changed);
+}
+
+bool Session::idle() const {
+    return services.idle() && !hardware.planning() && !runs.previewing() && !lesson.working();
+}
+
+QString Session::at_stake(bool closing) const {
+    QStringList losses;
+    if (runs.run_task().running()) losses << "A run is under way.";
+    if (closing && batch.task().running()) losses << "The batch is under way.";
+    if (closing && runs.save_task().running()) losses << "A result is being saved.";
+    if (const Index unsaved = runs.unsaved(); unsaved > 0)
+        losses << counted(unsaved, "result") + (unsaved == 1 ? " is not saved." : " are not saved.");
+    return losses.join(' ');
+}
+
+const Result* Session::result_to_save() const {
+    std::vector<int> ids{viewer.state().right, viewer.shown_layers().front()};
+    for (auto entry = runs.results().rbegin(); entry != runs.results().rend(); ++entry) ids.push_back(entry->first);
+    for (const int id : ids) {
+        const Result* result = runs.find(id);
+        if (id != kPreviewLayer && result != nullptr && result->finished()) return result;
+    }
+    return nullptr;
+}
+
+QString Session::command() const {
+#ifdef _WIN32
+    constexpr Shell kShell = Shell::PowerShell;
+#else
+    constexpr Shell kShell = Shell::Posix;
+#endif
+    return (document.is_demo() ? "parfocal simulate -o demo; " : "") + qt(command_for(document.job(), kShell));
+}
+
+void Session::load_preset(const std::filesystem::path& path) {
+    preset_task_.start(
+        [this, path, base = document.settings()](const Task::Link&) -> Call {
+            return [this, path, loaded = parfocal::load_preset(path, base)] {
+                document.set_settings(with_image_settings(loaded, document.settings()));
+                emit services.notices.told("Loaded the settings of " + qt(to_utf8(path)));
+            };
+        },
+        services.notices.reporter());
+}
+
+void Session::save_preset(const std::filesystem::path& path) {
+    save_file(path, [settings = document.settings()] { return preset_text(settings); });
+}
+
+void Session::save_file(const std::filesystem::path& path, std::function<std::string()> make) {
+    // Not a Task: saving a second file must not cancel the first.
+    services.files.submit([&shared = services, path, make = std::move(make), policy = document.output_policy()] {
+        try {
+            save_bytes(path, make(), policy);
+            shared.files.deliver([&shared, path] { emit shared.notices.told("Saved " + qt(to_utf8(path))); });
+        } catch (...) {
+            shared.files.deliver(
+                [&shared, error = as_error(std::current_exception())] { shared.notices.report(error); });
+        }
+    });
+}
+
+}  // namespace parfocal::ui

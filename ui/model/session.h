@@ -1,0 +1,49 @@
+#pragma once
+
+#include "ui/model/batch.h"
+#include "ui/model/hardware.h"
+#include "ui/model/lesson.h"
+#include "ui/model/preferences.h"
+#include "ui/model/viewer.h"
+
+namespace parfocal::ui {
+
+/// The whole state of one window.
+class Session : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Session(const QString& preferences_path, Drivers drivers = {});
+
+    /// No work is under way or about to start.
+    bool idle() const;
+    /// What closing the window would lose, or without `closing` opening another image; empty if nothing.
+    QString at_stake(bool closing) const;
+    /// The run that Save would save: the one on the right, on the left, or else the newest. Null if none has finished.
+    const Result* result_to_save() const;
+    /// The document's job as a line for this system's shell.
+    QString command() const;
+
+    void load_preset(const std::filesystem::path& path);
+    void save_preset(const std::filesystem::path& path);
+    /// In the background, with what `make` returns there. The user has confirmed the name.
+    void save_file(const std::filesystem::path& path, std::function<std::string()> make);
+
+    Services services;
+    Preferences preferences;
+    Document document{services};
+    Hardware hardware{services, document};
+    Runs runs{services, document};
+    Viewer viewer{services, document, runs};
+    Batch batch{services, document};
+    Lesson lesson{services};
+
+signals:
+    /// Anything that a step of the workflow depends on.
+    void changed();
+
+private:
+    Task preset_task_{services.files};
+};
+
+}  // namespace parfocal::ui

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "core/image/image.h"
+#include "core/image/statistics.h"
+
+namespace parfocal::ui {
+
+/// A volume to look at, in its own sample type. It never changes, so any thread may read it.
+/// Making one reads every voxel, which is work for a worker.
+class Stack {
+public:
+    Stack(const std::shared_ptr<const Image>& image, const VolumeId& id);
+    explicit Stack(Volume volume);
+
+    const Shape& shape() const { return shape_; }
+    /// Calls `visit` with a BasicView of the samples.
+    template <class Visit>
+    auto visit(Visit&& visit) const {
+        return visit_type(type_, [&]<class T>(T) {
+            return visit(BasicView<const T>::dense(static_cast<const T*>(samples_.get()), shape_));
+        });
+    }
+    double at(const Point& point) const;
+
+    /// The least and the greatest finite value. Never empty.
+    DisplayRange extremes() const { return extremes_; }
+    /// A first contrast that suits every plane.
+    DisplayRange range() const { return range_; }
+    /// Finite values from all over the volume, for a histogram.
+    const std::vector<float>& sample() const { return sample_; }
+
+private:
+    void survey();
+
+    std::shared_ptr<const void> samples_;
+    SampleType type_ = SampleType::Float32;
+    Shape shape_;
+    DisplayRange extremes_, range_;
+    std::vector<float> sample_;
+};
+
+using StackPtr = std::shared_ptr<const Stack>;
+
+/// The raw image or an estimate of a part of it, in the image's coordinates.
+struct Layer {
+    Box box;
+    std::map<VolumeId, StackPtr> volumes;
+
+    /// Null if that volume is no part of the layer.
+    StackPtr find(const VolumeId& id) const;
+};
+
+/// The brightest voxel of the plane with the most contrast: a good place to start looking.
+Point find_focus(const Stack& stack);
+
+/// The maximum along Z, Y and X, each of size one along its axis.
+std::array<StackPtr, 3> project(const Stack& stack);
+
+}  // namespace parfocal::ui

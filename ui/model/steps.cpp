@@ -1,0 +1,164 @@
+#include "ui/model/steps.h"
+
+#include <algorithm>
+
+#include "core/image/text.h"
+#include "ui/model/words.h"
+
+namespace parfocal::ui {
+namespace {
+
+using Mark = StepStatus::Mark;
+
+StepStatus ready(const QString& text, const QStringList& cautions) {
+    return {cautions.isEmpty() ? Mark::Ready : Mark::Caution, text, cautions};
+}
+
+/// The core names files in full, which would fill a narrow panel.
+QString briefly(const std::string& message, const Job& job) {
+    QString text = qt(message);
+    std::vector<std::shared_ptr<const Source>> sources = job.psfs;
+    sources.insert(sources.end(), {job.image, job.mask});
+    for (const auto& source : sources) {
+        if (source) text.replace(qt(source->info().name), file_name(source->info().name));
+    }
+    return text;
+}
+
+QStringList messages(const std::vector<Warning>& warnings, const Job& job) {
+    QStringList texts;
+    for (const Warning& warning : warnings) texts << briefly(warning.message, job);
+    return texts;
+}
+
+/// Two voxels across the PSF's half maximum is the least that records what the lens resolves.
+QStringList undersampled_axes(const Document& document) {
+    QStringList axes;
+    for (const int axis : {kAxisX, kAxisY, kAxisZ}) {
+        const auto narrow = [&](const PsfPortrait& psf) { return psf.widths[axis].value_or(2) < 2; };
+        const auto any_narrow = [&](const Document::PsfPtr& psf) {
+            return psf && std::ranges::any_of(psf->portraits, narrow);
+        };
+        if (std::ranges::any_of(document.psfs(), any_narrow)) axes << QString(QChar("ZYX"[axis]));
+    }
+    return axes;
+}
+
+QString running_text(const Runs& runs) {
+    const Progress& progress = runs.run_task().progress();
+    QString text = runs.stopping() ? "Stopping" : qt(progress.stage);
+    if (progress.seconds_left && !runs.stopping())
+        text += ", " + local(format_duration(*progress.seconds_left)) + " left";
+    if (const Result* current = runs.current(); current != nullptr && current->last_seen.iteration > 0) {
+        const Glimpse& seen = current->last_seen;
+        text += QString("\nChunk %1 of %2, %3 in use")
+                    .arg(seen.chunk + 1)
+                    .arg(seen.chunks)
+                    .arg(local(format_bytes(seen.device_bytes)));
+    }
+    return text;
+}
+
+}  // namespace
+
+StepStatus image_status(const Session& session) {
+    const Document& document = session.document;
+    if (document.image_task().running())
+        return {Mark::Busy, QString("Opening, %1 %").arg(qRound(100 * document.image_task().progress().fraction))};
+    if (!document.has_image()) return {Mark::Waiting, "Open a stack, or drop one on the window."};
+    const ImageInfo& info = document.info();
+    const VoxelSize size = document.voxel_um();
+    QStringList cautions;
+    if (!size.x || !size.y || (!size.z && info.shape.z > 1))
+        cautions << "The voxel size is unknown, so side views and lengths are not to scale.";
+    QStringList parts{document.is_demo() ? "Demo: a simulated cell" : file_name(info.name)};
+    if (document.settings().crop != Crop()) parts << "cropped";
+    if (!document.settings().channels.empty()) parts << counted(std::ssize(document.settings().channels), "channel");
+    if (!document.settings().times.empty()) parts << counted(std::ssize(document.settings().times), "time point");
+    if (document.mask()) parts << "masked";
+    return ready(parts.join(", "), cautions);
+}
+
+StepStatus psf_status(const Session& session) {
+    const Document& document = session.document;
+    if (document.opening_psf()) return {Mark::Busy, "Opening"};
+    if (document.psfs().empty())
+        return {document.has_image() ? Mark::Blocked : Mark::Waiting, "Open a stack of one bead, or a computed PSF."};
+    if (const std::optional<Index> channel = document.channel_without_psf())
+        return {Mark::Blocked, channel_name(document.info(), *channel) + " has no PSF yet."};
+    QString text = "One for each channel";
+    if (document.psfs().size() == 1) text = file_name(document.psfs().front()->image->info().name);
+    if (document.psf_origin() == Document::PsfOrigin::BesideImage) text += ", found beside the image";
+    if (document.psf_origin() == Document::PsfOrigin::Demo) text = "The demo's own";
+    QStringList cautions;
+    if (const QStringList axes = undersampled_axes(document); !axes.isEmpty())
+        cautions << "Undersampled along " + axes.join(", ") + ": smaller voxels would record finer detail.";
+    return ready(text, cautions);
+}
+
+StepStatus settings_status(const Session& session) {
+    const Settings& settings = session.document.settings();
+    QStringList parts{counted(settings.iterations, "iteration")};
+    parts << changed_settings(settings, [](const Setting& setting) {
+        return !setting.of_image && setting.name != "iterations" && setting.name != "device";
+    });
+    return {Mark::Ready, parts.join(", ")};
+}
+
+StepStatus device_status(const Session& session) {
+    const Hardware& hardware = session.hardware;
+    if (hardware.test_task().running()) return {Mark::Busy, qt(hardware.test_task().progress().stage)};
+    if (!hardware.inventory()) return {Mark::Busy, "Looking for graphics cards"};
+    if (hardware.obstacle() && hardware.obstacle()->fault() == Fault::Resource)
+        return {Mark::Blocked, hardware.obstacle()->what()};
+    const std::vector<Device>& devices = hardware.inventory()->devices;
+    const auto chosen = std::ranges::find(devices, session.document.settings().device, &Device::id);
+    QString text = qt((hardware.plan()           ? hardware.plan()->device
+                       : chosen != devices.end() ? *chosen
+                                                 : devices.front())
+                          .name);
+    if (!hardware.inventory()->no_opencl.empty())
+        text += '\n' + qt(hardware.inventory()->no_opencl) + " The CPU is used.";
+    return {Mark::Ready, text};
+}
+
+StepStatus run_status(const Session& session) {
+    const Document& document = session.document;
+    if (session.runs.run_task().running()) return {Mark::Busy, running_text(session.runs)};
+    if (document.opening()) return {Mark::Waiting, "Waiting for the files to open."};
+    if (!document.has_image()) return {Mark::Waiting, "Needs an image and a PSF."};
+    if (document.channel_without_psf()) return {Mark::Waiting, "Needs a PSF."};
+    if (const std::optional<Error>& obstacle = session.hardware.obstacle()) {
+        return {Mark::Blocked, obstacle->fault() == Fault::Resource ? "The device cannot take this job."
+                                                                    : briefly(obstacle->what(), document.job())};
+    }
+    const std::optional<Plan>& plan = session.hardware.plan();
+    if (!plan) return {Mark::Ready, "Working out the time and memory"};
+    return ready(QString("About %1, in %2\nNeeds %3 of %4")
+                     .arg(local(format_duration(plan->seconds)), counted(std::ssize(plan->chunks), "chunk"),
+                          local(format_bytes(plan->needed_bytes)), local(format_bytes(plan->available_bytes))),
+                 messages(plan->warnings, document.job()));
+}
+
+StepStatus save_status(const Session& session) {
+    if (session.runs.save_task().running()) return {Mark::Busy, qt(session.runs.save_task().progress().stage)};
+    const Result* result = session.result_to_save();
+    if (result == nullptr) return {Mark::Waiting, "Nothing to save yet."};
+    // What the plan foresaw stands under Run.
+    std::vector<Warning> news = result->record.warnings;
+    if (const std::optional<Plan>& plan = session.hardware.plan())
+        std::erase_if(news, [&](const Warning& warning) { return std::ranges::count(plan->warnings, warning) > 0; });
+    StepStatus status =
+        ready(result->name() + (result->saved ? " is saved." : " is not saved yet."), messages(news, result->job));
+    if (!result->saved && news.empty()) status.mark = Mark::Waiting;
+    return status;
+}
+
+QString device_label(const Device& device, const std::vector<Device>& all) {
+    const bool twin = std::ranges::count(all, device.name, &Device::name) > 1;
+    return QString("%1 (%2, %3)")
+        .arg(qt(twin ? device.name + ", " + device.id : device.name), qt(describe_kind(device)),
+             local(format_bytes(device.memory_bytes)));
+}
+
+}  // namespace parfocal::ui

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <QString>
+
+#include "ui/model/session.h"
+
+// Whether each step of the workflow is ready and, if not, why.
+namespace parfocal::ui {
+
+struct StepStatus {
+    enum class Mark : std::uint8_t { Waiting, Busy, Ready, Caution, Blocked };
+
+    Mark mark = Mark::Waiting;
+    QString text;
+    QStringList cautions;
+};
+
+StepStatus image_status(const Session& session);
+StepStatus psf_status(const Session& session);
+StepStatus settings_status(const Session& session);
+StepStatus device_status(const Session& session);
+StepStatus run_status(const Session& session);
+StepStatus save_status(const Session& session);
+
+/// Its name, kind and memory, and its id if another of `all` has that name too.
+QString device_label(const Device& device, const std::vector<Device>& all);
+
+}  // namespace parfocal::ui

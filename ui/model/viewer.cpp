@@ -1,0 +1,222 @@
+#include "ui/model/viewer.h"
+
+#include <QStringList>
+#include <algorithm>
+
+#include "ui/model/words.h"
+
+namespace parfocal::ui {
+namespace {
+
+constexpr Shape kPreviewShape{32, 128, 128};
+
+}  // namespace
+
+Viewer::Viewer(Services& services, Document& document, Runs& runs)
+    : document_(document), runs_(runs), projections_(services, [this] { emit changed(); }) {
+    state_.channels.resize(1);
+    connect(&document, &Document::image_opened, this, &Viewer::start_over);
+    connect(&document, &Document::job_changed, this, &Viewer::changed);
+    connect(&runs, &Runs::changed, this, &Viewer::settle);
+    connect(&runs, &Runs::began, this, &Viewer::show_layer);
+}
+
+void Viewer::start_over() {
+    state_ = {.cursor = document_.focus(),
+              .arrangement = state_.arrangement,
+              .projection = state_.projection,
+              .comparison = state_.comparison};
+    const Index channels = document_.info().channels;
+    for (Index c = 0; c < channels; ++c) state_.channels.push_back({default_lut(c, channels)});
+    hover_.reset();
+    reset_camera();
+}
+
+void Viewer::show_layer(int id) {
+    const Selection part = runs_.find(id)->job.selection();
+    edit([&](ViewState& state) {
+        // A preview that is redone must not move the view.
+        if (state.right == id && id == kPreviewLayer) return;
+        state.right = id;
+        if (state.left == id) state.left = kRawLayer;
+        std::erase_if(state.ranges, [&](const auto& entry) { return entry.first.first == id; });
+        if (!std::ranges::binary_search(part.times, state.time)) state.time = part.times.front();
+        if (!std::ranges::binary_search(part.channels, state.channel)) state.channel = part.channels.front();
+        for (int axis = 0; axis < 3; ++axis) {
+            if (!part.box.holds(axis, state.cursor[axis]))
+                state.cursor[axis] = part.box.origin[axis] + part.box.shape[axis] / 2;
+        }
+    });
+}
+
+void Viewer::edit(const std::function<void(ViewState&)>& change) {
+    const Index time = state_.time;
+    change(state_);
+    settle();
+    if (state_.time != time) runs_.set_preview(runs_.preview_box(), state_.time);
+}
+
+void Viewer::settle() {
+    const ImageInfo& info = document_.info();
+    for (int axis = 0; axis < 3; ++axis) {
+        state_.cursor[axis] = std::max<Index>(std::min(state_.cursor[axis], info.shape[axis] - 1), 0);
+        state_.centre[axis] = std::clamp(state_.centre[axis], 0.0, static_cast<double>(info.shape[axis]));
+    }
+    state_.channels.resize(info.channels);
+    state_.channel = std::clamp<Index>(state_.channel, 0, info.channels - 1);
+    state_.time = std::clamp<Index>(state_.time, 0, info.times - 1);
+    state_.wipe = std::clamp(state_.wipe, 0.0, 1.0);
+    state_.zoom =
+        std::clamp(state_.zoom, 0.25, std::max(static_cast<double>(std::max(info.shape.x, info.shape.y)) / 8, 1.0));
+    if (runs_.find(state_.left) == nullptr) state_.left = kRawLayer;
+    if (state_.right != kRawLayer && runs_.find(state_.right) == nullptr)
+        state_.right = runs_.results().empty() ? kRawLayer : runs_.results().rbegin()->first;
+    emit changed();
+}
+
+void Viewer::reset_camera() {
+    edit([&](ViewState& state) {
+        state.zoom = 1;
+        for (int axis = 0; axis < 3; ++axis) state.centre[axis] = static_cast<double>(document_.info().shape[axis]) / 2;
+    });
+}
+
+void Viewer::auto_contrast() {
+    edit([&](ViewState& state) {
+        for (const int id : shown_layers()) {
+            for (const Index channel : shown_channels()) {
+                if (const std::optional<Sheet> shown = sheet(id, channel, kXY))
+                    state.ranges[{id, channel}] = shown->automatic_range();
+            }
+        }
+    });
+}
+
+void Viewer::set_hover(const std::optional<Hover>& hover) {
+    hover_ = hover;
+    emit hovered();
+}
+
+QString Viewer::readout() const {
+    if (!document_.has_image()) return {};
+    Hover at = hover_.value_or(Hover{kXY, state_.cursor});
+    at.voxel[at.plane.normal] = state_.cursor[at.plane.normal];
+    const VoxelSize size = document_.voxel_um();
+    QStringList parts;
+    for (const int axis : {kAxisX, kAxisY, kAxisZ}) {
+        if (state_.projection && axis == at.plane.normal) continue;
+        QString part = QString("%1 %2").arg(QChar("ZYX"[axis])).arg(at.voxel[axis]);
+        const double voxels = static_cast<double>(at.voxel[axis]) - document_.info().calibration.origin[axis];
+        if (size[axis]) part += " (" + number_text(voxels * *size[axis]) + " µm)";
+        parts << part;
+    }
+    std::vector<int> layers = shown_layers();
+    if (std::ranges::count(layers, kRawLayer) == 0) layers.insert(layers.begin(), kRawLayer);
+    for (const int id : layers) {
+        const std::optional<Sheet> shown = sheet(id, state_.channel, at.plane);
+        if (const std::optional<double> value = shown ? shown->at(at.voxel) : std::nullopt)
+            parts << layer_name(id) + ": " + number_text(*value, 5);
+    }
+    return parts.join("    ");
+}
+
+std::vector<int> Viewer::shown_layers() const {
+    if (state_.comparison == Comparison::Single || state_.left == state_.right) return {state_.right};
+    return {state_.left, state_.right};
+}
+
+std::vector<Index> Viewer::shown_channels() const {
+    if (!state_.composite) return {state_.channel};
+    std::vector<Index> shown;
+    for (Index c = 0; c < std::ssize(state_.channels); ++c) {
+        if (state_.channels[c].visible) shown.push_back(c);
+    }
+    return shown;
+}
+
+const Layer& Viewer::layer(int id) const {
+    const Result* result = runs_.find(id);
+    return result != nullptr ? result->shown() : document_.raw();
+}
+
+QString Viewer::layer_name(int id) const {
+    const Result* result = runs_.find(id);
+    return result != nullptr ? result->name() : "Raw";
+}
+
+Look Viewer::look(int id, Index channel) const {
+    if (state_.same_contrast && stack(state_.right, channel)) id = state_.right;
+    Look look{.gamma = state_.channels[channel].gamma, .lut = state_.channels[channel].lut};
+    if (const auto set = state_.ranges.find({id, channel}); set != state_.ranges.end()) {
+        look.range = set->second;
+    } else if (StackPtr shown = stack(id, channel)) {
+        const StackPtr projected = state_.projection ? projections_.find(shown, kAxisZ) : nullptr;
+        look.range = (projected ? projected : shown)->range();
+    }
+    return look;
+}
+
+std::optional<Sheet> Viewer::sheet(int id, Index channel, const Plane& plane) const {
+    Sheet sheet{stack(id, channel), plane, layer(id).box.origin};
+    if (!sheet.stack) return std::nullopt;
+    if (state_.projection) {
+        sheet.stack = projections_.find(sheet.stack, plane.normal);
+        if (!sheet.stack) return std::nullopt;
+    } else {
+        if (!layer(id).box.holds(plane.normal, state_.cursor[plane.normal])) return std::nullopt;
+        sheet.depth = state_.cursor[plane.normal] - sheet.origin[plane.normal];
+    }
+    sheet.look = look(id, channel);
+    return sheet;
+}
+
+std::vector<Sheet> Viewer::sheets(int id, const Plane& plane) const {
+    std::vector<Sheet> found;
+    for (const Index channel : shown_channels()) {
+        if (std::optional<Sheet> one = sheet(id, channel, plane)) found.push_back(std::move(*one));
+    }
+    return found;
+}
+
+bool Viewer::awaits_projection(int id) const {
+    return state_.projection && std::ranges::any_of(shown_channels(), [&](Index channel) {
+               return stack(id, channel) && !projections_.find(stack(id, channel), kAxisZ);
+           });
+}
+
+Box Viewer::box_around_cursor() const {
+    const Shape& shape = document_.info().shape;
+    Box box;
+    for (int axis = 0; axis < 3; ++axis) {
+        box.shape[axis] = std::min(kPreviewShape[axis], shape[axis]);
+        box.origin[axis] =
+            std::clamp<Index>(state_.cursor[axis] - box.shape[axis] / 2, 0, shape[axis] - box.shape[axis]);
+    }
+    return box;
+}
+
+void Viewer::preview_at_cursor() {
+    if (document_.has_image()) runs_.set_preview(box_around_cursor(), state_.time);
+}
+
+void Viewer::profile_at_cursor() {
+    edit([](ViewState& state) {
+        Line line{kXY, centre_of(state.cursor), centre_of(state.cursor)};
+        line.from.x -= 20;
+        line.to.x += 20;
+        state.line = line;
+    });
+}
+
+void Viewer::select_box(const Plane& plane, const Point& from, const Point& to) {
+    Box box = state_.tool == Tool::Crop ? document_.job().selection().box : box_around_cursor();
+    for (const int axis : {plane.across, plane.down}) {
+        const auto inside = [&](Index at) { return std::clamp<Index>(at, 0, document_.info().shape[axis] - 1); };
+        box.origin[axis] = inside(std::min(from[axis], to[axis]));
+        box.shape[axis] = inside(std::max(from[axis], to[axis])) + 1 - box.origin[axis];
+    }
+    if (state_.tool == Tool::Preview) return runs_.set_preview(box, state_.time);
+    document_.set_crop(box);
+}
+
+}  // namespace parfocal::ui

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <QObject>
+
+#include "ui/model/picture.h"
+#include "ui/model/projections.h"
+#include "ui/model/runs.h"
+
+namespace parfocal::ui {
+
+enum class Arrangement : std::uint8_t { Slice, Orthogonal, Volume };
+enum class Comparison : std::uint8_t { Single, SideBySide, Wipe };
+enum class Tool : std::uint8_t { Navigate, Preview, Crop, Profile };
+
+struct ChannelStyle {
+    Lut lut = Lut::Grey;
+    double gamma = 1;
+    bool visible = true;
+};
+
+struct Line {
+    Plane plane;
+    Position from, to;
+};
+
+/// Everything about what is on the screen. None of it touches the data.
+struct ViewState {
+    Point cursor;
+    Index channel = 0, time = 0;
+    Arrangement arrangement = Arrangement::Slice;
+    bool projection = false;
+    Comparison comparison = Comparison::SideBySide;
+    int left = kRawLayer, right = kRawLayer;  ///< A single view shows the right one.
+    double wipe = 0.5;                        ///< Of the view's width.
+    Tool tool = Tool::Navigate;
+    Position centre;
+    double zoom = 1;        ///< 1 fits the image in the view.
+    bool composite = true;  ///< Every visible channel, or only the current one.
+    std::vector<ChannelStyle> channels;
+    /// Limits that the user set, by layer and channel.
+    std::map<std::pair<int, Index>, DisplayRange> ranges;
+    bool same_contrast = false;  ///< The left layer takes the right one's limits.
+    std::optional<Line> line;
+
+    /// In the 3D view.
+    bool translucent = false;
+    std::optional<int> cut_axis;
+    double cut = 0.5;
+};
+
+/// Where the mouse is, which every view marks.
+struct Hover {
+    Plane plane;
+    Point voxel;
+};
+
+class Viewer : public QObject {
+    Q_OBJECT
+
+public:
+    Viewer(Services& services, Document& document, Runs& runs);
+
+    const ViewState& state() const { return state_; }
+    /// What `change` leaves out of range is brought back into it.
+    void edit(const std::function<void(ViewState&)>& change);
+    void reset_camera();
+    /// Fits the limits of each shown layer to its current plane.
+    void auto_contrast();
+
+    const std::optional<Hover>& hover() const { return hover_; }
+    void set_hover(const std::optional<Hover>& hover);
+    /// The place and the values under the mouse, or else at the crosshair.
+    QString readout() const;
+
+    /// One, or the two that are compared.
+    std::vector<int> shown_layers() const;
+    std::vector<Index> shown_channels() const;
+    const Layer& layer(int id) const;
+    QString layer_name(int id) const;
+    /// Null if the layer lacks the channel at the current time.
+    StackPtr stack(int id, Index channel) const { return layer(id).find({state_.time, channel}); }
+    Look look(int id, Index channel) const;
+    /// The slice or projection. Nothing if the layer is not there, or its projection has not arrived.
+    std::optional<Sheet> sheet(int id, Index channel, const Plane& plane) const;
+    std::vector<Sheet> sheets(int id, const Plane& plane) const;
+    bool awaits_projection(int id) const;
+
+    Zyx<double> aspect() const { return voxel_aspect(document_.voxel_um()); }
+    /// Finishes a drag with the preview or the crop tool.
+    void select_box(const Plane& plane, const Point& from, const Point& to);
+    /// Previews a box of the usual size around the crosshair.
+    void preview_at_cursor();
+    void profile_at_cursor();
+
+signals:
+    void changed();
+    void hovered();
+
+private:
+    void start_over();
+    void show_layer(int id);
+    void settle();
+    Box box_around_cursor() const;
+
+    Document& document_;
+    Runs& runs_;
+    ViewState state_;
+    std::optional<Hover> hover_;
+    mutable Projections projections_;
+};
+
+}  // namespace parfocal::ui

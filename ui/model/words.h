@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QString>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/image/image_info.h"
+
+// Between the core's UTF-8, which never depends on the locale, and what the user reads and types.
+namespace parfocal::ui {
+
+QString qt(const std::string& utf8);
+std::filesystem::path path_of(const QString& name);
+/// Without the folder.
+QString file_name(const std::string& path);
+
+/// A figure from the core, such as "1.5 GiB", with the user's decimal separator.
+QString local(const std::string& figure);
+/// To that many significant digits, but whole numbers in full.
+QString number_text(double value, int digits = 4);
+/// What was typed, with a point for the user's decimal separator.
+std::string typed_number(const QString& text);
+/// "0.25 µm", or in voxels if their size is not known.
+QString length_text(double voxels, const std::optional<double>& voxel_um);
+/// "1 channel", "3 channels"
+QString counted(Index count, const QString& thing);
+QString channel_name(const ImageInfo& info, Index channel);
+
+}  // namespace parfocal::ui

@@ -1,0 +1,1 @@
+parfocal_module(panels PUBLIC parfocal::views)

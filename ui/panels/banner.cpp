@@ -1,0 +1,45 @@
+#include <QAccessible>
+#include <QApplication>
+#include <QClipboard>
+
+#include "ui/model/words.h"
+#include "ui/panels/pages.h"
+#include "ui/panels/widgets.h"
+#include "ui/views/theme.h"
+
+namespace parfocal::ui {
+
+QWidget* make_banner(Notices& notices) {
+    auto* banner = new QFrame;
+    banner->setObjectName("banner");
+    banner->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
+    auto* mark = new QLabel;
+    QLabel* cause = make_note("heading");
+    QLabel* remedy = make_note();
+    cause->setObjectName("cause");
+    remedy->setObjectName("remedy");
+    auto* layout = new QHBoxLayout(banner);
+    layout->addWidget(mark);
+    layout->addWidget(make_column({cause, remedy}), 1);
+    layout->addWidget(
+        make_button("Copy details", "Copy this message with the technical details, for a bug report.", [&notices] {
+            QApplication::clipboard()->setText(error_details(*notices.error()));
+            emit notices.told("Copied the details.");
+        }));
+    layout->addWidget(make_button("Dismiss", "Hide this message.", [&notices] { notices.dismiss(); }));
+
+    banner->hide();
+    QObject::connect(&notices, &Notices::changed, banner, [=, &notices] {
+        banner->setVisible(notices.error().has_value());
+        if (!notices.error()) return;
+        mark->setPixmap(icon("blocked", &Tones::danger).pixmap(QSize(24, 24), banner->devicePixelRatioF()));
+        set_note(cause, qt(notices.error()->cause()).left(600));
+        set_note(remedy, qt(notices.error()->remedy()));
+        banner->setAccessibleName(notices.error()->what());
+        QAccessibleEvent alert(banner, QAccessible::Alert);
+        QAccessible::updateAccessibility(&alert);
+    });
+    return banner;
+}
+
+}  // namespace parfocal::ui

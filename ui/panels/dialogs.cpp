@@ -1,0 +1,116 @@
+#include "ui/panels/dialogs.h"
+
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QTextBrowser>
+
+#include "core/image/text.h"
+#include "core/job/result_files.h"
+#include "ui/model/words.h"
+#include "ui/panels/widgets.h"
+
+namespace parfocal::ui {
+namespace {
+
+using Paths = std::vector<Dialogs::Path>;
+
+QFileDialog* file_dialog(QWidget* window, Preferences& preferences, const QString& title,
+                         const std::function<void(const Paths&)>& chosen) {
+    auto* dialog = new QFileDialog(window, title, preferences.window("folder", QDir::homePath()).toString());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    QObject::connect(dialog, &QDialog::accepted, window, [dialog, &preferences, chosen] {
+        Paths paths;
+        for (const QString& name : dialog->selectedFiles()) paths.push_back(path_of(name));
+        if (paths.empty()) return;
+        preferences.set_window("folder", qt(to_utf8(paths.front().parent_path())));
+        chosen(paths);
+    });
+    return dialog;
+}
+
+auto first_only(const Dialogs::Chosen& chosen) {
+    return [chosen](const Paths& paths) { chosen(paths.front()); };
+}
+
+}  // namespace
+
+void Dialogs::open_file(const QString& title, const QString& filter, const Chosen& chosen) {
+    QFileDialog* dialog = file_dialog(window_, session_.preferences, title, first_only(chosen));
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    dialog->setNameFilter(filter);
+    dialog->open();
+}
+
+void Dialogs::open_images(const QString& title, const std::function<void(const Paths&)>& chosen) {
+    QFileDialog* dialog = file_dialog(window_, session_.preferences, title, chosen);
+    dialog->setFileMode(QFileDialog::ExistingFiles);
+    dialog->setNameFilter(kImages);
+    dialog->open();
+}
+
+void Dialogs::choose_folder(const QString& title, const Chosen& chosen) {
+    QFileDialog* dialog = file_dialog(window_, session_.preferences, title, first_only(chosen));
+    dialog->setFileMode(QFileDialog::Directory);
+    dialog->open();
+}
+
+void Dialogs::save_file(const QString& title, const Path& suggestion, const Chosen& chosen) {
+    QFileDialog* dialog = file_dialog(window_, session_.preferences, title, first_only(chosen));
+    const QString extension = qt(to_utf8(suggestion.extension())).mid(1);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setNameFilter(QString("%1 files (*.%2)").arg(extension.toUpper(), extension));
+    dialog->setDefaultSuffix(extension);
+    if (suggestion.has_parent_path()) dialog->setDirectory(qt(to_utf8(suggestion.parent_path())));
+    dialog->selectFile(qt(to_utf8(suggestion.filename())));
+    dialog->open();
+}
+
+Dialogs::Path Dialogs::beside_image(const std::string& ending) const {
+    const Document& document = session_.document;
+    return output_beside(document.has_image() && !document.is_demo() ? to_path(document.info().name) : "demo", ending);
+}
+
+void Dialogs::unless_losing(bool closing, const Call& go_on) {
+    const QString at_stake = session_.at_stake(closing);
+    if (at_stake.isEmpty()) return go_on();
+    auto* box = new QMessageBox(QMessageBox::Warning, "Parfocal", at_stake, QMessageBox::Cancel, window_);
+    box->setInformativeText(closing ? "Quit all the same?" : "Open another image all the same?");
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->setDefaultButton(QMessageBox::Cancel);
+    QObject::connect(box->addButton(closing ? "Discard and quit" : "Discard and open", QMessageBox::DestructiveRole),
+                     &QPushButton::clicked, window_, go_on, Qt::QueuedConnection);
+    if (const Result* result = session_.result_to_save(); result != nullptr && !result->saved)
+        QObject::connect(
+            box->addButton("Save " + result->name() + "…", QMessageBox::AcceptRole), &QPushButton::clicked, window_,
+            [this] { save_result(); }, Qt::QueuedConnection);
+    box->open();
+}
+
+void Dialogs::open_image(const Path& path) {
+    unless_losing(false, [this, path] { session_.document.open_image(path); });
+}
+
+void Dialogs::save_result() {
+    const Result* result = session_.result_to_save();
+    if (result == nullptr) return;
+    const std::string number = result->id > 1 ? "_" + std::to_string(result->id) : "";
+    save_file("Save " + result->name(), beside_image("_deconvolved" + number + ".tif"),
+              [this, id = result->id](const Path& path) { session_.runs.save(id, path); });
+}
+
+void Dialogs::show_page(const QString& title, const QString& html) {
+    auto* dialog = new QDialog(window_);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(title);
+    auto* text = new QTextBrowser;
+    text->setAccessibleName(title);
+    text->setHtml(html);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+    (new QVBoxLayout(dialog))->addWidget(make_column({text, buttons}));
+    dialog->resize(560, 600);
+    dialog->show();
+}
+
+}  // namespace parfocal::ui

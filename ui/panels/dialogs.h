@@ -1,0 +1,42 @@
+#pragma once
+
+#include <QWidget>
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+#include "ui/model/session.h"
+
+namespace parfocal::ui {
+
+/// The window's questions. None runs an event loop of its own: each calls back when it is answered.
+class Dialogs {
+public:
+    using Path = std::filesystem::path;
+    using Chosen = std::function<void(const Path&)>;
+
+    static constexpr const char* kImages = "TIFF stacks (*.tif *.tiff *.TIF *.TIFF);;All files (*)";
+    static constexpr const char* kPresets = "Presets and records (*.json);;All files (*)";
+
+    Dialogs(Session& session, QWidget* window) : session_(session), window_(window) {}
+
+    void open_file(const QString& title, const QString& filter, const Chosen& chosen);
+    void open_images(const QString& title, const std::function<void(const std::vector<Path>&)>& chosen);
+    void choose_folder(const QString& title, const Chosen& chosen);
+    /// The suggestion's extension is added to a name that has none.
+    void save_file(const QString& title, const Path& suggestion, const Chosen& chosen);
+    /// A name beside the open image: `ending` in place of its extension.
+    Path beside_image(const std::string& ending) const;
+
+    /// Asks first if something would be lost.
+    void unless_losing(bool closing, const Call& go_on);
+    void open_image(const Path& path);
+    void save_result();
+    void show_page(const QString& title, const QString& html);
+
+private:
+    Session& session_;
+    QWidget* window_;
+};
+
+}  // namespace parfocal::ui

@@ -1,0 +1,183 @@
+#include <QGridLayout>
+#include <algorithm>
+
+#include "ui/model/words.h"
+#include "ui/panels/pages.h"
+#include "ui/panels/settings_form.h"
+#include "ui/panels/value_box.h"
+#include "ui/panels/widgets.h"
+#include "ui/views/plot.h"
+#include "ui/views/tile.h"
+
+namespace parfocal::ui {
+namespace {
+
+using Setup = Lesson::Setup;
+
+/// A volume from above and from the side.
+struct TilePair {
+    TilePair(const QString& name, const QString& help) : xy(new Tile(name, kXY)), xz(new Tile("XZ", kXZ)) {
+        describe(xy, name + " from above", help);
+        describe(xz, name + " from the side", help);
+    }
+
+    void set(const Lesson::Views& views, const std::optional<Look>& look = {}) const {
+        const Look shown = look.value_or(Look{{0, views.xy ? views.xy->range().high : 1}});
+        xy->set(views.xy, shown, kSimulatedVoxelUm);
+        xz->set(views.xz, shown, kSimulatedVoxelUm);
+    }
+
+    Tile *xy, *xz;
+};
+
+class LessonPage final : public QWidget {
+public:
+    explicit LessonPage(Session& session) : lesson_(session.lesson), notices_(session.services.notices) {
+        describe(otf_, "OTF",
+                 "How much of each spatial frequency the lens passes: lateral across, axial up and down, on a log "
+                 "scale. The dark wedges above and below the middle are the missing cone.");
+        describe(plot_, "True error",
+                 "The distance from the object, relative to the object. Only a simulation can know it.");
+        iteration_ =
+            make_slider("Shown iteration", "Move through the iterations of the restoration.", [this](int iteration) {
+                picked_ = iteration;
+                refresh();
+            });
+        verdict_->setAccessibleName("Errors");
+        auto* grid = new QGridLayout;
+        grid->setSpacing(4);
+        int column = 0;
+        for (const TilePair* pair : {&object_, &psf_, &image_, &restored_}) {
+            grid->addWidget(pair->xy, 0, column);
+            grid->addWidget(pair->xz, 1, column);
+            grid->setColumnStretch(column++, 1);
+        }
+        grid->addWidget(otf_, 2, 0);
+        grid->addWidget(make_column({plot_, make_row({make_label("Iteration"), iteration_}), verdict_}, 6), 2, 1, 1, 3);
+        plot_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+        for (const auto& [row, share] : {std::pair{0, 8}, {1, 5}, {2, 8}}) grid->setRowStretch(row, share);
+        auto* layout = new QHBoxLayout(this);
+        layout->addWidget(make_controls());
+        layout->addLayout(grid, 1);
+        connect(&lesson_, &Lesson::changed, this, &LessonPage::refresh);
+        refresh();
+    }
+
+protected:
+    void showEvent(QShowEvent* /*event*/) override {
+        if (!lesson_.scene() && !lesson_.working()) lesson_.set_setup(lesson_.setup());
+    }
+
+private:
+    void change(const std::function<void(Setup&)>& edit) {
+        Setup setup = lesson_.setup();
+        edit(setup);
+        picked_.reset();
+        lesson_.set_setup(setup);
+    }
+
+    void add_number(QFormLayout* form, const QString& name, const QString& help, std::array<double, 3> least_most_step,
+                    double& (*field)(Setup&)) {
+        const auto [least, most, step] = least_most_step;
+        ValueBox* box = make_number_box(name, help, least, most, notices_, [this, field](double value) {
+            change([&](Setup& setup) { field(setup) = value; });
+        });
+        box->set_steps(step, least, most);
+        form->addRow(name, box);
+        numbers_.emplace_back(box, field);
+    }
+
+    QWidget* make_controls() {
+        auto* microscope = new QWidget;
+        QFormLayout* form = make_form(microscope);
+        form->addRow("Specimen", make_choice("Specimen", "What lies under the microscope.",
+                                             {"Cell", "Beads", "Filaments", "Resolution chart"}, [this](int index) {
+                                                 change([index](Setup& setup) {
+                                                     setup.microscope.specimen = static_cast<Specimen>(index);
+                                                 });
+                                             }));
+        form->addRow(
+            "Microscope",
+            make_choice("Microscope", "A confocal pinhole keeps out the light from other planes.",
+                        {"Widefield", "Confocal"}, [this](int index) {
+                            change([index](Setup& setup) { setup.microscope.modality = static_cast<Modality>(index); });
+                        }));
+        add_number(form, "Aperture (NA)", "The lens's numerical aperture. A larger one resolves finer detail.",
+                   {0.6, 1.45, 0.05}, [](Setup& setup) -> double& { return setup.microscope.numerical_aperture; });
+        add_number(form, "Photons", "Counted in the brightest voxel. Fewer photons mean more noise.", {1, 1e6, 100},
+                   [](Setup& setup) -> double& { return setup.microscope.peak_photons; });
+        add_number(form, "Stray light", "Background photons that are added to every voxel.", {0, 1e6, 10},
+                   [](Setup& setup) -> double& { return setup.microscope.background; });
+
+        auto* assumed = new QWidget;
+        add_number(make_form(assumed), "Error in the NA",
+                   "Restore with a wrong PSF: that of an aperture this much larger or, if negative, smaller.",
+                   {-0.5, 0.5, 0.1}, [](Setup& setup) -> double& { return setup.aperture_error; });
+        settings_ = new SettingsForm(
+            {"method", "iterations", "tv", "background", "boundary"}, notices_,
+            [this] { return lesson_.setup().settings; },
+            [this](const Settings& settings) { change([&](Setup& setup) { setup.settings = settings; }); });
+        QWidget* controls = make_column({make_label("Acquisition", "heading"), microscope, make_label(),
+                                         make_label("Restoration", "heading"), settings_, assumed, nullptr},
+                                        4);
+        controls->setFixedWidth(fontMetrics().horizontalAdvance('0') * 38);
+        return controls;
+    }
+
+    void refresh() {
+        Setup setup = lesson_.setup();
+        for (const auto& [box, field] : numbers_) box->show_value(number_text(field(setup)));
+        settings_->refresh();
+        if (!lesson_.scene()) return set_note(verdict_, "Simulating…");
+        const Lesson::Scene& scene = *lesson_.scene();
+        const std::vector<Lesson::Step>& steps = lesson_.steps();
+        const Index shown = std::min<Index>(picked_.value_or(std::ssize(steps)), std::ssize(steps));
+        object_.set(scene.object);
+        psf_.set(scene.psf, Look{.lut = Lut::Fire});
+        image_.set(scene.image);
+        restored_.set(shown > 0 ? steps[shown - 1].restored : Lesson::Views());
+        // Frequencies are spaced inversely to the voxels.
+        otf_->set(scene.otf, {.lut = Lut::Fire}, {1, 1 / kSimulatedVoxelUm.z, 1 / kSimulatedVoxelUm.x});
+        set_slider(iteration_, 1, std::ssize(steps), shown);
+
+        const auto last = static_cast<double>(setup.settings.iterations);
+        Plot::Series restored{"Restoration"};
+        for (const Lesson::Step& step : steps)
+            restored.points << QPointF(static_cast<double>(restored.points.size() + 1), step.error);
+        plot_->set(
+            {"True error",
+             "iteration",
+             {{"Image", QList<QPointF>{{0, scene.image_error}, {last, scene.image_error}}, &Tones::first_trace, true},
+              restored},
+             false,
+             last,
+             static_cast<double>(shown)});
+        if (shown == 0) return set_note(verdict_, "Restoring…");
+        set_note(verdict_, QString("Error %1 at iteration %2. The least is %3, at iteration %4. The image's is %5.")
+                               .arg(number_text(steps[shown - 1].error, 3))
+                               .arg(shown)
+                               .arg(number_text(steps[lesson_.best() - 1].error, 3))
+                               .arg(lesson_.best())
+                               .arg(number_text(scene.image_error, 3)));
+    }
+
+    Lesson& lesson_;
+    Notices& notices_;
+    std::optional<Index> picked_;  ///< Otherwise the newest iteration is shown.
+    std::vector<std::pair<ValueBox*, double& (*)(Setup&)>> numbers_;
+    SettingsForm* settings_ = nullptr;
+    TilePair object_{"Object", "The specimen as it really is, in maximum projection."};
+    TilePair psf_{"PSF", "What the microscope makes of one point, on a log scale."};
+    TilePair image_{"Image", "What the camera records: blurred, with shot noise."};
+    TilePair restored_{"Restoration", "The image after deconvolution."};
+    Tile* otf_ = new Tile("OTF", kXY);
+    Plot* plot_ = new Plot({});
+    QSlider* iteration_;
+    QLabel* verdict_ = make_note();
+};
+
+}  // namespace
+
+QWidget* make_lesson_page(Session& session) { return new LessonPage(session); }
+
+}  // namespace parfocal::ui

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <QMainWindow>
+#include <QSplitter>
+#include <QTabWidget>
+
+#include "ui/panels/actions.h"
+#include "ui/panels/dialogs.h"
+
+namespace parfocal::ui {
+
+class ViewArea;
+
+/// Parfocal's window. The session must outlive it.
+class MainWindow : public QMainWindow {
+public:
+    explicit MainWindow(Session& session);
+    ~MainWindow() override;
+    MainWindow(const MainWindow&) = delete;
+    MainWindow& operator=(const MainWindow&) = delete;
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    QWidget* make_deconvolve_page();
+    void make_status_bar();
+    void take_drop(const std::vector<std::filesystem::path>& paths);
+
+    Session& session_;
+    Dialogs dialogs_;
+    Actions actions_;
+    QTabWidget* pages_ = new QTabWidget;
+    QSplitter* splitter_ = new QSplitter;
+    ViewArea* views_ = nullptr;
+    bool discarding_ = false;
+};
+
+}  // namespace parfocal::ui

@@ -1,0 +1,37 @@
+#include <QMenu>
+
+#include "ui/panels/settings_form.h"
+#include "ui/panels/step_controls.h"
+#include "ui/panels/widgets.h"
+#include "ui/views/theme.h"
+
+namespace parfocal::ui {
+
+QWidget* make_settings_controls(Session& session, const Actions& actions) {
+    std::vector<std::string> plain, advanced;
+    for (const Setting& setting : all_settings()) {
+        if (!setting.of_image && setting.type != Setting::Type::DeviceName)
+            (setting.advanced ? advanced : plain).push_back(setting.name);
+    }
+    auto* more = new SettingsForm(advanced, session.services.notices, session.document);
+    QPushButton* fold = make_button("Advanced", "Show or hide the settings that few images need.", [] {});
+    fold->setFlat(true);
+    const auto show_more = [fold, more, &session](bool unfolded) {
+        more->setVisible(unfolded);
+        fold->setIcon(icon(unfolded ? "unfolded" : "folded", &Tones::muted));
+        session.preferences.set_window("unfolded-advanced", unfolded);
+    };
+    QObject::connect(fold, &QPushButton::clicked, more, [more, show_more] { show_more(more->isHidden()); });
+
+    QPushButton* presets = make_button("Presets", "Save the settings, load them, or copy them as a command.", [] {});
+    auto* menu = new QMenu(presets);
+    menu->addActions({actions["load-preset"], actions["save-preset"], actions["defaults"], actions["copy-command"]});
+    presets->setMenu(menu);
+
+    QWidget* controls = make_column({new SettingsForm(plain, session.services.notices, session.document),
+                                     make_row({fold, nullptr, presets}), more});
+    show_more(session.preferences.window("unfolded-advanced", false).toBool());
+    return controls;
+}
+
+}  // namespace parfocal::ui

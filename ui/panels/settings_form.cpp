@@ -1,0 +1,86 @@
+#include "ui/panels/settings_form.h"
+
+#include <algorithm>
+
+#include "core/image/text.h"
+#include "ui/model/words.h"
+#include "ui/panels/value_box.h"
+#include "ui/panels/widgets.h"
+
+namespace parfocal::ui {
+
+SettingsForm::SettingsForm(const std::vector<std::string>& names, Notices& notices, Get get, Set set)
+    : form_(make_form(this)), get_(std::move(get)), set_(std::move(set)) {
+    for (const std::string& name : names) {
+        const Setting& setting = find_setting(name);
+        QWidget* field = make_field(setting, notices);
+        if (setting.type == Setting::Type::Flag) {
+            form_->addRow(field);
+            continue;
+        }
+        QLabel* label = make_label(qt(setting.label));
+        label->setToolTip(field->toolTip());
+        // So that forms below each other line up.
+        label->setMinimumWidth(fontMetrics().horizontalAdvance("Saturated from "));
+        form_->addRow(label, setting.unit.empty() ? field : make_row({field, make_label(qt(setting.unit), "muted")}));
+    }
+    refresh();
+}
+
+SettingsForm::SettingsForm(const std::vector<std::string>& names, Notices& notices, Document& document)
+    : SettingsForm(
+          names, notices, [&document] { return document.settings(); },
+          [&document](const Settings& settings) { document.set_settings(settings); }) {
+    connect(&document, &Document::job_changed, this, &SettingsForm::refresh);
+}
+
+void SettingsForm::refresh() {
+    const Settings settings = get_();
+    for (const auto& show : showers_) show(settings);
+}
+
+bool SettingsForm::assign(const Setting& setting, const std::string& value) {
+    Settings settings = get_();
+    if (!setting.parse(settings, lower_case(value))) return false;
+    set_(settings);
+    return true;
+}
+
+QWidget* SettingsForm::make_field(const Setting& setting, Notices& notices) {
+    using Type = Setting::Type;
+    const QString name = qt(setting.label);
+    const QString help = qt(setting.help);
+    if (setting.type == Type::Flag) {
+        QCheckBox* check =
+            make_check(name, help, [this, &setting](bool on) { assign(setting, on ? "true" : "false"); });
+        showers_.emplace_back(
+            [check, &setting](const Settings& now) { check->setChecked(setting.format(now) == "true"); });
+        return check;
+    }
+    if (setting.type == Type::Choice) {
+        QComboBox* box = make_choice(name, help, {},
+                                     [this, &setting](int index) { assign(setting, setting.choices.at(index).value); });
+        for (const Setting::Choice& choice : setting.choices) box->addItem(qt(choice.label), qt(choice.value));
+        showers_.emplace_back(
+            [box, &setting](const Settings& now) { box->setCurrentIndex(box->findData(qt(setting.format(now)))); });
+        return box;
+    }
+    const bool list = setting.type == Type::List;
+    // What an empty box stands for.
+    const std::string blank = list || setting.type == Type::NumberOrNone ? setting.format({}) : "";
+    auto* box = new ValueBox(name, help, local(setting.expected()), notices,
+                             [this, &setting, list, blank](const QString& text) {
+                                 return assign(setting, text.trimmed().isEmpty() ? blank
+                                                        : list                   ? text.trimmed().toStdString()
+                                                                                 : typed_number(text));
+                             });
+    if (blank.empty()) box->set_steps(setting.step, setting.min, setting.max);
+    box->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    showers_.emplace_back([box, &setting, blank](const Settings& now) {
+        const std::string value = setting.format(now);
+        box->show_value(value == blank ? QString() : local(value), qt(blank));
+    });
+    return box;
+}
+
+}  // namespace parfocal::ui

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <QFormLayout>
+#include <QWidget>
+
+#include "core/job/settings.h"
+#include "ui/model/document.h"
+
+namespace parfocal::ui {
+
+/// A form whose labels, limits, choices and tooltips come from the settings' declarations.
+class SettingsForm : public QWidget {
+public:
+    using Get = std::function<Settings()>;
+    using Set = std::function<void(const Settings&)>;
+
+    SettingsForm(const std::vector<std::string>& names, Notices& notices, Get get, Set set);
+    /// Edits the document's settings, and follows them.
+    SettingsForm(const std::vector<std::string>& names, Notices& notices, Document& document);
+
+    void refresh();
+    /// In the order of the names.
+    void show_row(int row, bool visible) { form_->setRowVisible(row, visible); }
+
+private:
+    bool assign(const Setting& setting, const std::string& value);
+    QWidget* make_field(const Setting& setting, Notices& notices);
+
+    QFormLayout* form_;
+    Get get_;
+    Set set_;
+    std::vector<std::function<void(const Settings&)>> showers_;
+};
+
+}  // namespace parfocal::ui

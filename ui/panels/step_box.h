@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QFrame>
+
+#include "ui/model/steps.h"
+#include "ui/panels/widgets.h"
+
+namespace parfocal::ui {
+
+/// A step of the workflow: its mark, title and state are always seen, and its controls may fold away.
+class StepBox : public QFrame {
+public:
+    using Status = StepStatus (*)(const Session&);
+
+    /// Without `unfolded`, it cannot be folded.
+    StepBox(Session& session, const QString& title, Status status, QWidget* controls,
+            std::optional<bool> unfolded = {});
+
+private:
+    void refresh();
+    void unfold(bool unfolded);
+
+    Session& session_;
+    QString title_;
+    Status status_;
+    StepStatus::Mark last_mark_ = StepStatus::Mark::Waiting;
+    QPushButton* heading_;
+    QLabel* text_;
+    QLabel* cautions_;
+    QWidget* controls_;
+    QPushButton* arrow_ = nullptr;
+};
+
+}  // namespace parfocal::ui

@@ -1,0 +1,181 @@
+#include "ui/panels/view_area.h"
+
+#include <algorithm>
+
+#include "core/image/text.h"
+#include "ui/model/line_profile.h"
+#include "ui/model/words.h"
+
+namespace parfocal::ui {
+namespace {
+
+QWidget* make_toolbar(const Actions& actions, QLabel* hint) {
+    QWidget* bar = make_row({});
+    auto* layout = qobject_cast<QBoxLayout*>(bar->layout());
+    layout->setSpacing(1);
+    for (const QStringList& group : {QStringList{"slice", "orthogonal", "volume", "projection"},
+                                     {"single", "side-by-side", "wipe"},
+                                     {"navigate", "preview", "crop", "profile"},
+                                     {"contrast", "fit", "camera"}}) {
+        for (const QString& id : group) layout->addWidget(make_tool(actions[id]));
+        layout->addSpacing(12);
+    }
+    hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    layout->addWidget(hint, 1);
+    return bar;
+}
+
+QString tool_hint(const ViewState& state) {
+    if (state.arrangement == Arrangement::Volume) return "Drag to turn, wheel to zoom";
+    if (state.tool == Tool::Preview) return "Drag a box to preview";
+    if (state.tool == Tool::Crop) return "Drag a box to crop to";
+    return state.tool == Tool::Profile ? "Drag a line" : "Wheel for Z, Ctrl+wheel to zoom";
+}
+
+}  // namespace
+
+ViewArea::ViewArea(Session& session, const Actions& actions)
+    : session_(session), slices_(new SlicePanes(session)), volume_(new VolumeView(session)) {
+    Viewer& viewer = session.viewer;
+    views_->addWidget(slices_);
+    views_->addWidget(volume_);
+    views_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    setFocusProxy(slices_);
+    z_ = make_slider_row("Z", "The slice. The wheel, the arrow keys, < and > step through it too.",
+                         [&](int z) { viewer.edit([z](ViewState& state) { state.cursor.z = z; }); });
+    channel_ = make_slider_row("Channel", "The channel whose contrast, value and profile are shown.",
+                               [&](int c) { viewer.edit([c](ViewState& state) { state.channel = c; }); });
+    time_ = make_slider_row("Time", "The time point.",
+                            [&](int t) { viewer.edit([t](ViewState& state) { state.time = t; }); });
+    iteration_ =
+        make_slider_row("Iteration",
+                        "Look back at earlier iterations. Up to " + local(format_bytes(Runs::scrubber_budget())) +
+                            " of them are kept; a preview keeps more than a run.",
+                        [this](int stop) { session_.runs.scrub(session_.viewer.state().right, stops().at(stop)); });
+    use_count_ = make_button("Use this count", "Make the iteration that is shown the number of iterations.", [this] {
+        Settings settings = session_.document.settings();
+        settings.iterations = session_.runs.find(session_.viewer.state().right)->shown_iteration();
+        session_.document.set_settings(settings);
+    });
+    iteration_.row->layout()->addWidget(use_count_);
+    volume_controls_ = make_volume_controls();
+    profile_ = make_profile(actions);
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(6, 4, 6, 4);
+    layout->setSpacing(4);
+    for (QWidget* part : std::initializer_list<QWidget*>{make_toolbar(actions, hint_), views_, volume_controls_, z_.row,
+                                                         channel_.row, time_.row, iteration_.row, profile_})
+        layout->addWidget(part, part == views_ ? 1 : 0);
+    connect(&viewer, &Viewer::changed, this, &ViewArea::refresh);
+}
+
+ViewArea::SliderRow ViewArea::make_slider_row(const QString& name, const QString& help,
+                                              const std::function<void(int)>& moved) {
+    SliderRow made{make_slider(name, help, moved), make_label({}, "muted")};
+    QLabel* label = make_label(name);
+    label->setFixedWidth(fontMetrics().horizontalAdvance("Iteration  "));
+    made.value->setFixedWidth(fontMetrics().horizontalAdvance("0000 of 0000"));
+    made.row = make_row({label, made.slider, made.value});
+    return made;
+}
+
+QWidget* ViewArea::make_volume_controls() {
+    Viewer& viewer = session_.viewer;
+    rendering_ = make_choice(
+        "Rendering",
+        "Maximum intensity shows the brightest voxel on each ray. Composite lets what is near hide what is behind.",
+        {"Maximum intensity", "Composite"},
+        [&](int index) { viewer.edit([index](ViewState& state) { state.translucent = index == 1; }); });
+    cut_axis_ = make_choice("Clipping", "Cut away a part, to look inside.",
+                            {"No clipping", "Clip along Z", "Clip along Y", "Clip along X"}, [&](int index) {
+                                viewer.edit([index](ViewState& state) {
+                                    state.cut_axis = index > 0 ? std::optional(index - 1) : std::nullopt;
+                                });
+                            });
+    cut_ = make_slider("Clipping plane", "How much is cut away.",
+                       [&](int percent) { viewer.edit([percent](ViewState& state) { state.cut = percent / 100.0; }); });
+    return make_row({rendering_, cut_axis_, cut_});
+}
+
+QWidget* ViewArea::make_profile(const Actions& actions) {
+    QPushButton* close = make_button("Remove", "Remove the line and its profile.",
+                                     [this] { session_.viewer.edit([](ViewState& state) { state.line.reset(); }); });
+    close->setAccessibleName("Remove the line");
+    plot_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    plot_->setFixedHeight(150);
+    return make_row({plot_, make_column({nullptr, make_button(actions["save-profile"], "Save CSV…"), close, nullptr})});
+}
+
+void ViewArea::reset_view() {
+    session_.viewer.reset_camera();
+    volume_->reset_camera();
+}
+
+std::vector<Index> ViewArea::stops() const {
+    const Result* result = session_.runs.find(session_.viewer.state().right);
+    if (result == nullptr || !result->finished()) return {};
+    std::vector<Index> iterations;
+    for (const auto& entry : result->kept) iterations.push_back(entry.first);
+    iterations.push_back(result->iterations());
+    return iterations;
+}
+
+void ViewArea::refresh() {
+    const ViewState& state = session_.viewer.state();
+    const ImageInfo& info = session_.document.info();
+    const bool volume = state.arrangement == Arrangement::Volume;
+    views_->setCurrentIndex(volume ? 1 : 0);
+    hint_->setText(tool_hint(state));
+    volume_controls_->setVisible(volume);
+    rendering_->setCurrentIndex(state.translucent ? 1 : 0);
+    cut_axis_->setCurrentIndex(state.cut_axis.value_or(-1) + 1);
+    cut_->setEnabled(state.cut_axis.has_value());
+    set_slider(cut_, 0, 99, qRound(100 * state.cut));
+
+    const auto show = [](const SliderRow& row, Index value, Index count, Index first) {
+        set_slider(row.slider, 0, count - 1, value);
+        row.value->setText(QString("%1 of %2").arg(value + first).arg(count - 1 + first));
+        row.row->setVisible(count > 1);
+    };
+    show(z_, state.cursor.z, volume ? 1 : info.shape.z, 0);
+    show(channel_, state.channel, info.channels, 1);
+    show(time_, state.time, info.times, 1);
+    z_.row->setEnabled(!state.projection);
+    refresh_scrubber();
+    refresh_profile();
+}
+
+void ViewArea::refresh_scrubber() {
+    const Result* result = session_.runs.find(session_.viewer.state().right);
+    // It stays while a result is on its way, so that the views do not jump.
+    iteration_.row->setVisible(result != nullptr);
+    if (result == nullptr) return;
+    const std::vector<Index> iterations = stops();
+    iteration_.slider->setEnabled(iterations.size() > 1);
+    use_count_->setEnabled(result->finished() && result->shown_iteration() != session_.document.settings().iterations);
+    set_slider(iteration_.slider, 0, std::ssize(iterations) - 1,
+               std::ranges::find(iterations, result->shown_iteration()) - iterations.begin());
+    iteration_.value->setText(QString("%1 of %2")
+                                  .arg(result->shown_iteration())
+                                  .arg(result->finished() ? result->iterations() : result->job.settings.iterations));
+}
+
+void ViewArea::refresh_profile() {
+    const ViewState& state = session_.viewer.state();
+    // Shown with the tool, not with the line: the views must not change their size in the middle of a drag.
+    profile_->setVisible((state.line || state.tool == Tool::Profile) && state.arrangement != Arrangement::Volume);
+    const LineProfile profile(session_.viewer, session_.document.voxel_um());
+    Plot::Content content{profile.traces.empty() ? "Drag a line across a structure" : "", profile.unit};
+    for (const LineProfile::Trace& trace : profile.traces) {
+        Plot::Series series{
+            trace.name + (trace.width ? ": FWHM " + number_text(*trace.width, 3) + ' ' + profile.unit : ": no peak")};
+        if (profile.traces.size() == 2 && content.series.empty()) series.tone = &Tones::first_trace;
+        for (const double value : trace.values)
+            series.points << QPointF(profile.step * static_cast<double>(series.points.size()), value);
+        content.series.push_back(series);
+    }
+    plot_->set(content);
+}
+
+}  // namespace parfocal::ui

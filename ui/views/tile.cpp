@@ -1,0 +1,42 @@
+#include "ui/views/tile.h"
+
+#include <algorithm>
+
+#include "ui/views/marks.h"
+
+namespace parfocal::ui {
+
+Tile::Tile(const QString& caption, const Plane& plane) : caption_(caption), sheet_{.plane = plane} {
+    setAccessibleName(caption);
+    setMinimumSize(80, 80);
+}
+
+void Tile::set(const StackPtr& stack, const Look& look, const Zyx<double>& aspect) {
+    sheet_.stack = stack;
+    sheet_.look = look;
+    aspect_ = aspect;
+    update();
+}
+
+void Tile::paintEvent(QPaintEvent* /*event*/) {
+    QImage picture(size() * devicePixelRatioF(), QImage::Format_RGB32);
+    picture.setDevicePixelRatio(devicePixelRatioF());
+    picture.fill(kGround);
+    if (sheet_.stack) {
+        const auto [across, down, normal] = sheet_.plane;
+        const auto columns = static_cast<double>(sheet_.stack->shape()[across]);
+        const auto rows = static_cast<double>(sheet_.stack->shape()[down]);
+        const double fit =
+            std::min(picture.width() / (columns * aspect_[across]), picture.height() / (rows * aspect_[down]));
+        Raster raster{picture.width(), picture.height(), 0, 0, 1 / (fit * aspect_[across]), 1 / (fit * aspect_[down])};
+        raster.left = (columns - picture.width() * raster.step_across) / 2;
+        raster.top = (rows - picture.height() * raster.step_down) / 2;
+        paint({sheet_}, raster, 1,
+              std::span(reinterpret_cast<std::uint32_t*>(picture.bits()), raster.width * raster.height));
+    }
+    QPainter painter(this);
+    painter.drawImage(0, 0, picture);
+    draw_tag(painter, rect(), Qt::AlignLeft | Qt::AlignTop, caption_);
+}
+
+}  // namespace parfocal::ui

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/model/picture.h"
+
+namespace parfocal::ui {
+
+/// A small, whole plane with a caption: a view of a PSF, or of a lesson.
+class Tile : public QWidget {
+public:
+    Tile(const QString& caption, const Plane& plane);
+
+    /// `stack` is one voxel thick along the normal, or null.
+    void set(const StackPtr& stack, const Look& look, const Zyx<double>& aspect);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    QString caption_;
+    Sheet sheet_;
+    Zyx<double> aspect_{1, 1, 1};
+};
+
+}  // namespace parfocal::ui

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <QWidget>
+#include <memory>
+
+#include "ui/model/texture.h"
+#include "ui/model/viewer.h"
+
+namespace parfocal::ui {
+
+/// The only part of Parfocal that knows VTK: one or two volumes side by side, seen by one camera.
+class VolumeScene {
+public:
+    struct Limits {
+        Index values = 0, side = 0;
+    };
+
+    struct Content {
+        std::shared_ptr<const Texture> texture;  ///< Null leaves the side empty.
+        Point origin;
+        std::vector<Look> looks;  ///< With ranges in the texture's values.
+    };
+
+    /// What a texture may hold on this display. Nothing without OpenGL 3.2.
+    static std::optional<Limits> probe();
+
+    explicit VolumeScene(QWidget* parent);
+    ~VolumeScene();
+    VolumeScene(const VolumeScene&) = delete;
+    VolumeScene& operator=(const VolumeScene&) = delete;
+
+    QWidget* widget() const;
+    /// `shape` is the whole image's.
+    void show(const std::vector<Content>& sides, const Shape& shape, const Zyx<double>& aspect, const ViewState& state);
+    void reset_camera();
+    /// In degrees.
+    void turn(double sideways, double upwards);
+    /// The width of a voxel on the screen.
+    double voxel_pixels() const;
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace parfocal::ui
