@@ -24,4 +24,7 @@ if(UNIX)
   add_dependencies(cli_tests parfocal)
 endif()
 
+if(PARFOCAL_GUI)
+  add_subdirectory(ui)
+endif()
 add_subdirectory(bench)

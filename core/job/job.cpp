@@ -170,6 +170,15 @@ ImageInfo Job::result_info() const {
     return info;
 }
 
+std::vector<std::string> Job::input_names() const {
+    std::vector<std::string> names;
+    for (const auto& source : {image, mask}) {
+        if (source) names.push_back(source->info().name);
+    }
+    for (const auto& psf : psfs) names.push_back(psf->info().name);
+    return names;
+}
+
 Volume Job::read_input(const VolumeId& id) const {
     const Selection part = selection();
     Volume volume(part.box.shape);

@@ -23,6 +23,8 @@ struct Job {
     Selection selection() const { return {image->info(), settings.crop, settings.channels, settings.times}; }
     /// The selected part's own, as float32 and with the voxel size of the settings.
     ImageInfo result_info() const;
+    /// Of the image, the PSFs and the mask, as far as they are there.
+    std::vector<std::string> input_names() const;
     /// What volume `id` of the result is made from.
     Volume read_input(const VolumeId& id) const;
 };

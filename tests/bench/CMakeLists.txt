@@ -1,6 +1,11 @@
 add_executable(fused_tuning fused_tuning.cpp)
 target_link_libraries(fused_tuning PRIVATE parfocal::job)
 
+if(PARFOCAL_GUI)
+  add_executable(window_bench window_bench.cpp)
+  target_link_libraries(window_bench PRIVATE parfocal::test_driver)
+endif()
+
 # FFTW is under the GPL, so this is the only program that may link it, and it is never installed.
 find_path(FFTW_INCLUDE_DIR fftw3.h)
 find_library(FFTW_LIBRARY fftw3f)

@@ -208,12 +208,7 @@ Job Document::job() const {
 
 OutputPolicy Document::output_policy() const {
     OutputPolicy policy{.overwrite = true};
-    const Job inputs = job();
-    std::vector<std::shared_ptr<const Source>> sources = inputs.psfs;
-    sources.insert(sources.end(), {inputs.image, inputs.mask});
-    for (const auto& source : sources) {
-        if (source) policy.inputs.push_back(to_path(source->info().name));
-    }
+    for (const std::string& name : job().input_names()) policy.inputs.push_back(to_path(name));
     return policy;
 }
 

@@ -30,7 +30,10 @@ QString Result::summary() const {
     const Index wanted = job.settings.iterations;
     const bool stopped = finished() && record.volumes.back().iterations < wanted;
     QStringList parts{counted(finished() ? iterations() : wanted, "iteration") + (stopped ? " (stopped)" : "")};
-    parts << changed_settings(job.settings, [](const Setting& setting) { return setting.name != "iterations"; });
+    parts << changed_settings(job.settings, [this](const Setting& setting) {
+        // A preview's box and device are not the user's settings.
+        return setting.name != "iterations" && (id != kPreviewLayer || (!setting.of_image && setting.name != "device"));
+    });
     if (job.mask) parts << "mask " + file_name(job.mask->info().name);
     return parts.join(", ");
 }

@@ -203,8 +203,7 @@ void Runs::save(int id, const std::filesystem::path& path) {
     // What is saved is also what is shown.
     scrub(id, result->iterations());
     OutputPolicy policy = document_.output_policy();
-    for (const std::string& name : result->record.psfs) policy.inputs.push_back(to_path(name));
-    policy.inputs.push_back(to_path(result->record.mask));
+    for (const std::string& name : result->job.input_names()) policy.inputs.push_back(to_path(name));
     save_task_.start(
         [this, id, path, policy, image = result->image, record = result->record](const Task::Link& link) -> Call {
             save_result(*image, record, path, policy, link.monitor);

@@ -14,14 +14,9 @@ StepStatus ready(const QString& text, const QStringList& cautions) {
     return {cautions.isEmpty() ? Mark::Ready : Mark::Caution, text, cautions};
 }
 
-/// The core names files in full, which would fill a narrow panel.
 QString briefly(const std::string& message, const Job& job) {
     QString text = qt(message);
-    std::vector<std::shared_ptr<const Source>> sources = job.psfs;
-    sources.insert(sources.end(), {job.image, job.mask});
-    for (const auto& source : sources) {
-        if (source) text.replace(qt(source->info().name), file_name(source->info().name));
-    }
+    for (const std::string& name : job.input_names()) text = without_folder(text, name);
     return text;
 }
 

@@ -13,6 +13,8 @@ std::filesystem::path path_of(const QString& name) { return to_path(name.toStdSt
 
 QString file_name(const std::string& path) { return qt(to_utf8(to_path(path).filename())); }
 
+QString without_folder(QString message, const std::string& path) { return message.replace(qt(path), file_name(path)); }
+
 QString local(const std::string& figure) { return qt(figure).replace('.', QLocale().decimalPoint()); }
 
 QString number_text(double value, int digits) {

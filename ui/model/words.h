@@ -15,6 +15,9 @@ std::filesystem::path path_of(const QString& name);
 /// Without the folder.
 QString file_name(const std::string& path);
 
+/// The core names a file in full, which would fill a narrow panel.
+QString without_folder(QString message, const std::string& path);
+
 /// A figure from the core, such as "1.5 GiB", with the user's decimal separator.
 QString local(const std::string& figure);
 /// To that many significant digits, but whole numbers in full.

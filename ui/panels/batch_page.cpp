@@ -16,10 +16,11 @@ namespace {
 using State = Batch::State;
 
 QString outcome_text(const Batch::Item& item) {
-    if (item.error) return item.error->what();
+    const auto briefly = [&](const std::string& text) { return without_folder(qt(text), to_utf8(item.input)); };
+    if (item.error) return briefly(item.error->what());
     if (item.state != State::Done) return {};
     QStringList parts{qt(to_utf8(item.output.filename()))};
-    for (const Warning& warning : item.warnings) parts << qt(warning.message);
+    for (const Warning& warning : item.warnings) parts << briefly(warning.message);
     return parts.join(". ");
 }
 

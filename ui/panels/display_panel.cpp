@@ -115,7 +115,9 @@ private:
         same_->setChecked(state.same_contrast);
         const Look look = viewer_.look(layer(), state.channel);
         histogram_->set(viewer_.stack(layer(), state.channel), look);
-        low_->show_value(number_text(look.range.low, 3));
+        // A result's darkest voxels are 1e-20 or so, which is black all the same.
+        const bool black = std::abs(look.range.low) < 1e-5 * std::abs(look.range.high);
+        low_->show_value(number_text(black ? 0 : look.range.low, 3));
         high_->show_value(number_text(look.range.high, 3));
         lut_->setCurrentIndex(static_cast<int>(look.lut));
         gamma_->show_value(number_text(look.gamma));

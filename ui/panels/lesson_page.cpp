@@ -83,21 +83,21 @@ private:
             change([&](Setup& setup) { field(setup) = value; });
         });
         box->set_steps(step, least, most);
-        form->addRow(name, box);
+        add_row(form, name, box);
         numbers_.emplace_back(box, field);
     }
 
     QWidget* make_controls() {
         auto* microscope = new QWidget;
         QFormLayout* form = make_form(microscope);
-        form->addRow("Specimen", make_choice("Specimen", "What lies under the microscope.",
-                                             {"Cell", "Beads", "Filaments", "Resolution chart"}, [this](int index) {
-                                                 change([index](Setup& setup) {
-                                                     setup.microscope.specimen = static_cast<Specimen>(index);
-                                                 });
-                                             }));
-        form->addRow(
-            "Microscope",
+        add_row(
+            form, "Specimen",
+            make_choice("Specimen", "What lies under the microscope.",
+                        {"Cell", "Beads", "Filaments", "Resolution chart"}, [this](int index) {
+                            change([index](Setup& setup) { setup.microscope.specimen = static_cast<Specimen>(index); });
+                        }));
+        add_row(
+            form, "Microscope",
             make_choice("Microscope", "A confocal pinhole keeps out the light from other planes.",
                         {"Widefield", "Confocal"}, [this](int index) {
                             change([index](Setup& setup) { setup.microscope.modality = static_cast<Modality>(index); });

@@ -56,6 +56,7 @@ MainWindow::MainWindow(Session& session) : session_(session), dialogs_(session, 
     qobject_cast<QBoxLayout*>(centralWidget()->layout())->setStretch(1, 1);
     centralWidget()->layout()->setSpacing(0);
     make_status_bar();
+    splitter_->setFocus();
 
     connect(&session, &Session::changed, this, [this] { actions_.refresh(); });
     connect(pages_, &QTabWidget::currentChanged, this, [this] { actions_.refresh(); });
@@ -87,12 +88,13 @@ QWidget* MainWindow::make_deconvolve_page() {
     splitter_->setChildrenCollapsible(false);
     splitter_->setStretchFactor(1, 1);
     splitter_->setSizes({1, 1000, 1});
-    middle->currentWidget()->setFocus();
+    splitter_->setFocusProxy(middle->currentWidget());
 
     connect(&session_.document, &Document::image_opened, this, [this, middle, right] {
         middle->setCurrentWidget(views_);
         right->show();
         pages_->setCurrentIndex(kDeconvolvePage);
+        splitter_->setFocusProxy(views_);
         views_->setFocus();
         // "[*]" in a title would be taken as the place for a mark.
         setWindowTitle(

@@ -16,13 +16,9 @@ SettingsForm::SettingsForm(const std::vector<std::string>& names, Notices& notic
         QWidget* field = make_field(setting, notices);
         if (setting.type == Setting::Type::Flag) {
             form_->addRow(field);
-            continue;
+        } else {
+            add_row(form_, qt(setting.label), field, qt(setting.unit));
         }
-        QLabel* label = make_label(qt(setting.label));
-        label->setToolTip(field->toolTip());
-        // So that forms below each other line up.
-        label->setMinimumWidth(fontMetrics().horizontalAdvance("Saturated from "));
-        form_->addRow(label, setting.unit.empty() ? field : make_row({field, make_label(qt(setting.unit), "muted")}));
     }
     refresh();
 }

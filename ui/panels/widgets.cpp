@@ -158,6 +158,13 @@ QFormLayout* make_form(QWidget* parent) {
     return form;
 }
 
+void add_row(QFormLayout* form, const QString& label, QWidget* field, const QString& unit) {
+    QLabel* name = make_label(label);
+    name->setToolTip(field->toolTip());
+    name->setMinimumWidth(name->fontMetrics().horizontalAdvance('0') * 13);
+    form->addRow(name, unit.isEmpty() ? field : make_row({field, make_label(unit, "muted")}));
+}
+
 QWidget* make_scrolling(QWidget* content) {
     auto* area = new QScrollArea;
     area->setWidget(content);

@@ -45,6 +45,8 @@ void set_progress(QProgressBar* bar, bool running, double fraction);
 QWidget* make_row(std::initializer_list<QWidget*> widgets);
 QWidget* make_column(std::initializer_list<QWidget*> widgets, int margin = 0);
 QFormLayout* make_form(QWidget* parent);
+/// Labels are of one width, so that forms below each other line up.
+void add_row(QFormLayout* form, const QString& label, QWidget* field, const QString& unit = {});
 /// Scrolls up and down only.
 QWidget* make_scrolling(QWidget* content);
 

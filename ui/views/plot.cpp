@@ -80,7 +80,9 @@ void Plot::draw_legend(QPainter& painter) const {
 void Plot::paintEvent(QPaintEvent* /*event*/) {
     const double text_height = fontMetrics().height();
     const QRectF range = bounds();
-    const QString widest = content_.logarithmic ? "0.0001" : "0" + number_text(range.bottom(), 3);
+    const QString widest =
+        content_.logarithmic ? "0.0001"
+                             : number_text(range.bottom() < 10 ? round_step(range.height() / 10) : -range.bottom(), 3);
     const QRectF frame =
         QRectF(rect()).adjusted(fontMetrics().horizontalAdvance(widest) + 6, text_height + 10, -4, -text_height - 3);
     QTransform to_screen = QTransform::fromTranslate(frame.left(), frame.bottom());

@@ -49,7 +49,7 @@ Position SliceView::to_image(const QPointF& point) const {
     return position;
 }
 
-QRectF SliceView::to_screen(const Box& box) const {
+QRectF SliceView::outline_of(const Box& box) const {
     Position first, last;
     for (int axis = 0; axis < 3; ++axis) {
         first[axis] = static_cast<double>(box.origin[axis]);
@@ -110,7 +110,7 @@ void SliceView::draw_boxes(QPainter& painter) const {
     const auto outline = [&](const Box& box, QRgb colour) {
         const bool within = state().projection || box.holds(plane_.normal, state().cursor[plane_.normal]);
         painter.setPen(QPen(QColor(colour), 1.2, within ? Qt::SolidLine : Qt::DotLine));
-        painter.drawRect(to_screen(box));
+        painter.drawRect(outline_of(box));
     };
     if (const std::optional<Plan>& plan = session_.hardware.plan(); plan && layers_.front() == kRawLayer) {
         for (const Box& chunk : plan->chunks) outline(chunk, 0xFF6C737D);
@@ -141,7 +141,7 @@ void SliceView::draw_pointers(QPainter& painter) const {
         colour.setAlpha(130);
         painter.setPen(QPen(colour, 1));
         painter.save();
-        painter.setClipRect(to_screen(session_.document.raw().box));
+        painter.setClipRect(outline_of(session_.document.raw().box));
         cross(state().cursor, 8, 1e5);
         painter.restore();
     }

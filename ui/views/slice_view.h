@@ -34,7 +34,7 @@ private:
     const ViewState& state() const { return session_.viewer.state(); }
     /// The size of a voxel on the screen.
     double pixels(int axis) const;
-    QRectF to_screen(const Box& box) const;
+    QRectF outline_of(const Box& box) const;
     Point voxel_at(const QPointF& point) const;
     bool on_wipe(const QPointF& point) const;
 

@@ -32,6 +32,7 @@ struct Side {
         const QColor ground(kGround);
         renderer->SetBackground(ground.redF(), ground.greenF(), ground.blueF());
         volume->SetMapper(mapper);
+        volume->VisibilityOff();
         volume->GetProperty()->SetInterpolationTypeToLinear();
         renderer->AddVolume(volume);
     }

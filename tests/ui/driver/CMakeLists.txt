@@ -1,0 +1,1 @@
+parfocal_module(test_driver PUBLIC parfocal::test_rig parfocal::panels)

@@ -1,0 +1,196 @@
+#include <QApplication>
+#include <QClipboard>
+#include <QLabel>
+#include <QSlider>
+#include <QTreeWidget>
+#include <atomic>
+
+#include "core/io/open.h"
+#include "tests/support/faulty_driver.h"
+#include "tests/support/program.h"
+#include "tests/support/reference.h"
+#include "tests/ui/driver/driver.h"
+
+namespace parfocal::test {
+namespace {
+
+using testing::HasSubstr;
+
+struct Workflow : testing::Test, Driver {
+    Volume from_command_line(std::vector<std::string> options) const {
+        options.insert(options.begin(), {"deconvolve", "cell.tif", "--psf", "psf.tif", "--device", "cpu", "-o",
+                                         "cli.tif", "--overwrite"});
+        const Finished finished = run_program("parfocal", options, folder.path());
+        if (finished.status != 0) throw std::runtime_error(finished.err);
+        return read_volume(folder / "cli.tif");
+    }
+
+    void drop_pair() {
+        drop({write_stack("cell.tif"), write_psf("psf.tif")});
+        settle();
+    }
+};
+
+TEST_F(Workflow, DropPressSave) {
+    EXPECT_FALSE(find("Deconvolve").isEnabled());
+    drop_pair();
+    click("Deconvolve");
+    settle();
+    EXPECT_EQ(all("XY view").size(), 2U);
+    click("Save result");
+    pick(folder / "sharp");
+    settle();
+    EXPECT_TRUE(identical(read_volume(folder / "sharp.tif"), from_command_line({})));
+    EXPECT_EQ(open_image(folder / "sharp.tif")->info().calibration, open_image(folder / "cli.tif")->info().calibration);
+    EXPECT_EQ(text("Save status"), "Run 1 is saved.");
+    EXPECT_TRUE(window.close());
+}
+
+TEST_F(Workflow, OpenPreviewRunStopCompareAndSave) {
+    click("Open image");
+    pick(write_stack("cell.tif"));
+    settle();
+    click("Open PSF");
+    pick(write_psf("psf.tif"));
+    settle();
+
+    click("Preview box");
+    drag(view(), {0, 5.5, 8.5}, {0, 30.5, 40.5});
+    type("Regularization", "0.004");
+    settle();
+    EXPECT_EQ(session.runs.preview_box(), (Box{{0, 5, 8}, {12, 26, 33}}));
+    EXPECT_EQ(session.runs.find(ui::kPreviewLayer)->record.settings.tv, 0.004);
+    find<QSlider>("Iteration").setValue(6);
+    click("Use this count");
+    click("Deconvolve");
+    settle();
+
+    type("Iterations", "100000", false);
+    press("F5");
+    wait_until([this] { return session.runs.current()->last_seen.iteration > 8; });
+    EXPECT_THAT(text("Run status"),
+                testing::AllOf(HasSubstr("of 100000"), HasSubstr("Chunk 1 of 1"), HasSubstr("in use")));
+    click("Stop");
+    settle();
+    const Index stopped_at = session.runs.find(2)->iterations();
+    click("Deconvolve");
+    click("Cancel");
+    EXPECT_EQ(session.runs.results().size(), 2U);
+
+    choose("Left image", "Run 1");
+    EXPECT_THAT(session.viewer.shown_layers(), testing::ElementsAre(1, 2));
+    click("Line profile");
+    drag(view(), {0, 20.5, 3.5}, {0, 20.5, 44.5});
+    click("Save profile");
+    pick(folder / "line.csv");
+    click("Save result");
+    pick(folder / "second.tif");
+    settle();
+    choose("Right image", "Run 1");
+    press("Ctrl+S");
+    pick(folder / "first.tif");
+    settle();
+    EXPECT_THAT(read_bytes(folder / "line.csv"), testing::StartsWith("Distance (um),Run 1,Run 2\r\n0,"));
+    EXPECT_TRUE(
+        identical(read_volume(folder / "first.tif"), from_command_line({"--tv", "0.004", "--iterations", "7"})));
+    EXPECT_TRUE(identical(read_volume(folder / "second.tif"),
+                          from_command_line({"--tv", "0.004", "--iterations", std::to_string(stopped_at)})));
+}
+
+TEST_F(Workflow, ACropIsDraggedOrTyped) {
+    drop_pair();
+    click("Crop box");
+    drag(view(), {0, 30.5, 40.5}, {0, -3, 8.5});
+    click("Image step");
+    type("Crop to Z", "8");
+    type("Crop from Z", "9");
+    EXPECT_THAT(error(), HasSubstr("Crop from Z cannot be '9'"));
+    EXPECT_TRUE(identical(run().image->read({}), from_command_line({"--crop", "0:9,0:31,8:41"})));
+}
+
+TEST_F(Workflow, Batch) {
+    drop_pair();
+    type("Iterations", "4");
+    write_bytes(folder / "broken.tif", "II*");
+    drop({folder.path()});
+    settle();
+    click("Start the batch");
+    settle();
+    const QString name = "Queue";
+    const auto& queue = find<QTreeWidget>(name);
+    ASSERT_EQ(queue.topLevelItemCount(), 2);
+    EXPECT_EQ(queue.topLevelItem(0)->text(1), "Failed");
+    EXPECT_THAT(queue.topLevelItem(0)->text(2).toStdString(), HasSubstr("broken.tif"));
+    EXPECT_TRUE(identical(read_volume(folder / "cell_deconvolved.tif"), from_command_line({"--iterations", "4"})));
+}
+
+TEST_F(Workflow, NothingUnsavedIsLostWithoutAQuestion) {
+    drop_pair();
+    run();
+    drop({write_stack("next.tif")});
+    EXPECT_EQ(answer("Cancel"), "1 result is not saved.");
+    EXPECT_FALSE(window.close());
+    answer("Save Run 1");
+    pick(folder / "kept.tif");
+    settle();
+    type("Iterations", "100000");
+    click("Deconvolve");
+    EXPECT_FALSE(window.close());
+    EXPECT_EQ(answer("Discard and quit"), "A run is under way.");
+    EXPECT_FALSE(window.isVisible());
+    EXPECT_FALSE(session.preferences.window("geometry").toByteArray().isEmpty());
+}
+
+TEST(Failures, ALostDeviceAndAFailedAllocationAreShownAndTheNextRunWorks) {
+    std::atomic<const char*> failing = "";
+    std::atomic<int> launches = 0;
+    Driver driver(faulty_drivers([&](std::string_view function) {
+        if (function != failing.load()) return CL_SUCCESS;
+        if (function == "clCreateBuffer") return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        return ++launches > 60 ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+    }));
+    driver.open();
+    driver.set("device", "cpu");
+    const Volume right = driver.run().image->read({});
+    Driver::click("Device step");
+    driver.set("device", "auto");
+    Driver::click("Advanced");
+    Driver::choose("Engine", "Fused");
+    driver.settle();
+
+    for (const auto& [function, status] : {std::pair{"clEnqueueNDRangeKernel", "CL_OUT_OF_RESOURCES"},
+                                           {"clCreateBuffer", "CL_MEM_OBJECT_ALLOCATION_FAILURE"}}) {
+        failing = function;
+        Driver::click("Deconvolve");
+        driver.settle();
+        for (const char* part : {"cause", "remedy"})
+            EXPECT_TRUE(driver.window.findChild<QLabel*>(part)->isVisible()) << part;
+        Driver::click("Copy details");
+        EXPECT_THAT(QApplication::clipboard()->text().toStdString(),
+                    testing::AllOf(HasSubstr(status), HasSubstr("Parfocal 0.")));
+        EXPECT_EQ(driver.session.runs.results().size(), 1U);
+    }
+    failing = "";
+    Driver::click("Deconvolve");
+    driver.settle();
+    EXPECT_TRUE(Driver::all("Copy details").empty());
+    EXPECT_LT(relative_error(driver.session.runs.find(2)->image->read({}), right), kAgreement);
+}
+
+TEST(Program, RunsFromItsFlagsEvenWithoutOpenClAndOpenGl) {
+    const Rig rig;
+    rig.write_stack("cell.tif");
+    rig.write_psf();
+    const auto gui = [&](const std::vector<std::string>& arguments) {
+        return run_program("parfocal-gui", arguments, rig.folder.path(),
+                           "XDG_CONFIG_HOME=\"$PWD\" OCL_ICD_VENDORS=\"$PWD\" QT_XCB_GL_INTEGRATION=none");
+    };
+    const Finished finished = gui({"cell.tif", "--psf", "bead.tif", "--run", "--screenshot", "window.png"});
+    EXPECT_EQ(finished.status, 0) << finished.err;
+    EXPECT_GT(QImage(ui::qt((rig.folder / "window.png").string())).width(), 1000);
+    EXPECT_EQ(gui({"missing.tif", "--screenshot", "window.png"}).status, 3);
+    EXPECT_EQ(gui({"--wrong"}).status, 2);
+}
+
+}  // namespace
+}  // namespace parfocal::test

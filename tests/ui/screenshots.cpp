@@ -1,0 +1,84 @@
+// Retakes the pictures of the manual: screenshots FOLDER
+#include <QApplication>
+#include <QSlider>
+#include <QTest>
+#include <iostream>
+
+#include "tests/ui/driver/driver.h"
+
+namespace parfocal::test {
+namespace {
+
+class Photographer : public Driver {
+public:
+    explicit Photographer(QString destination) : Driver(Drivers()), destination_(std::move(destination)) {}
+
+    void take(const QString& name) {
+        // Painting may ask for a projection or a texture.
+        for (int round = 0; round < 3; ++round) {
+            QTest::qWait(100);
+            settle();
+        }
+        if (!window.grab().save(destination_ + '/' + name + ".png"))
+            throw std::runtime_error("cannot write to " + destination_.toStdString());
+    }
+
+    void tour() {
+        take("start");
+        click("Open the demo");
+        settle();
+        click("Wipe");
+        click("Preview box");
+        drag(view(), {0, 40, 40}, {0, 150, 150});
+        settle();
+        find<QSlider>("Iteration").setValue(11);
+        take("preview");
+
+        click("Side by side");
+        click("Navigate");
+        click("Deconvolve");
+        settle();
+        click("Orthogonal views");
+        click("Maximum projection");
+        take("window");
+
+        click("Slice");
+        click("Maximum projection");
+        press("Shift+L");
+        window.findChild<QAction*>("light")->trigger();
+        take("profile");
+        window.findChild<QAction*>("dark")->trigger();
+        click("Remove the line");
+        click("3D");
+        take("volume");
+
+        press("F4");
+        take("simulate");
+    }
+
+    void batch() {
+        write_bytes(folder / "cell 3.tif", "Not an image");
+        session.document.open_psf(write_psf("psf.tif"));
+        drop({write_stack("cell 1.tif"), write_stack("cell 2.tif"), folder / "cell 3.tif", write_stack("cell 4.tif")});
+        settle();
+        click("Start the batch");
+        take("batch");
+    }
+
+private:
+    QString destination_;
+};
+
+}  // namespace
+}  // namespace parfocal::test
+
+int main(int argc, char** argv) try {
+    const QApplication application(argc, argv);
+    const QString destination = QApplication::arguments().value(1, ".");
+    parfocal::test::Photographer(destination).tour();
+    parfocal::test::Photographer(destination).batch();
+    return 0;
+} catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+}
