@@ -112,7 +112,8 @@ void Runs::launch(Task& task, int id, const Job& job) {
             link.send([this, id, glimpse] {
                 results_.at(id).see(*glimpse);
                 if (glimpse->keep) make_room();
-                emit changed();
+                // Without a new estimate, the next report of progress is soon enough.
+                if (glimpse->estimate) emit changed();
             });
         };
         const Record record = run(job, machine, sink, link.monitor, observer);

@@ -5,8 +5,8 @@
 namespace parfocal::ui {
 namespace {
 
-/// A GPU makes hundreds of iterations a second, and nobody reads that fast.
-constexpr double kSecondsBetweenReports = 0.04;
+/// A GPU makes hundreds of iterations a second, nobody reads that fast, and drawing takes a core from the CPU engine.
+constexpr double kSecondsBetweenReports = 0.15;
 
 }  // namespace
 

@@ -16,7 +16,7 @@ Watcher::Watcher(const Job& job, std::uint64_t budget_bytes, bool thorough)
     }
     if (room > 0) stride_ = std::max<Index>(divide_up(iterations_ - 1, room), 1);
     // A guess on the slow side, until the first copy has been timed.
-    copy_seconds_ = 4e-9 * static_cast<double>(voxels(selection_.box.shape));
+    copy_seconds_ = kDrawingSeconds + 4e-9 * static_cast<double>(voxels(selection_.box.shape));
 }
 
 bool Watcher::affordable(double seconds) const {
@@ -42,7 +42,8 @@ std::optional<Glimpse> Watcher::look(const Iteration& iteration) {
         Volume estimate(selection_.box.shape);
         iteration.read({}, estimate.view());
         glimpse.estimate = std::make_shared<Stack>(std::move(estimate));
-        copy_seconds_ = copying.seconds();
+        copy_seconds_ = copying.seconds() + kDrawingSeconds;
+        spent_ += kDrawingSeconds;
     }
     spent_ += whole.seconds();
     return glimpse;

@@ -25,7 +25,9 @@ struct Glimpse {
 class Watcher {
 public:
     /// The share of a run's time that may go into watching it.
-    static constexpr double kTimeShare = 0.04;
+    static constexpr double kTimeShare = 0.03;
+    /// What the window takes from the solver to draw an estimate, where the two share the cores.
+    static constexpr double kDrawingSeconds = 0.015;
 
     /// With `thorough`, time is no object, and every iteration is kept that fits in `budget_bytes`.
     Watcher(const Job& job, std::uint64_t budget_bytes, bool thorough);

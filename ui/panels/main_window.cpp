@@ -56,7 +56,6 @@ MainWindow::MainWindow(Session& session) : session_(session), dialogs_(session, 
     qobject_cast<QBoxLayout*>(centralWidget()->layout())->setStretch(1, 1);
     centralWidget()->layout()->setSpacing(0);
     make_status_bar();
-    splitter_->setFocus();
 
     connect(&session, &Session::changed, this, [this] { actions_.refresh(); });
     connect(pages_, &QTabWidget::currentChanged, this, [this] { actions_.refresh(); });
@@ -88,14 +87,12 @@ QWidget* MainWindow::make_deconvolve_page() {
     splitter_->setChildrenCollapsible(false);
     splitter_->setStretchFactor(1, 1);
     splitter_->setSizes({1, 1000, 1});
-    splitter_->setFocusProxy(middle->currentWidget());
 
     connect(&session_.document, &Document::image_opened, this, [this, middle, right] {
         middle->setCurrentWidget(views_);
         right->show();
         pages_->setCurrentIndex(kDeconvolvePage);
-        splitter_->setFocusProxy(views_);
-        views_->setFocus();
+        views_->take_focus();
         // "[*]" in a title would be taken as the place for a mark.
         setWindowTitle(
             (session_.document.is_demo() ? "Demo" : file_name(session_.document.info().name).replace("[*]", "[*][*]")) +

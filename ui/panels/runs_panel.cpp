@@ -47,6 +47,7 @@ public:
         set_note(empty_, "Each run appears here, to compare with the raw image or with another.");
         make_form(this)->addRow(make_column({make_label("Runs", "heading"), empty_, details_}));
         connect(&viewer, &Viewer::changed, this, &RunsPanel::refresh);
+        connect(&session.runs, &Runs::progressed, this, &RunsPanel::refresh_plot);
     }
 
 private:

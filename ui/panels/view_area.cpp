@@ -40,7 +40,6 @@ ViewArea::ViewArea(Session& session, const Actions& actions)
     views_->addWidget(slices_);
     views_->addWidget(volume_);
     views_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
-    setFocusProxy(slices_);
     z_ = make_slider_row("Z", "The slice. The wheel, the arrow keys, < and > step through it too.",
                          [&](int z) { viewer.edit([z](ViewState& state) { state.cursor.z = z; }); });
     channel_ = make_slider_row("Channel", "The channel whose contrast, value and profile are shown.",

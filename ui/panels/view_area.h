@@ -17,6 +17,7 @@ public:
 
     QWidget* picture() const { return views_->currentWidget(); }
     void reset_view();
+    void take_focus() const { slices_->view(0, kXY).setFocus(); }
 
 private:
     struct SliderRow {

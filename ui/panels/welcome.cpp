@@ -38,9 +38,9 @@ QWidget* make_welcome(Session& session, const Actions& actions, Dialogs& dialogs
         add(link);
     }
     layout->addStretch(3);
-    QWidget* page = make_column({zone}, 24);
-    page->setFocusProxy(open);
-    return page;
+    // Once it has its place in the window.
+    QMetaObject::invokeMethod(open, qOverload<>(&QWidget::setFocus), Qt::QueuedConnection);
+    return make_column({zone}, 24);
 }
 
 }  // namespace parfocal::ui

@@ -58,8 +58,9 @@ QLabel* make_note(const char* style) {
 }
 
 void set_note(QLabel* note, const QString& text) {
+    static const QRegularExpression long_word(R"((\S{28})(?=\S))");
     // A zero-width space.
-    note->setText(QString(text).replace(QRegularExpression(R"((\S{28})(?=\S))"), "\\1\u200B"));
+    note->setText(QString(text).replace(long_word, "\\1\u200B"));
     note->setHidden(text.isEmpty());
 }
 

@@ -31,7 +31,6 @@ SlicePanes::SlicePanes(Session& session) : session_(session) {
     for (auto& pane : views_) {
         for (const Plane& plane : {kXY, kXZ, kYZ}) pane[plane.normal] = new SliceView(session, plane, this);
     }
-    setFocusProxy(views_[0][kAxisZ]);
     setMinimumSize(240, 160);
     connect(&session.viewer, &Viewer::changed, this, &SlicePanes::arrange);
 }

@@ -23,7 +23,6 @@ SliceView::SliceView(Session& session, const Plane& plane, QWidget* parent)
     setFocusPolicy(Qt::StrongFocus);
     connect(&session.viewer, &Viewer::hovered, this, qOverload<>(&QWidget::update));
     connect(&session.hardware, &Hardware::changed, this, qOverload<>(&QWidget::update));
-    connect(&session.runs, &Runs::progressed, this, qOverload<>(&QWidget::update));
 }
 
 void SliceView::present(const std::vector<int>& layers, double fit) {

@@ -27,7 +27,7 @@ void VolumeView::showEvent(QShowEvent* /*event*/) {
                 scene_->widget()->setGeometry(rect());
                 scene_->widget()->installEventFilter(this);
                 scene_->widget()->show();
-                setFocusProxy(scene_->widget());
+                scene_->widget()->setFocus();
                 overlay_->raise();
             }
             refresh();

@@ -149,7 +149,7 @@ TEST_F(Views, WithoutOpenGlThe3dViewSaysSo) {
     EXPECT_THAT(volume_view().excuse().toStdString(), HasSubstr("needs OpenGL"));
     run();
     click("Slice");
-    EXPECT_GT(lit(view().grab().toImage()), 0.1);
+    EXPECT_GT(grey(view(), session.document.focus()), 200);
 }
 
 TEST_F(Views, NumbersAreTypedWithACommaAndStoredWithAPoint) {
