@@ -42,11 +42,14 @@ int run_application() {
     MainWindow window(session);
     window.show();
 
-    if (parser.isSet("demo")) session.document.open_demo();
-    for (const QString& image : parser.positionalArguments()) session.document.open_image(path_of(image));
-    std::vector<std::filesystem::path> psfs;
+    Document::Paths psfs;
     for (const QString& psf : parser.values("psf")) psfs.push_back(path_of(psf));
-    session.document.open_psfs(psfs);
+    if (parser.isSet("demo")) session.document.open_demo();
+    if (parser.positionalArguments().isEmpty()) {
+        session.document.open_psfs(psfs);
+    } else {
+        session.document.open_image(path_of(parser.positionalArguments().front()), psfs);
+    }
 
     // What the flags ask for follows each time that the work before it is done.
     bool to_run = parser.isSet("run");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/image/text.h"
 #include "core/io/open.h"
@@ -13,13 +14,18 @@ namespace parfocal::ui {
 namespace fs = std::filesystem;
 namespace {
 
-std::vector<fs::path> files_of(const fs::path& path) {
-    if (std::error_code unknown; !fs::is_directory(path, unknown)) return {path};
-    std::vector<fs::path> files = images_in(path);
-    std::erase_if(files, [](const fs::path& file) {
-        return named_as_psf(file) || to_utf8(file.stem()).ends_with("_deconvolved");
+/// Returns how many of a folder's images it left out.
+Index list_files(const fs::path& path, std::vector<fs::path>& files) {
+    if (std::error_code unknown; !fs::is_directory(path, unknown)) {
+        files.push_back(path);
+        return 0;
+    }
+    std::vector<fs::path> found = images_in(path);
+    const auto left_out = std::erase_if(found, [](const fs::path& file) {
+        return named_as_psf(file) || to_utf8(file.stem()).find("_deconvolved") != std::string::npos;
     });
-    return files;
+    files.insert(files.end(), found.begin(), found.end());
+    return static_cast<Index>(left_out);
 }
 
 Record deconvolve_file(Job job, const Batch::Item& item, const OutputPolicy& policy, Machine& machine,
@@ -50,8 +56,14 @@ void Batch::add(const std::vector<fs::path>& paths) {
     list_task_.start(
         [this, all = unlisted_](const Task::Link&) -> Call {
             std::vector<fs::path> files;
-            for (const fs::path& path : all) std::ranges::copy(files_of(fs::absolute(path)), std::back_inserter(files));
-            return [this, files] { append(files); };
+            Index left_out = 0;
+            for (const fs::path& path : all) left_out += list_files(fs::absolute(path), files);
+            return [this, files, left_out] {
+                if (left_out > 0)
+                    emit services_.notices.told("Left out " + counted(left_out, "file") +
+                                                " named as a PSF or a result. 'Add files' takes any.");
+                append(files);
+            };
         },
         [this](const Error& error) {
             unlisted_.clear();
@@ -66,8 +78,10 @@ void Batch::append(const std::vector<fs::path>& files) {
              "Choose the folder that holds the stacks themselves; folders within it are not searched."});
     }
     unlisted_.clear();
+    std::set<fs::path> queued;
+    for (const Item& item : items_) queued.insert(item.input);
     for (const fs::path& file : files) {
-        if (std::ranges::count(items_, file, &Item::input) == 0) items_.push_back({file});
+        if (queued.insert(file).second) items_.push_back({file});
     }
     emit changed();
 }

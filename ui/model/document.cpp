@@ -16,6 +16,8 @@ std::shared_ptr<const Image> load(const fs::path& path, const Monitor& monitor) 
     return std::make_shared<Image>(Image::load(*open_image(fs::absolute(path)), monitor));
 }
 
+fs::path folder_of(const Source& source) { return to_path(source.info().name).parent_path(); }
+
 }  // namespace
 
 struct Document::Opened {
@@ -33,6 +35,7 @@ struct Document::Opened {
     Layer raw;
     Point focus;
     PsfPtr demo_psf;
+    Paths psfs;
     std::optional<fs::path> psf_beside;
 };
 
@@ -42,11 +45,12 @@ Document::Document(Services& services)
       psf_task_(services.files, [this] { emit progressed(); }),
       mask_task_(services.files, [this] { emit progressed(); }) {}
 
-void Document::open_image(const fs::path& path) {
+void Document::open_image(const fs::path& path, const Paths& psfs) {
     services_.notices.dismiss();
     image_task_.start(
-        [this, path](const Task::Link& link) -> Call {
+        [this, path, psfs](const Task::Link& link) -> Call {
             Opened opened(load(path, link.monitor), link.monitor);
+            opened.psfs = psfs;
             opened.psf_beside = psf_beside(fs::absolute(path));
             return [this, opened] { adopt(opened); };
         },
@@ -68,78 +72,104 @@ void Document::open_demo() {
 }
 
 void Document::adopt(const Opened& opened) {
+    carry_psfs(opened);
     services_.analysis.discard(std::tuple(std::exchange(image_, opened.image), std::exchange(raw_, opened.raw),
                                           std::exchange(mask_, nullptr)));
     mask_task_.cancel();
     focus_ = opened.focus;
     demo_ = opened.demo_psf != nullptr;
     settings_ = with_image_settings(settings_, {});
-    if (psf_origin_ != PsfOrigin::Chosen || (psfs_.size() > 1 && std::ssize(psfs_) != info().channels)) psfs_.clear();
+    emit image_opened();
     if (demo_) {
         psfs_ = {opened.demo_psf};
         psf_origin_ = PsfOrigin::Demo;
+    } else if (!opened.psfs.empty()) {
+        request_psfs({opened.psfs});
     } else if (psfs_.empty() && psf_requests_.empty() && opened.psf_beside) {
-        psf_requests_.push_back({*opened.psf_beside, {}, PsfOrigin::BesideImage});
-        open_next_psf();
+        request_psfs({{*opened.psf_beside}, {}, PsfOrigin::BesideImage});
     }
-    emit image_opened();
     emit job_changed();
 }
 
-void Document::open_psf(const fs::path& path, std::optional<Index> channel) {
-    if (psf_requests_.empty()) services_.notices.dismiss();
-    psf_requests_.push_back({path, channel});
-    if (psf_requests_.size() == 1) open_next_psf();
+/// Drops the PSFs unless they are likely to be meant for the next image too.
+void Document::carry_psfs(const Opened& opened) {
+    const bool chosen = psf_origin_ == PsfOrigin::Chosen || psf_origin_ == PsfOrigin::Carried;
+    const bool fit = psfs_.size() == 1 || std::ssize(psfs_) == opened.image->info().channels;
+    if (!chosen || !fit || !opened.psfs.empty()) psfs_.clear();
+    if (psfs_.empty() || !image_ || demo_) return;
+    const fs::path folder = folder_of(*opened.image);
+    const fs::path psf_folder = folder_of(*job().psfs.front());
+    if (folder == folder_of(*image_) || folder == psf_folder) return;
+    psf_origin_ = PsfOrigin::Carried;
+    // Each folder has its own.
+    if (opened.psf_beside && psf_folder == folder_of(*image_)) psfs_.clear();
 }
 
-void Document::open_psfs(const std::vector<fs::path>& paths) {
-    for (Index c = 0; c < std::ssize(paths); ++c)
-        open_psf(paths[c], paths.size() > 1 ? std::optional(c) : std::nullopt);
+void Document::open_psf(const fs::path& path, std::optional<Index> channel) {
+    services_.notices.dismiss();
+    request_psfs({{path}, channel});
+}
+
+void Document::open_psfs(const Paths& paths) {
+    if (paths.empty()) return;
+    services_.notices.dismiss();
+    request_psfs({paths});
+}
+
+void Document::request_psfs(const PsfRequest& request) {
+    psf_requests_.push_back(request);
+    if (psf_requests_.size() == 1) open_next_psf();
 }
 
 void Document::open_next_psf() {
     if (psf_requests_.empty()) return;
     const PsfRequest request = psf_requests_.front();
-    const auto go_on = [this] {
+    const auto finish = [this, origin = request.origin](const std::optional<Error>& error) {
+        // Nobody asked for the file beside the image, so its faults are no news.
+        if (error && origin == PsfOrigin::Chosen) services_.notices.report(*error);
         psf_requests_.pop_front();
         open_next_psf();
         emit job_changed();
     };
     psf_task_.start(
-        [this, request, go_on](const Task::Link& link) -> Call {
-            return [this, request, go_on, psf = std::make_shared<const PsfFile>(load(request.path, link.monitor))] {
-                place_psf(psf, request);
-                go_on();
+        [this, request, finish](const Task::Link& link) -> Call {
+            std::vector<PsfPtr> psfs;
+            for (const fs::path& path : request.paths)
+                psfs.push_back(std::make_shared<PsfFile>(load(path, link.monitor)));
+            return [this, request, finish, psfs] {
+                const std::optional<Error> error = misfit(psfs, request);
+                if (!error) place_psfs(psfs, request);
+                finish(error);
             };
         },
-        [this, request, go_on](const Error& error) {
-            // Nobody asked for the file beside the image, so its faults are no news.
-            if (request.origin == PsfOrigin::Chosen) services_.notices.report(error);
-            go_on();
-        });
+        finish);
 }
 
-void Document::place_psf(const PsfPtr& psf, const PsfRequest& request) {
-    const std::string& name = psf->image->info().name;
-    if (!request.channel) {
-        psfs_ = {psf};
-    } else if (psf->portraits.size() > 1) {
-        services_.notices.report({Fault::File, fmt::format("The PSF {} has {} channels.", name, psf->portraits.size()),
-                                  "Open it for all channels, or choose a file with one channel."});
-        return;
-    } else if (*request.channel >= info().channels) {
-        services_.notices.report(
-            {Fault::Usage, fmt::format("The image has no channel {} for the PSF {}.", *request.channel + 1, name),
-             "Give one PSF for all channels, or one for each."});
-        return;
-    } else {
-        // The other channels keep a PSF that served all.
-        const bool shared = psfs_.size() == 1 && psfs_.front()->portraits.size() == 1;
-        if (std::ssize(psfs_) != info().channels)
-            psfs_.assign(info().channels, shared ? PsfPtr(psfs_.front()) : nullptr);
-        psfs_[*request.channel] = psf;
+std::optional<Error> Document::misfit(const std::vector<PsfPtr>& psfs, const PsfRequest& request) const {
+    if (psfs.size() == 1 && !request.channel) return std::nullopt;
+    for (const PsfPtr& psf : psfs) {
+        if (psf->portraits.size() == 1) continue;
+        return Error(Fault::File,
+                     fmt::format("The PSF {} has {} channels.", psf->image->info().name, psf->portraits.size()),
+                     "Open it alone, for all channels, or choose a file with one channel.");
     }
+    if (request.channel ? *request.channel < info().channels : !image_ || std::ssize(psfs) == info().channels)
+        return std::nullopt;
+    return Error(Fault::Usage,
+                 fmt::format("The PSFs do not match the channels of {}, which has {}.", info().name, info().channels),
+                 "Give one PSF for all channels, or one for each.");
+}
+
+void Document::place_psfs(const std::vector<PsfPtr>& psfs, const PsfRequest& request) {
     psf_origin_ = request.origin;
+    if (!request.channel) {
+        psfs_ = psfs;
+        return;
+    }
+    // The other channels keep a PSF that served all.
+    const bool shared = psfs_.size() == 1 && psfs_.front()->portraits.size() == 1;
+    if (std::ssize(psfs_) != info().channels) psfs_.assign(info().channels, shared ? PsfPtr(psfs_.front()) : nullptr);
+    psfs_[*request.channel] = psfs.front();
 }
 
 void Document::open_mask(const fs::path& path) {
@@ -175,6 +205,14 @@ void Document::set_crop(const Box& box) {
     Settings settings = settings_;
     settings.crop = box == raw_.box ? Crop() : crop_of(box);
     set_settings(settings);
+}
+
+void Document::restore(const Recipe& recipe) {
+    settings_ = recipe.settings;
+    psfs_ = recipe.psfs;
+    psf_origin_ = recipe.psf_origin;
+    mask_ = recipe.mask;
+    emit job_changed();
 }
 
 VoxelSize Document::voxel_um() const {

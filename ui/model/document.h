@@ -15,22 +15,39 @@ class Document : public QObject {
     Q_OBJECT
 
 public:
-    /// Where the PSFs came from. Only those that the user chose outlast the image.
-    enum class PsfOrigin : std::uint8_t { Chosen, BesideImage, Demo };
+    /// Where the PSFs came from. Only those that the user chose outlast the image, and are Carried if the next one
+    /// lies in another folder.
+    enum class PsfOrigin : std::uint8_t { Chosen, Carried, BesideImage, Demo };
     using PsfPtr = std::shared_ptr<const PsfFile>;
+
+    using Paths = std::vector<std::filesystem::path>;
+
+    /// All of a job but its image.
+    struct Recipe {
+        Settings settings;
+        std::vector<PsfPtr> psfs;
+        PsfOrigin psf_origin = PsfOrigin::Chosen;
+        std::shared_ptr<const Image> mask;
+
+        bool operator==(const Recipe&) const = default;
+    };
 
     explicit Document(Services& services);
 
-    void open_image(const std::filesystem::path& path);
+    /// The PSFs are opened only if the image is.
+    void open_image(const std::filesystem::path& path, const Paths& psfs = {});
     void open_demo();
     /// For one channel, or without it for all.
     void open_psf(const std::filesystem::path& path, std::optional<Index> channel = {});
     /// One for all channels, or one for each in turn.
-    void open_psfs(const std::vector<std::filesystem::path>& paths);
+    void open_psfs(const Paths& paths);
     void open_mask(const std::filesystem::path& path);
     void remove_mask();
     void set_settings(const Settings& settings);
     void set_crop(const Box& box);
+    Recipe recipe() const { return {settings_, psfs_, psf_origin_, mask_}; }
+    /// One that was taken while this image was open.
+    void restore(const Recipe& recipe);
 
     const Task& image_task() const { return image_task_; }
     void cancel_opening() { image_task_.cancel(); }
@@ -70,14 +87,18 @@ signals:
 private:
     struct Opened;
     struct PsfRequest {
-        std::filesystem::path path;
+        Paths paths;
         std::optional<Index> channel;
         PsfOrigin origin = PsfOrigin::Chosen;
     };
 
     void adopt(const Opened& opened);
+    void carry_psfs(const Opened& opened);
+    void request_psfs(const PsfRequest& request);
     void open_next_psf();
-    void place_psf(const PsfPtr& psf, const PsfRequest& request);
+    /// Why they cannot be used, if they cannot.
+    std::optional<Error> misfit(const std::vector<PsfPtr>& psfs, const PsfRequest& request) const;
+    void place_psfs(const std::vector<PsfPtr>& psfs, const PsfRequest& request);
 
     Services& services_;
     ImageInfo no_image_;

@@ -26,6 +26,14 @@ Hardware::Hardware(Services& services, Document& document)
     pause_.setSingleShot(true);
     pause_.setInterval(120);
     connect(&pause_, &QTimer::timeout, this, &Hardware::start_plan);
+    // The last plan stays for a moment, so that the panel does not flicker, but not behind a long batch.
+    patience_.setSingleShot(true);
+    patience_.setInterval(800);
+    connect(&patience_, &QTimer::timeout, this, [this] {
+        if (planning()) plan_.reset();
+        emit changed();
+    });
+    connect(&document, &Document::image_opened, this, [this] { plan_.reset(); });
     connect(&document, &Document::job_changed, this, &Hardware::plan_again);
     survey_task_.start([this, &machine = services.machine](
                            const Task::Link&) -> Call { return [this, found = machine.inventory()] { adopt(found); }; },
@@ -71,6 +79,7 @@ void Hardware::plan_again() {
     plan_task_.cancel();
     obstacle_.reset();
     pause_.start();
+    patience_.start();
     emit changed();
 }
 

@@ -44,7 +44,7 @@ private:
     std::map<std::string, QString> verdicts_;
     std::optional<Plan> plan_;
     std::optional<Error> obstacle_;
-    QTimer pause_;
+    QTimer pause_, patience_;
     Task survey_task_, test_task_, plan_task_;
 };
 

@@ -25,7 +25,7 @@ LineProfile::LineProfile(const Viewer& viewer, const VoxelSize& voxel_um) {
     for (const int id : viewer.shown_layers()) {
         const std::optional<Sheet> sheet = viewer.sheet(id, viewer.state().channel, plane);
         if (!sheet) continue;
-        Trace& trace = traces.emplace_back(Trace{viewer.layer_name(id)});
+        Trace& trace = traces.emplace_back(Trace{viewer.value_name(id)});
         std::vector<double> measured;
         for (Index i = 0; i <= steps; ++i) {
             Position at;

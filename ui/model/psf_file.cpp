@@ -1,11 +1,13 @@
 #include "ui/model/psf_file.h"
 
+#include <QRegularExpression>
 #include <algorithm>
 #include <cmath>
 
 #include "core/image/text.h"
 #include "core/psf/measure.h"
 #include "core/psf/prepare.h"
+#include "ui/model/words.h"
 
 namespace parfocal::ui {
 namespace fs = std::filesystem;
@@ -30,7 +32,10 @@ StackPtr on_log_scale(ConstView values, float peak) {
     return std::make_shared<Stack>(std::move(levels));
 }
 
-bool named_as_psf(const fs::path& path) { return lower_case(to_utf8(path.stem())).find("psf") != std::string::npos; }
+bool named_as_psf(const fs::path& path) {
+    // At the start of a word, also within camelCase: CPSF6 is a gene.
+    return qt(to_utf8(path.stem())).contains(QRegularExpression("(?<![A-Za-z])(?i:psf)|(?<=[a-z])P(SF|sf)"));
+}
 
 std::vector<fs::path> images_in(const fs::path& folder) {
     std::vector<fs::path> found;

@@ -13,6 +13,16 @@ std::uint64_t Result::kept_bytes() const {
     return bytes;
 }
 
+Index Result::shown_iteration(const VolumeId& volume) const {
+    const Selection part = job.selection();
+    const auto place = [](const std::vector<Index>& all, Index one) {
+        return std::ranges::lower_bound(all, one) - all.begin();
+    };
+    if (!latest.find(volume)) return 0;
+    const Index number = image->info().number({place(part.times, volume.t), place(part.channels, volume.c)});
+    return std::min(record.volumes.at(number).iterations, shown_iteration());
+}
+
 void Result::see(const Glimpse& glimpse) {
     last_seen = glimpse;
     last_seen.estimate.reset();
@@ -26,6 +36,10 @@ void Result::see(const Glimpse& glimpse) {
 
 QString Result::name() const { return id == kPreviewLayer ? "Preview" : QString("Run %1").arg(id); }
 
+QString Result::shown_name() const {
+    return scrubbed ? QString("%1 at iteration %2").arg(name()).arg(*scrubbed) : name();
+}
+
 QString Result::summary() const {
     const Index wanted = job.settings.iterations;
     const bool stopped = finished() && record.volumes.back().iterations < wanted;
@@ -36,6 +50,12 @@ QString Result::summary() const {
     });
     if (job.mask) parts << "mask " + file_name(job.mask->info().name);
     return parts.join(", ");
+}
+
+QString psf_names(const Job& job) {
+    QStringList names;
+    for (const auto& psf : job.psfs) names << file_name(psf->info().name);
+    return names.join(", ");
 }
 
 QStringList changed_settings(const Settings& settings, const std::function<bool(const Setting&)>& counts) {

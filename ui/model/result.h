@@ -2,7 +2,9 @@
 
 #include <QStringList>
 #include <map>
+#include <set>
 
+#include "ui/model/document.h"
 #include "ui/model/watcher.h"
 
 namespace parfocal::ui {
@@ -14,6 +16,7 @@ constexpr int kRawLayer = 0, kPreviewLayer = -1;
 struct Result {
     int id = 0;
     Job job;
+    Document::Recipe recipe;
     Layer latest;
     std::map<Index, Layer> kept;                          ///< Earlier estimates, by iteration.
     std::optional<Index> scrubbed;                        ///< The one of them that is shown.
@@ -21,21 +24,28 @@ struct Result {
     Glimpse last_seen;
     std::shared_ptr<const Image> image;  ///< Null until it has finished.
     Record record;
-    bool saved = false;
+    std::set<Index> saved;  ///< The iterations that were.
 
     bool finished() const { return image != nullptr; }
-    /// That were done: fewer than its settings say if it was stopped.
+    /// Of the first volume: fewer than its settings say if it was stopped, and then the others may have fewer still.
     Index iterations() const { return finished() ? record.volumes.front().iterations : last_seen.iteration; }
     Index shown_iteration() const { return scrubbed.value_or(iterations()); }
+    /// Of a volume of the image, in a finished result. Zero if it was not deconvolved.
+    Index shown_iteration(const VolumeId& volume) const;
     const Layer& shown() const { return scrubbed ? kept.at(*scrubbed) : latest; }
     std::uint64_t kept_bytes() const;
     void see(const Glimpse& glimpse);
 
     /// "Run 2"
     QString name() const;
+    /// "Run 2", or while it is scrubbed "Run 2 at iteration 5"
+    QString shown_name() const;
     /// "20 iterations, regularization 0.002": its count, and whatever else is not the default.
     QString summary() const;
 };
+
+/// Without their folders.
+QString psf_names(const Job& job);
 
 /// Each setting that is not at its default, as "label value".
 QStringList changed_settings(const Settings& settings, const std::function<bool(const Setting&)>& counts);

@@ -5,6 +5,7 @@
 #include "core/image/host_memory.h"
 #include "core/image/text.h"
 #include "core/job/result_files.h"
+#include "ui/model/shown_result.h"
 #include "ui/model/words.h"
 
 namespace parfocal::ui {
@@ -88,10 +89,13 @@ void Runs::cancel() {
 
 void Runs::launch(Task& task, int id, const Job& job) {
     const bool preview = id == kPreviewLayer;
-    Result fresh{.id = id, .job = job, .latest = {job.selection().box}};
-    // The last preview stays in view until the next has something to show.
-    if (const Result* last = find(id); last != nullptr && last->latest.box == fresh.latest.box)
+    Result fresh{.id = id, .job = job, .recipe = document_.recipe(), .latest = {job.selection().box}};
+    // The last preview stays in view until the next has replaced each of its volumes.
+    if (const Result* last = find(id); last != nullptr && last->latest.box == fresh.latest.box &&
+                                       last->job.settings.channels == job.settings.channels &&
+                                       last->job.settings.times == job.settings.times) {
         fresh.latest = last->shown();
+    }
     drop(id);
     results_[id] = fresh;
 
@@ -100,7 +104,7 @@ void Runs::launch(Task& task, int id, const Job& job) {
         const Selection selection = job.selection();
         ShowingSink sink(job.result_info(), [&](const VolumeId& volume, const StackPtr& stack) {
             link.send([this, id, source = selection.source(volume), stack] {
-                results_.at(id).latest.volumes[source] = stack;
+                services_.analysis.discard(std::exchange(results_.at(id).latest.volumes[source], stack));
                 emit changed();
             });
         });
@@ -110,7 +114,9 @@ void Runs::launch(Task& task, int id, const Job& job) {
             const std::optional<Glimpse> glimpse = watcher.look(iteration);
             if (!glimpse) return;
             link.send([this, id, glimpse] {
+                StackPtr outdated = results_.at(id).latest.find(glimpse->id);
                 results_.at(id).see(*glimpse);
+                services_.analysis.discard(std::move(outdated));
                 if (glimpse->keep) make_room();
                 // Without a new estimate, the next report of progress is soon enough.
                 if (glimpse->estimate) emit changed();
@@ -135,6 +141,9 @@ void Runs::finish(int id, const std::shared_ptr<const Image>& image, const Recor
     result.record = record;
     // After a stop, the last estimate that was kept may be the result itself.
     result.kept.erase(result.iterations());
+    // And the volumes that never got as far as a kept iteration stand at their last.
+    for (auto& [iteration, layer] : result.kept)
+        layer.volumes.insert(result.latest.volumes.begin(), result.latest.volumes.end());
     result.scrubbed.reset();
     emit changed();
     emit finished(id);
@@ -201,15 +210,14 @@ void Runs::save(int id, const std::filesystem::path& path) {
     const Result* result = find(id);
     if (result == nullptr || !result->finished() || save_task_.running()) return;
     services_.notices.dismiss();
-    // What is saved is also what is shown.
-    scrub(id, result->iterations());
     OutputPolicy policy = document_.output_policy();
     for (const std::string& name : result->job.input_names()) policy.inputs.push_back(to_path(name));
     save_task_.start(
-        [this, id, path, policy, image = result->image, record = result->record](const Task::Link& link) -> Call {
-            save_result(*image, record, path, policy, link.monitor);
-            return [this, id, path, image] {
-                if (find(id) != nullptr && find(id)->image == image) results_.at(id).saved = true;
+        [this, id, path, policy, image = result->image, iteration = result->shown_iteration(),
+         shown = ShownResult(*result, document_.settings().voxel_size)](const Task::Link& link) -> Call {
+            save_result(shown, shown.record(), path, policy, link.monitor);
+            return [this, id, path, image, iteration] {
+                if (find(id) != nullptr && find(id)->image == image) results_.at(id).saved.insert(iteration);
                 emit services_.notices.told("Saved " + qt(to_utf8(path)));
                 emit changed();
             };
@@ -219,7 +227,7 @@ void Runs::save(int id, const std::filesystem::path& path) {
 
 Index Runs::unsaved() const {
     return std::ranges::count_if(results_, [](const auto& entry) {
-        return entry.first != kPreviewLayer && entry.second.finished() && !entry.second.saved;
+        return entry.first != kPreviewLayer && entry.second.finished() && entry.second.saved.empty();
     });
 }
 

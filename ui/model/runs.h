@@ -41,7 +41,7 @@ public:
     /// Shows the kept iteration that is nearest.
     void scrub(int id, Index iteration);
 
-    /// Saves the last iteration of a finished run, with its record.
+    /// Saves a finished run at the iteration that is shown, with its record.
     void save(int id, const std::filesystem::path& path);
     const Task& save_task() const { return save_task_; }
     /// Finished runs that were never saved.

@@ -32,7 +32,7 @@ QString Session::at_stake(bool closing) const {
     QStringList losses;
     if (runs.run_task().running()) losses << "A run is under way.";
     if (closing && batch.task().running()) losses << "The batch is under way.";
-    if (closing && runs.save_task().running()) losses << "A result is being saved.";
+    if (closing && (runs.save_task().running() || files_to_save_ > 0)) losses << "A file is being saved.";
     if (const Index unsaved = runs.unsaved(); unsaved > 0)
         losses << counted(unsaved, "result") + (unsaved == 1 ? " is not saved." : " are not saved.");
     return losses.join(' ');
@@ -74,15 +74,21 @@ void Session::save_preset(const std::filesystem::path& path) {
 
 void Session::save_file(const std::filesystem::path& path, std::function<std::string()> make) {
     // Not a Task: saving a second file must not cancel the first.
-    services.files.submit([&shared = services, path, make = std::move(make), policy = document.output_policy()] {
-        try {
-            save_bytes(path, make(), policy);
-            shared.files.deliver([&shared, path] { emit shared.notices.told("Saved " + qt(to_utf8(path))); });
-        } catch (...) {
-            shared.files.deliver(
-                [&shared, error = as_error(std::current_exception())] { shared.notices.report(error); });
-        }
-    });
+    ++files_to_save_;
+    services.files.submit(
+        [this, &files = services.files, path, make = std::move(make), policy = document.output_policy()] {
+            std::optional<Error> failure;
+            try {
+                save_bytes(path, make(), policy);
+            } catch (...) {
+                failure = as_error(std::current_exception());
+            }
+            files.deliver([this, path, failure] {
+                --files_to_save_;
+                if (failure) return services.notices.report(*failure);
+                emit services.notices.told("Saved " + qt(to_utf8(path)));
+            });
+        });
 }
 
 }  // namespace parfocal::ui

@@ -43,6 +43,7 @@ signals:
     void changed();
 
 private:
+    Index files_to_save_ = 0;
     Task preset_task_{services.files};
 };
 

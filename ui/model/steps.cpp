@@ -81,11 +81,12 @@ StepStatus psf_status(const Session& session) {
         return {document.has_image() ? Mark::Blocked : Mark::Waiting, "Open a stack of one bead, or a computed PSF."};
     if (const std::optional<Index> channel = document.channel_without_psf())
         return {Mark::Blocked, channel_name(document.info(), *channel) + " has no PSF yet."};
-    QString text = "One for each channel";
-    if (document.psfs().size() == 1) text = file_name(document.psfs().front()->image->info().name);
+    QString text = psf_names(document.job());
     if (document.psf_origin() == Document::PsfOrigin::BesideImage) text += ", found beside the image";
     if (document.psf_origin() == Document::PsfOrigin::Demo) text = "The demo's own";
     QStringList cautions;
+    if (document.psf_origin() == Document::PsfOrigin::Carried)
+        cautions << "It was opened for an image in another folder. Check that it fits this one.";
     if (const QStringList axes = undersampled_axes(document); !axes.isEmpty())
         cautions << "Undersampled along " + axes.join(", ") + ": smaller voxels would record finer detail.";
     return ready(text, cautions);
@@ -143,9 +144,13 @@ StepStatus save_status(const Session& session) {
     std::vector<Warning> news = result->record.warnings;
     if (const std::optional<Plan>& plan = session.hardware.plan())
         std::erase_if(news, [&](const Warning& warning) { return std::ranges::count(plan->warnings, warning) > 0; });
-    StepStatus status =
-        ready(result->name() + (result->saved ? " is saved." : " is not saved yet."), messages(news, result->job));
-    if (!result->saved && news.empty()) status.mark = Mark::Waiting;
+    QStringList cautions = messages(news, result->job);
+    if (result->job.settings.tv > 0 && result->record.voxel_um != session.document.voxel_um())
+        cautions
+            << "It was regularized for another voxel size, and is saved with that one. Run again for the new size.";
+    const bool saved = result->saved.contains(result->shown_iteration());
+    StepStatus status = ready(result->shown_name() + (saved ? " is saved." : " is not saved yet."), cautions);
+    if (!saved && cautions.isEmpty()) status.mark = Mark::Waiting;
     return status;
 }
 

@@ -115,7 +115,7 @@ QString Viewer::readout() const {
     for (const int id : layers) {
         const std::optional<Sheet> shown = sheet(id, state_.channel, at.plane);
         if (const std::optional<double> value = shown ? shown->at(at.voxel) : std::nullopt)
-            parts << layer_name(id) + ": " + number_text(*value, 5);
+            parts << value_name(id) + ": " + number_text(*value, 5);
     }
     return parts.join("    ");
 }
@@ -142,6 +142,28 @@ const Layer& Viewer::layer(int id) const {
 QString Viewer::layer_name(int id) const {
     const Result* result = runs_.find(id);
     return result != nullptr ? result->name() : "Raw";
+}
+
+QString Viewer::caption(int id) const {
+    const Result* result = runs_.find(id);
+    if (result == nullptr) return layer_name(id);
+    if (id == kPreviewLayer && runs_.previewing()) return result->name() + ", updating…";
+    QStringList counts;
+    for (const Index channel : shown_channels()) {
+        if (stack(id, channel))
+            counts << (result->finished() ? QString::number(result->shown_iteration({state_.time, channel})) : "");
+    }
+    if (!result->finished()) return result->name() + (counts.isEmpty() ? ", on its way…" : ", live");
+    if (counts.count("0") == counts.size()) return result->name() + ", not deconvolved here";
+    const bool alike = counts.count(counts.front()) == counts.size();
+    return result->name() + ", " +
+           (alike ? counted(counts.front().toLongLong(), "iteration") : counts.join(" / ") + " iterations");
+}
+
+QString Viewer::value_name(int id) const {
+    const Result* result = runs_.find(id);
+    const QString name = result != nullptr ? result->shown_name() : layer_name(id);
+    return state_.channels.size() > 1 ? QString("%1 (channel %2)").arg(name).arg(state_.channel + 1) : name;
 }
 
 Look Viewer::look(int id, Index channel) const {

@@ -77,6 +77,10 @@ public:
     std::vector<Index> shown_channels() const;
     const Layer& layer(int id) const;
     QString layer_name(int id) const;
+    /// The name, with how far the shown channels have come.
+    QString caption(int id) const;
+    /// The name, with what a value that is read from the layer belongs to: "Run 1 at iteration 5 (channel 2)".
+    QString value_name(int id) const;
     /// Null if the layer lacks the channel at the current time.
     StackPtr stack(int id, Index channel) const { return layer(id).find({state_.time, channel}); }
     Look look(int id, Index channel) const;

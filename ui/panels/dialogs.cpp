@@ -71,20 +71,31 @@ Dialogs::Path Dialogs::beside_image(const std::string& ending) const {
     return output_beside(document.has_image() && !document.is_demo() ? to_path(document.info().name) : "demo", ending);
 }
 
+void Dialogs::confirm(const QString& loss, const QString& question, const QString& answer, const Call& go_on) {
+    auto* box = new QMessageBox(QMessageBox::Warning, "Parfocal", loss, QMessageBox::Cancel, window_);
+    box->setInformativeText(question);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->setDefaultButton(QMessageBox::Cancel);
+    const auto offer = [&](const QString& text, QMessageBox::ButtonRole role, const Call& call) {
+        QObject::connect(box->addButton(text, role), &QPushButton::clicked, window_, call, Qt::QueuedConnection);
+    };
+    offer(answer, QMessageBox::DestructiveRole, go_on);
+    if (const Result* result = session_.result_to_save(); result != nullptr && result->saved.empty())
+        offer("Save " + result->name() + "…", QMessageBox::AcceptRole, [this] { save_result(); });
+    box->open();
+}
+
 void Dialogs::unless_losing(bool closing, const Call& go_on) {
     const QString at_stake = session_.at_stake(closing);
     if (at_stake.isEmpty()) return go_on();
-    auto* box = new QMessageBox(QMessageBox::Warning, "Parfocal", at_stake, QMessageBox::Cancel, window_);
-    box->setInformativeText(closing ? "Quit all the same?" : "Open another image all the same?");
-    box->setAttribute(Qt::WA_DeleteOnClose);
-    box->setDefaultButton(QMessageBox::Cancel);
-    QObject::connect(box->addButton(closing ? "Discard and quit" : "Discard and open", QMessageBox::DestructiveRole),
-                     &QPushButton::clicked, window_, go_on, Qt::QueuedConnection);
-    if (const Result* result = session_.result_to_save(); result != nullptr && !result->saved)
-        QObject::connect(
-            box->addButton("Save " + result->name() + "…", QMessageBox::AcceptRole), &QPushButton::clicked, window_,
-            [this] { save_result(); }, Qt::QueuedConnection);
-    box->open();
+    if (closing) return confirm(at_stake, "Quit all the same?", "Discard and quit", go_on);
+    confirm(at_stake, "Open another image all the same?", "Discard and open", go_on);
+}
+
+void Dialogs::discard_result(const Result& result) {
+    const auto discard = [this, id = result.id] { session_.runs.remove(id); };
+    if (result.id == kPreviewLayer || !result.saved.empty()) return discard();
+    confirm(result.name() + " is not saved.", "Discard it all the same?", "Discard it", discard);
 }
 
 void Dialogs::open_image(const Path& path) {
@@ -95,7 +106,7 @@ void Dialogs::save_result() {
     const Result* result = session_.result_to_save();
     if (result == nullptr) return;
     const std::string number = result->id > 1 ? "_" + std::to_string(result->id) : "";
-    save_file("Save " + result->name(), beside_image("_deconvolved" + number + ".tif"),
+    save_file("Save " + result->shown_name(), beside_image("_deconvolved" + number + ".tif"),
               [this, id = result->id](const Path& path) { session_.runs.save(id, path); });
 }
 

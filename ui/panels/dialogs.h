@@ -32,9 +32,13 @@ public:
     void unless_losing(bool closing, const Call& go_on);
     void open_image(const Path& path);
     void save_result();
+    /// Asks first if it was never saved.
+    void discard_result(const Result& result);
     void show_page(const QString& title, const QString& html);
 
 private:
+    void confirm(const QString& loss, const QString& question, const QString& answer, const Call& go_on);
+
     Session& session_;
     QWidget* window_;
 };

@@ -17,6 +17,7 @@ using Setup = Lesson::Setup;
 /// A volume from above and from the side.
 struct TilePair {
     TilePair(const QString& name, const QString& help) : xy(new Tile(name, kXY)), xz(new Tile("XZ", kXZ)) {
+        xy->add_scale_bar(kSimulatedVoxelUm.x);
         describe(xy, name + " from above", help);
         describe(xz, name + " from the side", help);
     }

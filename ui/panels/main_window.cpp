@@ -79,7 +79,7 @@ QWidget* MainWindow::make_deconvolve_page() {
     middle->addWidget(views_);
     splitter_->addWidget(middle);
     QWidget* right = make_scrolling(
-        make_column({make_display_panel(session_), make_label(), make_runs_panel(session_), nullptr}, 10));
+        make_column({make_display_panel(session_), make_label(), make_runs_panel(session_, dialogs_), nullptr}, 10));
     right->setMinimumWidth(fontMetrics().horizontalAdvance('0') * 37);
     splitter_->addWidget(right);
     right->hide();
@@ -170,11 +170,8 @@ void MainWindow::take_drop(const std::vector<std::filesystem::path>& paths) {
         session_.batch.add(drop.batch);
         pages_->setCurrentIndex(kBatchPage);
     }
-    const auto open = [&document, drop] {
-        if (drop.image) document.open_image(*drop.image);
-        document.open_psfs(drop.psfs);
-    };
-    drop.image ? dialogs_.unless_losing(false, open) : open();
+    if (!drop.image) return document.open_psfs(drop.psfs);
+    dialogs_.unless_losing(false, [&document, drop] { document.open_image(*drop.image, drop.psfs); });
 }
 
 }  // namespace parfocal::ui

@@ -21,7 +21,7 @@ QString run_details(const Result& result) {
 
 class RunsPanel final : public QWidget {
 public:
-    explicit RunsPanel(Session& session) : session_(session) {
+    RunsPanel(Session& session, Dialogs& dialogs) : session_(session) {
         Viewer& viewer = session.viewer;
         describe(list_, "Runs", "Every run on this image. Pick one to show it.");
         list_->setFixedHeight(fontMetrics().height() * 6 + 12);
@@ -35,10 +35,11 @@ public:
         right_ = make_choice("Right image", "What is shown on the right, or alone.", {}, [this, &viewer](int index) {
             viewer.edit([&](ViewState& state) { state.right = ids_.at(index); });
         });
-        reuse_ = make_button("Use its settings", "Go back to the settings of the run on the right.",
-                             [this] { session_.document.set_settings(shown()->job.settings); });
+        reuse_ =
+            make_button("Use its settings", "Go back to the settings, the PSF and the mask of the run on the right.",
+                        [this] { session_.document.restore(shown()->recipe); });
         remove_ = make_button("Discard", "Take the run on the right off the list, and free its memory.",
-                              [this] { session_.runs.remove(shown()->id); });
+                              [this, &dialogs] { dialogs.discard_result(*shown()); });
         describe(plot_, "Convergence",
                  "How much each iteration still changes the image around its brightest point. Where the curve "
                  "flattens, more iterations add little.");
@@ -61,12 +62,15 @@ private:
         const QSignalBlocker quiet(list_);
         while (list_->count() > std::ssize(results)) delete list_->takeItem(0);
         while (list_->count() < std::ssize(results)) list_->addItem(QString());
+        const bool psfs_differ = std::ranges::any_of(
+            results, [&](const auto& entry) { return entry.second.recipe.psfs != session_.document.psfs(); });
         ids_ = {kRawLayer};
         QStringList names{session_.viewer.layer_name(kRawLayer)};
         for (const auto& [id, result] : results) {
             QListWidgetItem* item = list_->item(static_cast<int>(ids_.size()) - 1);
             const QString time = result.finished() ? local(format_duration(result.record.seconds)) : "running";
-            item->setText(result.name() + ", " + time + (result.saved ? ", saved" : "") + '\n' + result.summary());
+            item->setText(result.name() + ", " + time + (result.saved.empty() ? "" : ", saved") +
+                          (psfs_differ ? ", " + psf_names(result.job) : "") + '\n' + result.summary());
             item->setToolTip(plain_tip(run_details(result)));
             ids_.push_back(id);
             names << result.name();
@@ -76,7 +80,7 @@ private:
         set_choices(left_, names, place(state.left));
         set_choices(right_, names, place(state.right));
         reuse_->setEnabled(shown() != nullptr && shown()->id != kPreviewLayer &&
-                           shown()->job.settings != session_.document.settings());
+                           shown()->recipe != session_.document.recipe());
         remove_->setEnabled(shown() != nullptr);
         refresh_plot();
     }
@@ -111,6 +115,6 @@ private:
 
 }  // namespace
 
-QWidget* make_runs_panel(Session& session) { return new RunsPanel(session); }
+QWidget* make_runs_panel(Session& session, Dialogs& dialogs) { return new RunsPanel(session, dialogs); }
 
 }  // namespace parfocal::ui

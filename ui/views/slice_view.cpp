@@ -148,15 +148,13 @@ void SliceView::draw_pointers(QPainter& painter) const {
 
 QString SliceView::caption(int id) const {
     const Viewer& viewer = session_.viewer;
-    QString text = viewer.layer_name(id);
-    if (viewer.awaits_projection(id) && session_.runs.current() == nullptr) return text + ", projecting…";
     const Result* result = session_.runs.find(id);
-    if (result == nullptr) return text;
-    if (id == kPreviewLayer && session_.runs.previewing()) return text + ", updating…";
-    if (viewer.sheets(id, plane_).empty())
-        return text + (result->finished() ? " does not reach here" : ", on its way…");
-    if (!result->finished()) return text + ", live";
-    return text + ", " + counted(result->shown_iteration(), "iteration");
+    if (result == nullptr || result->finished()) {
+        if (viewer.awaits_projection(id)) return viewer.layer_name(id) + ", projecting…";
+        if (result != nullptr && viewer.sheets(id, plane_).empty())
+            return viewer.layer_name(id) + " does not reach here";
+    }
+    return viewer.caption(id);
 }
 
 void SliceView::draw_captions(QPainter& painter) const {

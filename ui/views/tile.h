@@ -13,6 +13,7 @@ public:
 
     /// `stack` is one voxel thick along the normal, or null.
     void set(const StackPtr& stack, const Look& look, const Zyx<double>& aspect);
+    void add_scale_bar(double voxel_um) { voxel_um_ = voxel_um; }
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -20,6 +21,7 @@ protected:
 private:
     QString caption_;
     Sheet sheet_;
+    std::optional<double> voxel_um_;
     Zyx<double> aspect_{1, 1, 1};
 };
 

@@ -126,7 +126,7 @@ void VolumeView::draw_captions() {
     const std::vector<int> layers = viewer.shown_layers();
     QRectF area(0, 0, width() / static_cast<double>(layers.size()), height());
     for (std::size_t side = 0; side < layers.size(); ++side, area.translate(area.width(), 0)) {
-        QStringList words{viewer.layer_name(layers[side])};
+        QStringList words{viewer.caption(layers[side])};
         const auto& texture = loaded_.at(side).texture;
         if (texture && voxels(texture->block) > 1) words << "at reduced resolution";
         if (viewer.shown_channels().size() > Texture::kMostChannels) words << "first 4 channels";

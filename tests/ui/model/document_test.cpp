@@ -77,6 +77,34 @@ TEST_F(Documents, OnlyAPsfThatTheUserChoseOutlastsItsImage) {
     EXPECT_EQ(psf_status(session).text, "bead.tif");
 }
 
+TEST_F(Documents, APsfFromAnotherFolderGivesWayOrIsFlagged) {
+    open();
+    for (const char* name : {"own", "none"}) std::filesystem::create_directory(folder / name);
+    const auto own = write_psf("own/psf.tif");
+    document.open_image(write_stack("own/cell.tif"));
+    settle();
+    EXPECT_EQ(document.job().psfs.at(0)->info().name, to_utf8(own));
+    open();
+    document.open_image(write_stack("none/cell.tif"));
+    settle();
+    EXPECT_THAT(psf_status(session).cautions.join("").toStdString(), HasSubstr("another folder"));
+    document.open_image(folder / "missing.tif", {own});
+    settle();
+    EXPECT_EQ(psf_status(session).text, "bead.tif") << "a PSF must not outlive the image that it came with";
+}
+
+TEST_F(Documents, SeveralPsfsAreTakenOrRefusedTogether) {
+    const Document::Paths two{write_psf("blue.tif"), write_psf("green.tif")};
+    document.open_psfs(two);
+    document.open_image(write_stack("cell.tif", 2));
+    settle();
+    EXPECT_EQ(psf_status(session).text, "blue.tif, green.tif");
+    document.open_image(write_stack("three.tif", 3), two);
+    settle();
+    EXPECT_THAT(error(), HasSubstr("do not match the channels"));
+    EXPECT_FALSE(document.complete());
+}
+
 TEST_F(Documents, EachChannelIsRestoredWithItsOwnPsf) {
     document.open_image(write_stack("cell.tif", 2));
     document.open_psf(write_psf("green.tif", {3, 9, 5}), 1);
@@ -171,6 +199,8 @@ TEST(Drops, AreSortedByTheirNames) {
     EXPECT_THAT(pair.psfs, ElementsAre("a/PSF_blue.tif", "a/PSF_green.tif"));
     EXPECT_THAT(Drop({"psfs/b.tif", "psfs/a.tif"}, false).batch, ElementsAre("psfs/a.tif", "psfs/b.tif"));
     EXPECT_THAT(Drop({"a.tif"}, true).batch, ElementsAre("a.tif"));
+    for (const char* name : {"psf.tif", "60x_PSF1.tif", "beadPSF.tif"}) EXPECT_TRUE(named_as_psf(name)) << name;
+    for (const char* name : {"CPSF6_cell.tif", "cpsf6.tif"}) EXPECT_FALSE(named_as_psf(name)) << name;
     EXPECT_THAT(Drop({"."}, false).batch, ElementsAre("."));
 }
 

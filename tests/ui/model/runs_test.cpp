@@ -1,3 +1,4 @@
+#include "core/io/open.h"
 #include "core/job/json.h"
 #include "tests/support/program.h"
 #include "tests/ui/rig/rig.h"
@@ -48,6 +49,35 @@ TEST_F(Running, StopKeepsTheEstimateOfThatMoment) {
     EXPECT_THAT(result.summary().toStdString(), HasSubstr("(stopped)"));
 }
 
+TEST_F(Running, AChannelThatAStopCutOffIsNotCalledDeconvolved) {
+    open(2);
+    start_long_run();
+    runs.stop();
+    settle();
+    EXPECT_EQ(session.viewer.caption(1), QString("Run 1, %1 / 0 iterations").arg(runs.find(1)->iterations()));
+    session.viewer.edit([](ViewState& state) { state.channels[0].visible = false; });
+    EXPECT_EQ(session.viewer.caption(1), "Run 1, not deconvolved here");
+    EXPECT_THAT(codes(runs.find(1)->record.warnings), ElementsAre("stopped-early"));
+}
+
+TEST_F(Running, APreviewHoldsNoChannelFromEarlierSettings) {
+    open(2);
+    session.viewer.preview_at_cursor();
+    settle();
+    set("channels", "1");
+    settle();
+    EXPECT_EQ(runs.find(kPreviewLayer)->latest.volumes.size(), 1U);
+}
+
+TEST_F(Running, ARunsRecipeBringsBackItsPsf) {
+    const Result& first = run();
+    session.document.open_psf(write_psf("other.tif", {3, 5, 5}));
+    set("method", "rl");
+    settle();
+    session.document.restore(first.recipe);
+    EXPECT_TRUE(identical(run().image->read({}), first.image->read({})));
+}
+
 TEST_F(Running, TheEstimateIsSeenLiveAndCancelDiscardsIt) {
     start_long_run();
     wait_until([this] { return session.viewer.stack(1, 0) != nullptr; });
@@ -86,7 +116,7 @@ TEST_F(Running, APreviewIsTheRunOfItsBoxAndFollowsTheSettings) {
     EXPECT_EQ(runs.find(kPreviewLayer), nullptr);
 }
 
-TEST_F(Running, SavingWritesTheLastIterationAndNeverAnInput) {
+TEST_F(Running, SavingWritesWhatIsShownAndNeverAnInput) {
     run();
     const std::string before = read_bytes(folder / "cell.tif");
     runs.save(1, folder / "cell.tif");
@@ -95,10 +125,14 @@ TEST_F(Running, SavingWritesTheLastIterationAndNeverAnInput) {
     EXPECT_EQ(read_bytes(folder / "cell.tif"), before);
     EXPECT_EQ(session.at_stake(false), "1 result is not saved.");
     runs.scrub(1, 5);
+    set("voxel-size", "0.7,,");
     runs.save(1, folder / "out.tif");
     settle();
-    EXPECT_TRUE(identical(read_volume(folder / "out.tif"), expected(20)));
-    EXPECT_EQ(runs.find(1)->shown_iteration(), 20);
+    EXPECT_TRUE(identical(read_volume(folder / "out.tif"), expected(5)));
+    EXPECT_EQ(open_image(folder / "out.tif")->info().calibration.voxel_um.z, 0.7);
+    const Json record = Json::parse(read_bytes(folder / "out.tif.json"));
+    EXPECT_EQ(record["settings"]["iterations"], 5);
+    EXPECT_EQ(record["volumes"][0]["iterations"], 5);
     EXPECT_EQ(session.at_stake(true), "");
 }
 

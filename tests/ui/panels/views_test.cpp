@@ -93,7 +93,8 @@ TEST_F(Views, WheelAndKeysStepAndZoom) {
     EXPECT_GT(state.zoom, 1.9);
     EXPECT_LT((view().to_screen(spot) - before).manhattanLength(), 1e-6);
     drag(view(), spot, spot);
-    EXPECT_THAT(text("Position and value"), HasSubstr("X 30 (3 µm)    Y 10 (1 µm)    Z 7 (2.1 µm)    Raw: "));
+    EXPECT_THAT(text("Position and value"),
+                HasSubstr("X 30 (3 µm)    Y 10 (1 µm)    Z 7 (2.1 µm)    Raw (channel 2): "));
     press("Ctrl+R");
     EXPECT_EQ(state.zoom, 1);
 }

@@ -127,6 +127,8 @@ TEST_F(Workflow, Batch) {
 TEST_F(Workflow, NothingUnsavedIsLostWithoutAQuestion) {
     drop_pair();
     run();
+    click("Discard");
+    EXPECT_EQ(answer("Cancel"), "Run 1 is not saved.");
     drop({write_stack("next.tif")});
     EXPECT_EQ(answer("Cancel"), "1 result is not saved.");
     EXPECT_FALSE(window.close());
