@@ -27,5 +27,6 @@ dependencies:
   # Tests, lint and benchmarks; nothing that ships links FFTW
   - gtest=1.18
   - fftw=3.3
-  - clang-tools=22.1
+  - clang-tools=22.1.0
+  - clang-22=22.1.0  # The built-in headers that clang-tidy needs
   - shellcheck=0.11

@@ -7,3 +7,5 @@ target_compile_definitions(parfocal_cpu PRIVATE
 if(NOT MSVC)
   target_compile_options(parfocal_cpu PRIVATE -ffp-contract=fast)
 endif()
+# Highway includes each of these files again for every instruction set.
+set_target_properties(parfocal_cpu PROPERTIES UNITY_BUILD OFF)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <pugixml.hpp>
+#include <ranges>
 #include <set>
 
 #include "core/image/text.h"
@@ -53,11 +54,11 @@ void take_blocks(PageLayout& layout, const std::string& order, const std::vector
     Index taken = 0;
     for (const pugi::xml_node& block : blocks) {
         Index first = 0;
-        for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
-            const Index at = integer(block, std::string("First") + *axis, 0);
-            if (at < 0 || at >= layout.size(*axis))
+        for (const char axis : std::views::reverse(order)) {
+            const Index at = integer(block, std::string("First") + axis, 0);
+            if (at < 0 || at >= layout.size(axis))
                 throw damaged(file.name(), "its OME description places a plane outside the image");
-            first = first * layout.size(*axis) + at;
+            first = first * layout.size(axis) + at;
         }
         const Index page = integer(block, "IFD", 0);
         const Index stated =
@@ -65,8 +66,8 @@ void take_blocks(PageLayout& layout, const std::string& order, const std::vector
         const Index count = std::clamp<Index>(stated, 0, planes - first);
         if (page < 0 || page + count > file.pages())
             throw truncated(file.name(), "its OME description refers to pages that it lacks");
-        if ((taken += count) > 2 * planes)
-            throw damaged(file.name(), "its OME description places planes over one another");
+        taken += count;
+        if (taken > 2 * planes) throw damaged(file.name(), "its OME description places planes over one another");
         for (Index i = 0; i < count; ++i) layout.pages[layout.place(order, first + i)] = page + i;
     }
     if (const auto missing = std::ranges::count(layout.pages, -1); missing > 0) {

@@ -44,8 +44,8 @@ constexpr const char* kFreeSpace = "Free some space, or save to another disk.";
 
 }  // namespace
 
-OutputFile::OutputFile(fs::path path, const OutputPolicy& policy, std::uint64_t expected_bytes)
-    : path_(std::move(path)), policy_(policy), file_(nullptr, close_file) {
+OutputFile::OutputFile(fs::path path, OutputPolicy policy, std::uint64_t expected_bytes)
+    : path_(std::move(path)), policy_(std::move(policy)), file_(nullptr, close_file) {
     check_name();
     const fs::path folder = path_.has_parent_path() ? path_.parent_path() : ".";
     std::error_code unknown;

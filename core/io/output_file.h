@@ -22,7 +22,7 @@ struct OutputPolicy {
 class OutputFile {
 public:
     /// Throws at once if the policy forbids the name, or the folder cannot take `expected_bytes`.
-    OutputFile(std::filesystem::path path, const OutputPolicy& policy, std::uint64_t expected_bytes = 0);
+    OutputFile(std::filesystem::path path, OutputPolicy policy, std::uint64_t expected_bytes = 0);
     ~OutputFile();
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;

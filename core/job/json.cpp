@@ -13,7 +13,7 @@ Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text
 Json sizes_of(const VoxelSize& size) { return Json::array({or_null(size.z), or_null(size.y), or_null(size.x)}); }
 
 Json value_of(const Setting& setting, const Settings& settings) {
-    const std::string text = setting.format(settings);
+    std::string text = setting.format(settings);
     switch (setting.type) {
         case Setting::Type::Flag:
             return text == "true";

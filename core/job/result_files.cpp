@@ -12,7 +12,7 @@ namespace {
 std::string extension_of(const fs::path& path) { return lower_case(to_utf8(path.extension())); }
 
 /// The name picks the format, so a name that promises another must not get ImageJ's.
-const fs::path& as_tiff(const fs::path& path) {
+fs::path as_tiff(const fs::path& path) {
     const std::string extension = extension_of(path);
     if ((extension == ".tif" || extension == ".tiff") && extension_of(path.stem()) != ".ome") return path;
     throw Error(Fault::Usage,

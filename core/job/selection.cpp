@@ -111,6 +111,7 @@ ImageInfo Selection::describe(ImageInfo image) const {
     for (int axis = 0; axis < 3; ++axis) calibration.origin[axis] -= static_cast<double>(box.origin[axis]);
     if (!image.channel_names.empty()) {
         std::vector<std::string> names;
+        names.reserve(channels.size());
         for (const Index c : channels) names.push_back(image.channel_names[c]);
         image.channel_names = std::move(names);
     }

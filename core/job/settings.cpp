@@ -213,6 +213,7 @@ std::string Setting::expected() const {
     const std::string range =
         max >= 1e30 ? (min > 0 ? "above 0" : "of 0 or more") : fmt::format("from {} to {}", min, max);
     std::vector<std::string> values;
+    values.reserve(choices.size());
     for (const Choice& option : choices) values.push_back(option.value);
     switch (type) {
         case Type::Flag:

@@ -41,6 +41,7 @@ namespace parfocal::opencl {
 
 /// The OpenCL library as a value, so that a test can put a failing or an invented driver in its place.
 struct Api {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is the name of a member.
 #define PARFOCAL_DECLARE(name) std::function<decltype(::name)> name;
     PARFOCAL_OPENCL_FUNCTIONS(PARFOCAL_DECLARE)
 #undef PARFOCAL_DECLARE

@@ -19,6 +19,7 @@ namespace parfocal::opencl {
 
 /// The clFFT library as a value, like Api.
 struct ClFftApi {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is the name of a member.
 #define PARFOCAL_DECLARE(name) std::function<decltype(::name)> name;
     PARFOCAL_CLFFT_FUNCTIONS(PARFOCAL_DECLARE)
 #undef PARFOCAL_DECLARE

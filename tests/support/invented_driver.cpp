@@ -59,7 +59,7 @@ cl_int describe(const InventedDevice& device, cl_device_info property, const Rep
 
 Drivers invented_drivers(std::vector<InventedDevice> devices) {
     const auto all = std::make_shared<std::vector<InventedDevice>>(std::move(devices));
-    const auto api = std::make_shared<opencl::Api>();
+    auto api = std::make_shared<opencl::Api>();
     api->clGetPlatformIDs = [](cl_uint, cl_platform_id*, cl_uint* count) {
         if (count != nullptr) *count = 1;
         return CL_SUCCESS;

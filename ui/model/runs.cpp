@@ -118,8 +118,8 @@ void Runs::launch(Task& task, int id, const Job& job) {
                 results_.at(id).see(*glimpse);
                 services_.analysis.discard(std::move(outdated));
                 if (glimpse->keep) make_room();
-                // Without a new estimate, the next report of progress is soon enough.
-                if (glimpse->estimate) emit changed();
+                // For one more point of the plot, the next report of progress is soon enough.
+                if (glimpse->estimate || glimpse->iteration == 1) emit changed();
             });
         };
         const Record record = run(job, machine, sink, link.monitor, observer);

@@ -1,5 +1,8 @@
 #include "ui/model/session.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include "core/image/text.h"
 #include "core/job/command.h"
 #include "core/job/preset.h"
@@ -40,7 +43,7 @@ QString Session::at_stake(bool closing) const {
 
 const Result* Session::result_to_save() const {
     std::vector<int> ids{viewer.state().right, viewer.shown_layers().front()};
-    for (auto entry = runs.results().rbegin(); entry != runs.results().rend(); ++entry) ids.push_back(entry->first);
+    std::ranges::reverse_copy(std::views::keys(runs.results()), std::back_inserter(ids));
     for (const int id : ids) {
         const Result* result = runs.find(id);
         if (id != kPreviewLayer && result != nullptr && result->finished()) return result;

@@ -115,6 +115,7 @@ std::vector<Index> ViewArea::stops() const {
     const Result* result = session_.runs.find(session_.viewer.state().right);
     if (result == nullptr || !result->finished()) return {};
     std::vector<Index> iterations;
+    iterations.reserve(result->kept.size() + 1);
     for (const auto& entry : result->kept) iterations.push_back(entry.first);
     iterations.push_back(result->iterations());
     return iterations;

@@ -11,13 +11,13 @@ namespace {
 
 using testing::ElementsAre;
 
-constexpr Shape kImage{6, 14, 18}, kPsf{3, 5, 5};
+constexpr Shape kSmall{6, 14, 18}, kSpot{3, 5, 5};
 
-Job plain_job() { return make_job(noisy_image(kImage), lopsided_psf(kPsf), Engine::Cpu); }
+Job plain_job() { return make_job(noisy_image(kSmall), lopsided_psf(kSpot), Engine::Cpu); }
 
 TEST(Job, APsfIsCentredOnItsPeakUnlessTakenAsItIs) {
     Volume shifted({7, 9, 11});
-    copy(lopsided_psf(kPsf).view(), shifted.view().crop({0, 4, 1}, kPsf));
+    copy(lopsided_psf(kSpot).view(), shifted.view().crop({0, 4, 1}, kSpot));
     Job job = plain_job();
     const Volume expected = solve(job).result.read({});
     job.psfs = {in_memory(shifted)};
@@ -29,16 +29,16 @@ TEST(Job, APsfIsCentredOnItsPeakUnlessTakenAsItIs) {
 }
 
 TEST(Job, EachChannelAndTimeIsSolvedAloneWithItsOwnPsf) {
-    const auto image = std::make_shared<Image>(ImageInfo{.times = 2, .channels = 2, .shape = kImage});
-    for (std::uint32_t n = 0; n < 4; ++n) image->write(image->info().volume(n), noisy_image(kImage, n).view());
-    const std::vector psfs{lopsided_psf(kPsf), lopsided_psf({5, 3, 8})};
+    const auto image = std::make_shared<Image>(ImageInfo{.times = 2, .channels = 2, .shape = kSmall});
+    for (std::uint32_t n = 0; n < 4; ++n) image->write(image->info().volume(n), noisy_image(kSmall, n).view());
+    const std::vector psfs{lopsided_psf(kSpot), lopsided_psf({5, 3, 8})};
     Job job = plain_job();
     job.image = image;
     job.psfs = {in_memory(psfs[0]), in_memory(psfs[1])};
     const Image result = solve(job).result;
     for (std::uint32_t n = 0; n < 4; ++n) {
         EXPECT_LT(relative_error(result.read(result.info().volume(n)),
-                                 reference_deconvolve(noisy_image(kImage, n), psfs[n % 2], 30, {true})),
+                                 reference_deconvolve(noisy_image(kSmall, n), psfs[n % 2], 30, {true})),
                   kAgreement);
     }
 }
@@ -46,7 +46,7 @@ TEST(Job, EachChannelAndTimeIsSolvedAloneWithItsOwnPsf) {
 TEST(Job, EachUnusablePsfHasItsOwnMessage) {
     const auto refused = [](float value, const std::string& words) {
         Job job = plain_job();
-        job.psfs = {in_memory(Volume(kPsf, value), "bead.tif")};
+        job.psfs = {in_memory(Volume(kSpot, value), "bead.tif")};
         return fails([&] { solve(job); }, Fault::File, {"bead.tif", words});
     };
     EXPECT_TRUE(refused(0, "all zero"));
@@ -58,7 +58,7 @@ TEST(Job, AMaskOrAListOfPsfsThatDoesNotFitIsRefused) {
     Job job = plain_job();
     job.mask = in_memory(Volume({6, 14, 17}, 1), "mask.tif");
     EXPECT_TRUE(fails([&] { solve(job); }, Fault::File, {"mask.tif", "6 x 14 x 18"}));
-    job.mask = in_memory(Volume(kImage));
+    job.mask = in_memory(Volume(kSmall));
     EXPECT_TRUE(fails([&] { solve(job); }, Fault::File, {"No voxel"}));
     job.mask = nullptr;
     job.psfs.push_back(job.psfs.front());
@@ -73,7 +73,7 @@ TEST(Job, WarnsOfWhatSpoilsAResultAndOfNothingElse) {
     EXPECT_THAT(codes(solve(job).record.warnings), ElementsAre("voxel-size-unknown", "background-too-high"));
     job = plain_job();
     job.settings.voxel_size = {0.3, 0.1, 0.1};
-    job.psfs = {in_memory(lopsided_psf(kPsf), "psf", {0.1, 0.1, 0.1})};
+    job.psfs = {in_memory(lopsided_psf(kSpot), "psf", {0.1, 0.1, 0.1})};
     EXPECT_THAT(codes(solve(job).record.warnings), ElementsAre("psf-voxel-size"));
 }
 

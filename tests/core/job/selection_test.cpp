@@ -7,18 +7,18 @@ namespace {
 
 using testing::ElementsAre;
 
-constexpr Shape kImage{6, 14, 18}, kPsf{3, 5, 5};
+constexpr Shape kStack{6, 14, 18}, kBead{3, 5, 5};
 
 /// Three time points of two channels, each different.
 Job series_job() {
     const auto image = std::make_shared<Image>(ImageInfo{.name = "series.tif",
                                                          .times = 3,
                                                          .channels = 2,
-                                                         .shape = kImage,
+                                                         .shape = kStack,
                                                          .calibration = {.frame_interval = 1.5},
                                                          .channel_names = {"DAPI", "GFP"}});
-    for (std::uint32_t n = 0; n < 6; ++n) image->write(image->info().volume(n), noisy_image(kImage, n).view());
-    Job job = make_job(Volume(kImage), lopsided_psf(kPsf), Engine::Cpu);
+    for (std::uint32_t n = 0; n < 6; ++n) image->write(image->info().volume(n), noisy_image(kStack, n).view());
+    Job job = make_job(Volume(kStack), lopsided_psf(kBead), Engine::Cpu);
     job.image = image;
     return job;
 }
@@ -34,7 +34,7 @@ TEST(Selection, APartIsSolvedWithItsOwnPsfAndMaskAndKeepsItsPlace) {
     const Volume second_psf = lopsided_psf({5, 3, 8});
     Job job = series_job();
     job.psfs.push_back(in_memory(second_psf));
-    job.mask = in_memory(patchy_mask(kImage));
+    job.mask = in_memory(patchy_mask(kStack));
     find_setting("crop").set(job.settings, "1:5,2:11,5:");
     find_setting("channels").set(job.settings, "2");
     find_setting("times").set(job.settings, "3,1");
@@ -43,9 +43,9 @@ TEST(Selection, APartIsSolvedWithItsOwnPsfAndMaskAndKeepsItsPlace) {
     EXPECT_THAT(result.info().channel_names, ElementsAre("GFP"));
     EXPECT_EQ(result.info().calibration.origin, (Zyx<double>{-1, -2, -5}));
     EXPECT_EQ(result.info().calibration.frame_interval, 3);
-    const Volume mask = part_of(patchy_mask(kImage), box);
+    const Volume mask = part_of(patchy_mask(kStack), box);
     EXPECT_LT(relative_error(result.read({1, 0}),
-                             reference_deconvolve(part_of(noisy_image(kImage, 5), box), second_psf, 30, {true}, &mask)),
+                             reference_deconvolve(part_of(noisy_image(kStack, 5), box), second_psf, 30, {true}, &mask)),
               kAgreement);
 }
 
@@ -82,13 +82,13 @@ TEST(Observer, SeesEachEstimateAndCanStopAtOne) {
     const Record record = run(job, machine, result, {}, observer);
 
     const auto after = [](Index iterations) {
-        return reference_deconvolve(noisy_image(kImage, 0), lopsided_psf(kPsf), iterations, {true});
+        return reference_deconvolve(noisy_image(kStack, 0), lopsided_psf(kBead), iterations, {true});
     };
     EXPECT_LT(relative_error(seen, part_of(after(4), {{1, 2, 3}, seen.shape()})), kAgreement);
     EXPECT_LT(relative_error(result.read({}), after(7)), kAgreement);
     EXPECT_EQ(record.volumes.at(0).iterations, 7);
     EXPECT_EQ(record.volumes.at(5).iterations, 0);
-    EXPECT_EQ(relative_error(result.read({2, 1}), noisy_image(kImage, 5)), 0);
+    EXPECT_EQ(relative_error(result.read({2, 1}), noisy_image(kStack, 5)), 0);
     EXPECT_THAT(codes(record.warnings), ElementsAre("stopped-early"));
 }
 

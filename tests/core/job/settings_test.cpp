@@ -48,7 +48,9 @@ TEST(Settings, AWrongValueNamesTheFlagAndChangesNothing) {
                                      {"voxel-size", "0.3,0.1"},
                                      {"voxel-size", "0.3,0,0.1"}}) {
         Settings settings;
-        EXPECT_TRUE(fails([&] { find_setting(name).set(settings, text); }, Fault::Usage, {name, text, "Give"}));
+        const Setting& setting = find_setting(name);
+        const std::string value = text;
+        EXPECT_TRUE(fails([&] { setting.set(settings, value); }, Fault::Usage, {name, text, "Give"}));
         EXPECT_EQ(settings, Settings());
     }
 }

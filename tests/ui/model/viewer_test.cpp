@@ -1,5 +1,6 @@
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "tests/ui/rig/rig.h"
 #include "ui/model/line_profile.h"
@@ -88,7 +89,7 @@ TEST_F(Viewing, AProfileGivesTheWidthInMicrons) {
     session.document.open_image(folder / "spot.tif");
     settle();
     EXPECT_EQ(viewer.state().cursor.z, 15);
-    const double voxels = 3 * std::sqrt(8 * std::log(2));
+    const double voxels = 3 * std::sqrt(8 * std::numbers::ln2);
     viewer.profile_at_cursor();
     const LineProfile across(viewer, kVoxelUm);
     EXPECT_NEAR(across.traces.at(0).width.value(), 0.1 * voxels, 0.005);

@@ -185,7 +185,7 @@ TEST(Program, RunsFromItsFlagsEvenWithoutOpenClAndOpenGl) {
     rig.write_psf();
     const auto gui = [&](const std::vector<std::string>& arguments) {
         return run_program("parfocal-gui", arguments, rig.folder.path(),
-                           "XDG_CONFIG_HOME=\"$PWD\" OCL_ICD_VENDORS=\"$PWD\" QT_XCB_GL_INTEGRATION=none");
+                           R"(XDG_CONFIG_HOME="$PWD" OCL_ICD_VENDORS="$PWD" QT_XCB_GL_INTEGRATION=none)");
     };
     const Finished finished = gui({"cell.tif", "--psf", "bead.tif", "--run", "--screenshot", "window.png"});
     EXPECT_EQ(finished.status, 0) << finished.err;
