@@ -11,11 +11,13 @@ dependencies:
   # Engine and command line
   - cli11=2.7
   - clfft=2.12.2
+  - eigen=5.0
   - fmt=12.1
   - libhwy=1.4
   - libtiff=4.7
   - nlohmann_json=3.12
   - opencl-headers=2025.06.13
+  - openssl=3
   - pugixml=1.15
   - libpng=1.6
   - zlib=1.3

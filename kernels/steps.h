@@ -18,9 +18,10 @@ INLINE real extrapolate(real estimate, real previous, real momentum) {
     return larger(estimate + momentum * (estimate - previous), splat(0.1F) * estimate);
 }
 
-INLINE real updated(real guess, real weight, real excess) {
+INLINE real updated(real guess, real weight, real excess, real least_factor, real most_factor) {
     const real zero = splat(0.0F);
-    return if_negative(zero - weight, guess * larger(splat(1.0F) + weight * excess, zero), zero);
+    const real factor = larger(splat(1.0F) + weight * excess, least_factor);
+    return if_negative(zero - weight, guess * if_negative(most_factor - factor, most_factor, factor), zero);
 }
 
 INLINE real mark_unseen(real guess, real weight) { return if_negative(splat(0.0F) - weight, guess, splat(-1.0F)); }

@@ -49,10 +49,25 @@ INLINE float store_weight(__global float* weight, bool repeats, float seen, floa
 
 #elif STEP == STEP_RATIO
 
-#define STEP_PARAMETERS __global const float *restrict data, float background, float least
-#define STEP_ROW(z, y) data += ROW_AT(z, y)
+// Each run of 16 voxels has at most one that is hidden (core/compute/hidden.h), and one place for its misfit.
+INLINE float compare_voxel(float data, float blurred, float background, float least, __global float* misfits,
+                           ulong run) {
+    if (JUDGED && data <= -2.0F) {
+        const float value = -2.0F - data;
+        const float model = larger(blurred + background, least);
+        misfits[run] = model - value + (value > 0.0F ? value * log(value / model) : 0.0F);
+    }
+    return excess_of(data, blurred, background, least);
+}
+
+#define STEP_PARAMETERS \
+    __global const float *restrict data, float background, float least, __global float *restrict misfits
+#define STEP_ROW(z, y)                                                       \
+    const ulong first_run = ((ulong)(z) * rows + (y)) * ((pitch + 15) / 16); \
+    data += ROW_AT(z, y)
 #define STEP_FETCH(x) fetched(data[x])
-#define STEP_APPLY(at, got, blurred) excess_of((got).value, blurred, background, least)
+#define STEP_APPLY(at, got, blurred) \
+    compare_voxel((got).value, blurred, background, least, misfits, first_run + (at) / 16)
 
 #elif STEP == STEP_UPDATE
 
@@ -61,12 +76,12 @@ INLINE float store_weight(__global float* weight, bool repeats, float seen, floa
 // Regularized: `damped_guess` is read and `other` takes the next guess, which is the estimate unless accelerated.
 #define STEP_PARAMETERS                                                                                             \
     __global float *restrict estimate, __global float *restrict other, __global const float *restrict damped_guess, \
-        __global const float *restrict weight, int2 shared, float momentum, float next_momentum
+        __global const float *restrict weight, int2 shared, float momentum, float next_momentum, float2 factors
 #define STEP_ROW(z, y)              \
     const ulong row = ROW_AT(z, y); \
     weight += ROW_AT(weight_plane(shared, z), y)
 #define STEP_FETCH(x) fetch_voxel(estimate, other, damped_guess, row + (x), weight[x], momentum)
-#define STEP_APPLY(at, got, value) update_voxel(estimate, other, row + (at), got, value, next_momentum)
+#define STEP_APPLY(at, got, value) update_voxel(estimate, other, row + (at), got, value, next_momentum, factors)
 
 // Gives the guess, its weight, and the estimate that the guess was made from.
 INLINE Fetched fetch_voxel(__global const float* estimate, __global const float* other,
@@ -78,8 +93,8 @@ INLINE Fetched fetch_voxel(__global const float* estimate, __global const float*
 }
 
 INLINE float update_voxel(__global float* estimate, __global float* other, ulong at, Fetched got, float excess,
-                          float next_momentum) {
-    const float next = updated(got.value, got.weight, excess);
+                          float next_momentum, float2 factors) {
+    const float next = updated(got.value, got.weight, excess, factors.x, factors.y);
     const float guess = ACCELERATED ? extrapolate(next, got.last, next_momentum) : next;
 #if REGULARIZED
     if (ACCELERATED) estimate[at] = next;

@@ -18,7 +18,7 @@ function(parfocal_test name folder)
     PROPERTIES LABELS ${name} ENVIRONMENT PARFOCAL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endfunction()
 
-parfocal_test(core_tests core GTest::gtest_main hwy::hwy TIFF::TIFF)
+parfocal_test(core_tests core GTest::gtest_main hwy::hwy TIFF::TIFF pugixml::pugixml)
 if(UNIX)
   parfocal_test(cli_tests app/cli GTest::gtest_main)
   add_dependencies(cli_tests parfocal)

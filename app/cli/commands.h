@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/image/monitor.h"
+#include "core/job/beads.h"
 #include "core/job/json.h"
 #include "core/psf/simulate.h"
 
@@ -16,8 +17,16 @@ struct Report {
 };
 
 struct DeconvolveArguments {
-    std::string image, output, mask, comparison;
+    std::string image, output, mask, comparison, settings;
     std::vector<std::string> psfs;
+    bool overwrite = false, dry_run = false;
+    std::vector<std::pair<const Setting*, std::string>> flags;  ///< They override the file of settings.
+};
+
+struct PsfArguments {
+    std::string file, output;
+    Shape shape{65, 129, 129};
+    double bead_um = 0;
     bool overwrite = false;
     Settings settings;
 };
@@ -30,6 +39,9 @@ struct BenchArguments {
 };
 
 Report deconvolve(const DeconvolveArguments& arguments, const Monitor& monitor);
+Report model_psf(const PsfArguments& arguments, const Monitor& monitor);
+Report distil_psf(const PsfArguments& arguments, const Monitor& monitor);
+Report measure_psf(const std::string& file, const Settings& settings);
 Report devices(bool test, const Monitor& monitor);
 Report info(const std::string& file, bool with_statistics, const Monitor& monitor);
 Report bench(const BenchArguments& arguments, const Monitor& monitor);

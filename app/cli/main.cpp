@@ -15,18 +15,21 @@ namespace {
 
 using Command = std::function<Report(const Monitor&)>;
 
-void add_setting(CLI::App& app, const Setting& setting, Settings& settings) {
+void add_setting(CLI::App& app, const Setting& setting, const std::function<void(const std::string&)>& take) {
     const std::string flag = "--" + setting.name;
     if (setting.type == Setting::Type::Flag) {
-        app.add_flag_callback(flag, [&] { setting.set(settings, "true"); }, setting.help);
+        app.add_flag_function(flag, [take](std::int64_t count) { take(count > 0 ? "true" : "false"); }, setting.help);
         return;
     }
     const bool sizes = setting.type == Setting::Type::Lengths;
-    app.add_option_function<std::string>(
-           flag, [&](const std::string& text) { setting.set(settings, text); },
-           fmt::format("{} Takes {}.", setting.help, setting.expected()))
+    app.add_option_function<std::string>(flag, take, fmt::format("{} Takes {}.", setting.help, setting.expected()))
         ->type_name(sizes ? "Z,Y,X" : "VALUE")
-        ->default_str(sizes ? "" : setting.format(Settings()));
+        ->default_str(sizes ? "" : setting.format(Settings()))
+        ->group(setting.of_optics ? "OPTICS, FOR A MODELLED PSF" : "OPTIONS");
+}
+
+void add_setting(CLI::App& app, const Setting& setting, Settings& settings) {
+    add_setting(app, setting, [&](const std::string& text) { setting.set(settings, text); });
 }
 
 void add_shape(CLI::App& app, const std::string& flag, Shape& shape, const std::string& help) {
@@ -69,6 +72,7 @@ public:
             [this](CLI::App& app) {
                 app.add_flag("--test", test_, "Run the known-answer test of each engine on each device");
             });
+        add_psf();
         add_bench();
         add_simulate();
     }
@@ -91,8 +95,8 @@ public:
 
 private:
     void add_command(const std::string& name, const std::string& help, const Command& command,
-                     const std::function<void(CLI::App&)>& add_options) {
-        CLI::App& app = *app_.add_subcommand(name, help);
+                     const std::function<void(CLI::App&)>& add_options, CLI::App* parent = nullptr) {
+        CLI::App& app = *(parent != nullptr ? parent : &app_)->add_subcommand(name, help);
         add_options(app);
         app.add_flag("--json", "Print one JSON object on standard output");
         app.callback([this, command] { chosen_ = command; });
@@ -100,19 +104,26 @@ private:
 
     void add_deconvolve() {
         add_command(
-            "deconvolve", "Restore a stack with its PSF",
+            "deconvolve", "Restore a stack",
             [this](const Monitor& monitor) { return deconvolve(deconvolve_, monitor); },
             [this](CLI::App& app) {
-                app.add_option("image", deconvolve_.image, "A TIFF stack")->required()->type_name("FILE");
+                app.add_option("image", deconvolve_.image, "A TIFF stack")->type_name("FILE");
                 app.add_option("--psf", deconvolve_.psfs,
-                               "The point spread function: one for all channels, or repeated for each")
-                    ->required()
+                               "The point spread function: one for all channels, or repeated for each. Without it, a "
+                               "model from the optics")
                     ->allow_extra_args(false)
                     ->type_name("FILE");
                 app.add_option("-o,--output", deconvolve_.output,
                                "The result, an ImageJ TIFF. Without it, NAME_deconvolved.tif beside the image")
                     ->type_name("FILE");
-                for (const Setting& setting : all_settings()) add_setting(app, setting, deconvolve_.settings);
+                for (const Setting& setting : all_settings())
+                    add_setting(app, setting, [this, &setting](const std::string& text) {
+                        deconvolve_.flags.emplace_back(&setting, text);
+                    });
+                app.add_option("--settings", deconvolve_.settings,
+                               "A preset, or the record of a run to repeat. Flags override it")
+                    ->type_name("FILE");
+                app.add_flag("--dry-run", deconvolve_.dry_run, "Only check the inputs and make the plan");
                 app.add_option("--mask", deconvolve_.mask, "A stack that is zero where a voxel is not measured")
                     ->type_name("FILE");
                 app.add_option("--comparison", deconvolve_.comparison,
@@ -121,6 +132,41 @@ private:
                 app.add_flag("--overwrite", deconvolve_.overwrite,
                              "Allow replacing the outputs. An input is never replaced");
             });
+    }
+
+    void add_psf() {
+        CLI::App* psf = app_.add_subcommand("psf", "Model, distil or measure a PSF")->require_subcommand(1);
+        const auto add_files = [this](CLI::App& app, const char* input, bool writes) {
+            if (input != nullptr) app.add_option("file", psf_.file, input)->required()->type_name("FILE");
+            add_setting(app, find_setting("voxel-size"), psf_.settings);
+            if (!writes) return;
+            app.add_option("-o,--output", psf_.output, "The PSF, an ImageJ TIFF")->required()->type_name("FILE");
+            app.add_flag("--overwrite", psf_.overwrite, "Allow replacing it");
+        };
+        add_command(
+            "model", "Compute a PSF from the optics",
+            [this](const Monitor& monitor) { return model_psf(psf_, monitor); },
+            [&](CLI::App& app) {
+                add_files(app, nullptr, true);
+                add_shape(app, "--shape", psf_.shape, "Its size");
+                for (const Setting& setting : all_settings()) {
+                    if (setting.of_optics && setting.name != "depth-psfs") add_setting(app, setting, psf_.settings);
+                }
+            },
+            psf);
+        add_command(
+            "distill", "Average the beads of a stack into a PSF",
+            [this](const Monitor& monitor) { return distil_psf(psf_, monitor); },
+            [&](CLI::App& app) {
+                add_files(app, "A stack of beads", true);
+                app.add_option("--bead-um", psf_.bead_um, "The beads' diameter, which is taken out of the PSF")
+                    ->check(CLI::Range(0.0, 5.0));
+            },
+            psf);
+        add_command(
+            "measure", "Give a PSF's centre and its width at half maximum",
+            [this](const Monitor&) { return measure_psf(psf_.file, psf_.settings); },
+            [&](CLI::App& app) { add_files(app, "A PSF", false); }, psf);
     }
 
     void add_bench() {
@@ -156,6 +202,7 @@ private:
     CLI::App app_{"Parfocal deconvolves 3D microscope stacks.", "parfocal"};
     Command chosen_;
     DeconvolveArguments deconvolve_;
+    PsfArguments psf_;
     BenchArguments bench_;
     SimulationOptions simulation_;
     std::string file_;

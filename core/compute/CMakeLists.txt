@@ -1,1 +1,2 @@
-parfocal_module(compute PUBLIC parfocal::image)
+find_package(Eigen3 REQUIRED GLOBAL)
+parfocal_module(compute PUBLIC parfocal::image PRIVATE Eigen3::Eigen)

@@ -14,8 +14,9 @@ constexpr float kUnmeasured = -1;
 
 /// What changes from one iteration to the next, or from one run to the next without new kernels.
 struct UpdateStep {
-    float momentum = 0;       ///< With which the guess that has just been compared was made.
-    float next_momentum = 0;  ///< With which the next guess is made.
+    float momentum = 0;                           ///< With which the guess that has just been compared was made.
+    float next_momentum = 0;                      ///< With which the next guess is made.
+    float least_factor = 0, most_factor = 1e30F;  ///< By which one update may change a voxel.
     float tv = 0;
     Zyx<float> inverse_spacing{1, 1, 1};
 };
@@ -26,6 +27,7 @@ class Workspace {
 public:
     virtual ~Workspace() = default;
 
+    /// Layers come one below the other. It may be changed between the steps of an iteration.
     virtual void set_psf(ConstView psf) = 0;
     /// Values are zero or more, or kUnmeasured. Also weighs each object voxel by the inverse of the share of its
     /// light that reaches measured voxels, so the PSF comes first.
@@ -38,6 +40,10 @@ public:
     virtual void update(const UpdateStep& step) = 0;
     /// Copies the estimate from `origin` in the object. A voxel that is not seen may come out negative.
     virtual void read(const Point& origin, View out) = 0;
+    /// In a judged problem: half the Poisson deviance of the hidden voxels from the model of the last compare().
+    virtual double hidden_misfit() = 0;
+    /// Copies the blur of the guess. That ends the run: set_data() must come next.
+    virtual void read_blurred(View out) = 0;
     virtual void wait() = 0;
 
     /// Counted from the allocations that were made.

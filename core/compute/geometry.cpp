@@ -84,10 +84,14 @@ Psf fold_psf(const Psf& psf, const Shape& period) {
         size[axis] = std::min(psf.values.shape()[axis], period[axis]);
         origin[axis] = psf.origin[axis] % size[axis];
     }
-    Psf folded{Volume(size), origin};
-    for_each_point(psf.values.shape(), [&](const Point& at) {
-        folded.values[{at.z % size.z, at.y % size.y, at.x % size.x}] += psf.values[at];
-    });
+    const auto fold = [&](const Volume& whole) {
+        Volume part(whole.values().empty() ? Shape() : size);
+        for_each_point(whole.shape(),
+                       [&](const Point& at) { part[{at.z % size.z, at.y % size.y, at.x % size.x}] += whole[at]; });
+        return part;
+    };
+    Psf folded{fold(psf.values), origin, {}, fold(psf.back_projector)};
+    for (const Volume& layer : psf.layers) folded.layers.push_back(fold(layer));
     return folded;
 }
 

@@ -65,6 +65,8 @@ struct Problem {
     bool masked = false;
     bool accelerated = false;
     bool regularized = false;
+    bool judged = false;  ///< Some voxels may be hidden. Needs `masked`.
+    int layers = 1;       ///< Of the PSF. More than one needs `masked`.
 
     bool operator==(const Problem&) const = default;
 

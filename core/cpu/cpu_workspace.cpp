@@ -1,9 +1,13 @@
 #include "core/cpu/cpu_workspace.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <utility>
 
+#include "core/compute/hidden.h"
 #include "core/cpu/flush_denormals.h"
+#include "core/cpu/layered_blur.h"
 #include "core/cpu/simd_steps.h"
 
 namespace parfocal::cpu {
@@ -19,6 +23,23 @@ void announce(ConstView array, Index z, Index y, Index rows, Lookahead& ahead) {
     if (array.data != nullptr) ahead.add(array.row(z, y), rows * array.row_stride);
 }
 
+std::unique_ptr<Blur> make_blur(const Problem& problem, Arena& arena, Workers& workers) {
+    if (problem.layers > 1) return std::make_unique<LayeredBlur>(problem, arena, workers);
+    return std::make_unique<Spectrum>(problem, arena, workers);
+}
+
+double row_misfit(Index z, Index y, std::span<const float> blurred, const float* data, float background, float floor) {
+    double sum = 0;
+    for (Index run = 0; run * kHiddenRun < std::ssize(blurred); ++run) {
+        const Index x = hidden_column(z, y, run);
+        if (x >= std::ssize(blurred) || data[x] > kHiddenZero) continue;
+        const float value = kHiddenZero - data[x];
+        const float model = std::max(blurred[x] + background, floor);
+        sum += model - value + (value > 0 ? value * std::log(value / model) : 0);
+    }
+    return sum;
+}
+
 }  // namespace
 
 CpuWorkspace::CpuWorkspace(const Problem& problem, Workers& workers,
@@ -26,17 +47,18 @@ CpuWorkspace::CpuWorkspace(const Problem& problem, Workers& workers,
     : problem_(problem),
       workers_(workers),
       arena_(std::move(before_allocation)),
-      spectrum_(problem, arena_, workers),
+      blur_(make_blur(problem, arena_, workers)),
       data_(allocate(problem.shape(Space::Image))),
       weight_(allocate(problem.weight_shape())),
       estimate_(allocate(problem.shape(Space::Object))),
       other_(problem.object_arrays() > 1 ? allocate(estimate_.shape) : View()),
       damped_(problem.object_arrays() > 2 ? allocate(estimate_.shape) : View()),
+      row_misfits_(problem.judged ? data_.shape.z * data_.shape.y : 0),
       unseen_row_(estimate_.shape.x + 2, -1.0F) {}
 
 MemoryNeed CpuWorkspace::memory(const Problem& problem, int threads) {
     MemoryNeed need;
-    Spectrum::count(problem, threads, need);
+    (problem.layers > 1 ? LayeredBlur::count : Spectrum::count)(problem, threads, need);
     need.add(floats_of(problem.shape(Space::Image)) * sizeof(float));
     need.add(floats_of(problem.weight_shape()) * sizeof(float));
     for (int i = 0; i < problem.object_arrays(); ++i) need.add(floats_of(problem.shape(Space::Object)) * sizeof(float));
@@ -53,22 +75,22 @@ void CpuWorkspace::copy_planes(ConstView from, View to) {
 }
 
 void CpuWorkspace::set_psf(ConstView psf) {
-    spectrum_.load(Space::Psf, {[psf, gain = problem_.otf_gain()](Index z, Index y, std::span<float> row) {
-                       std::transform(psf.row(z, y), psf.row(z, y) + row.size(), row.begin(),
-                                      [gain](float value) { return value * gain; });
-                   }});
+    blur_->load(Space::Psf, {[psf, gain = problem_.otf_gain()](Index z, Index y, std::span<float> row) {
+                    std::transform(psf.row(z, y), psf.row(z, y) + row.size(), row.begin(),
+                                   [gain](float value) { return value * gain; });
+                }});
 }
 
 void CpuWorkspace::set_data(ConstView data) {
     copy_planes(data, data_);
-    spectrum_.load(Space::Image, {[&](Index z, Index y, std::span<float> row) {
-                       std::transform(data_.row(z, y), data_.row(z, y) + row.size(), row.begin(),
-                                      [](float value) { return value < 0 ? 0.0F : 1.0F; });
-                   }});
-    spectrum_.filter_into(Space::Object);
-    spectrum_.unload(Space::Object, {[&, shared = problem_.shared_planes()](Index z, Index y, std::span<float> row) {
-                         if (!shared.repeats(z)) weigh_row(row, weight_.row(shared.stored(z), y));
-                     }});
+    blur_->load(Space::Image, {[&](Index z, Index y, std::span<float> row) {
+                    std::transform(data_.row(z, y), data_.row(z, y) + row.size(), row.begin(),
+                                   [](float value) { return value < 0 ? 0.0F : 1.0F; });
+                }});
+    blur_->filter_into(Space::Object);
+    blur_->unload(Space::Object, {[&, shared = problem_.shared_planes()](Index z, Index y, std::span<float> row) {
+                      if (!shared.repeats(z)) weigh_row(row, weight_.row(shared.stored(z), y));
+                  }});
 }
 
 void CpuWorkspace::start(float level, float model) {
@@ -77,23 +99,27 @@ void CpuWorkspace::start(float level, float model) {
             if (array.data != nullptr) std::fill_n(array.row(z, 0) - 1, array.plane_stride, level);
         }
     });
-    spectrum_.load(Space::Image, {[&](Index z, Index y, std::span<float> row) {
-                       std::ranges::fill(row, 0.0F);
-                       ratio_row(row, data_.row(z, y), model, model);
-                   }});
+    blur_->load(Space::Image, {[&](Index z, Index y, std::span<float> row) {
+                    std::ranges::fill(row, 0.0F);
+                    ratio_row(row, data_.row(z, y), model, model);
+                }});
 }
 
 void CpuWorkspace::compare(float background, float floor) {
-    spectrum_.filter_into(Space::Image);
-    spectrum_.exchange(
-        Space::Image,
-        {[&](Index z, Index y, std::span<float> row) { ratio_row(row, data_.row(z, y), background, floor); },
-         [&](Index z, Index y, Index rows, Lookahead& ahead) { announce(data_, z, y, rows, ahead); }});
+    blur_->filter_into(Space::Image);
+    blur_->exchange(Space::Image,
+                    {[&](Index z, Index y, std::span<float> row) {
+                         if (problem_.judged)
+                             row_misfits_[z * data_.shape.y + y] =
+                                 row_misfit(z, y, row, data_.row(z, y), background, floor);
+                         ratio_row(row, data_.row(z, y), background, floor);
+                     },
+                     [&](Index z, Index y, Index rows, Lookahead& ahead) { announce(data_, z, y, rows, ahead); }});
 }
 
 void CpuWorkspace::update(const UpdateStep& step) {
     if (problem_.regularized) damp(step);
-    spectrum_.filter_into(Space::Object);
+    blur_->filter_into(Space::Object);
     const SharedPlanes shared = problem_.shared_planes();
     const auto apply = [&](Index z, Index y, std::span<float> row) {
         const auto row_of = [&](const View& array) { return array.data != nullptr ? array.row(z, y) : nullptr; };
@@ -109,7 +135,7 @@ void CpuWorkspace::update(const UpdateStep& step) {
         announce(weight_, shared.stored(z), y, rows, ahead);
         for (const View& array : {estimate_, other_, damped_}) announce(array, z, y, rows, ahead);
     };
-    spectrum_.exchange(Space::Object, {apply, announce_all});
+    blur_->exchange(Space::Object, {apply, announce_all});
     if (problem_.swaps_estimates()) std::swap(estimate_, other_);
 }
 
@@ -131,6 +157,14 @@ void CpuWorkspace::damp(const UpdateStep& step) {
 
 void CpuWorkspace::read(const Point& origin, View out) {
     copy_planes((problem_.guess_is_estimate() ? other_ : estimate_).crop(origin, out.shape), out);
+}
+
+double CpuWorkspace::hidden_misfit() { return std::accumulate(row_misfits_.begin(), row_misfits_.end(), 0.0); }
+
+void CpuWorkspace::read_blurred(View out) {
+    blur_->filter_into(Space::Image);
+    blur_->unload(Space::Image,
+                  {[&](Index z, Index y, std::span<float> row) { std::ranges::copy(row, out.row(z, y)); }});
 }
 
 }  // namespace parfocal::cpu

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "core/cpu/spectrum.h"
 
 namespace parfocal::cpu {
@@ -16,6 +18,8 @@ public:
     void compare(float background, float floor) override;
     void update(const UpdateStep& step) override;
     void read(const Point& origin, View out) override;
+    double hidden_misfit() override;
+    void read_blurred(View out) override;
     void wait() override {}
     std::uint64_t bytes() const override { return arena_.bytes(); }
 
@@ -27,8 +31,9 @@ private:
     Problem problem_;
     Workers& workers_;
     Arena arena_;
-    Spectrum spectrum_;
+    std::unique_ptr<Blur> blur_;
     View data_, weight_, estimate_, other_, damped_;
+    std::vector<double> row_misfits_;
     std::vector<float> unseen_row_;  ///< What total variation finds past an open boundary.
 };
 

@@ -34,15 +34,16 @@ void ratio_row(std::span<float> row, const float* data, float background, float 
 }
 
 template <bool Accelerated, bool Regularized>
-void update_as(std::span<float> row, ObjectRows object, float momentum, float next_momentum) {
+void update_as(std::span<float> row, ObjectRows object, UpdateStep step) {
     for_vectors(row.size(), [=](Index x, Index n) HWY_ATTR {
         const real last = Accelerated || !Regularized ? load_some(object.estimate + x, n) : splat(0);
         const real guess = Regularized   ? load_some(object.damped + x, n)
-                           : Accelerated ? extrapolate(last, load_some(object.other + x, n), splat(momentum))
+                           : Accelerated ? extrapolate(last, load_some(object.other + x, n), splat(step.momentum))
                                          : last;
         const real weight = load_some(object.weight + x, n);
-        const real next = updated(guess, weight, load_some(row.data() + x, n));
-        const real next_guess = Accelerated ? extrapolate(next, last, splat(next_momentum)) : next;
+        const real next =
+            updated(guess, weight, load_some(row.data() + x, n), splat(step.least_factor), splat(step.most_factor));
+        const real next_guess = Accelerated ? extrapolate(next, last, splat(step.next_momentum)) : next;
         if constexpr (Regularized) {
             if constexpr (Accelerated) store_some(next, object.estimate + x, n);
             store_some(mark_unseen(next_guess, weight), object.other + x, n);
@@ -57,7 +58,7 @@ void update_row(std::span<float> row, const ObjectRows& object, const UpdateStep
     const auto update = object.damped != nullptr
                             ? (object.accelerated ? update_as<true, true> : update_as<false, true>)
                             : (object.accelerated ? update_as<true, false> : update_as<false, false>);
-    update(row, object, step.momentum, step.next_momentum);
+    update(row, object, step);
 }
 
 void damp_row(std::span<float> out, const Neighbours& guess, const UpdateStep& step) {

@@ -78,7 +78,8 @@ Spectrum::Spectrum(const Problem& problem, Arena& arena, Workers& workers)
       workers_(workers),
       twists_(fold_twists(transform_length(problem.grid(), kAxisX))),
       values_(arena.allocate(layout_.spectrum_floats)),
-      otf_(arena.allocate(layout_.otf_floats)),
+      otfs_(arena.allocate(problem.layers * layout_.otf_floats)),
+      otf_(otfs_),
       scratch_(arena.allocate(layout_.scratch_floats)) {
     for (int axis = 0; axis < 3; ++axis) plans_[axis] = plan_line(transform_length(problem.grid(), axis));
     std::fill_n(scratch_, layout_.scratch_floats, 0.0F);
@@ -86,7 +87,7 @@ Spectrum::Spectrum(const Problem& problem, Arena& arena, Workers& workers)
 
 void Spectrum::count(const Problem& problem, int threads, MemoryNeed& need) {
     const Layout layout(problem, threads);
-    for (const Index floats : {layout.spectrum_floats, layout.otf_floats, layout.scratch_floats}) {
+    for (const Index floats : {layout.spectrum_floats, problem.layers * layout.otf_floats, layout.scratch_floats}) {
         need.add(floats * sizeof(float));
     }
 }

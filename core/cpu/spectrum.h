@@ -1,42 +1,29 @@
 #pragma once
 
 #include <complex>
-#include <functional>
-#include <span>
 #include <vector>
 
-#include "core/compute/backend.h"
 #include "core/cpu/arena.h"
+#include "core/cpu/blur.h"
 #include "core/cpu/line_plan.h"
-#include "core/cpu/lookahead.h"
 #include "core/image/workers.h"
 
 namespace parfocal::cpu {
 
-/// A pointwise step in the middle of a sweep.
-struct RowStep {
-    /// Gets row (z, y) as the inverse transform left it, and leaves there what is to be transformed.
-    std::function<void(Index z, Index y, std::span<float> row)> apply;
-    /// Names what `apply` will read for `rows` rows from (z, y) on. Optional.
-    std::function<void(Index z, Index y, Index rows, Lookahead& ahead)> announce;
-};
-
 /// One array transformed along X and Y, the OTF likewise, and the passes over them.
-class Spectrum {
+class Spectrum final : public Blur {
 public:
     Spectrum(const Problem& problem, Arena& arena, Workers& workers);
 
     /// What the constructor allocates.
     static void count(const Problem& problem, int threads, MemoryNeed& need);
 
-    /// Takes an array from `step`, row by row. The PSF becomes the OTF.
-    void load(Space space, const RowStep& step) { sweep(space, false, true, step); }
-    /// Blurs the object into the image, or back-projects the image into the object: the Z pass.
-    void filter_into(Space to);
-    /// Hands the filtered array to `step`, and takes the next from it.
-    void exchange(Space space, const RowStep& step) { sweep(space, true, true, step); }
-    /// Hands the filtered array to `step`.
-    void unload(Space space, const RowStep& step) { sweep(space, true, false, step); }
+    void use_layer(int layer) { otf_ = otfs_ + layer * layout_.otf_floats; }
+    void load(Space space, const RowStep& step) override { sweep(space, false, true, step); }
+    /// The Z pass.
+    void filter_into(Space to) override;
+    void exchange(Space space, const RowStep& step) override { sweep(space, true, true, step); }
+    void unload(Space space, const RowStep& step) override { sweep(space, true, false, step); }
 
 private:
     /// In floats, except for counts.
@@ -62,7 +49,8 @@ private:
     Zyx<LinePlan> plans_;
     std::vector<std::complex<float>> twists_;
     float* values_;
-    float* otf_;
+    float* otfs_;
+    float* otf_;  ///< Of the layer in use.
     float* scratch_;
 };
 

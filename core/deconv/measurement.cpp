@@ -2,26 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "core/compute/backend.h"
 
 namespace parfocal {
 
-Measurement measure(Volume image, const Volume* mask, std::optional<double> saturation) {
+Measurement measure(Volume image, const Volume* mask) {
     Measurement result{std::move(image)};
     const std::span<float> values = result.values.values();
-    // Rounded as the image's values were, so that a level typed from the image's own maximum matches it.
-    const float ceiling = saturation ? static_cast<float>(*saturation) : std::numeric_limits<float>::infinity();
     double sum = 0;
     float peak = 0;
     Index brightest = 0;
     for (std::size_t i = 0; i < values.size(); ++i) {
         const float value = values[i];
         const bool masked = mask != nullptr && !(std::abs(mask->values()[i]) > 0);
-        if (!std::isfinite(value) || value >= ceiling || masked) {
-            result.not_finite += std::isfinite(value) ? 0 : 1;
+        if (!std::isfinite(value) || masked) {
             ++result.unmeasured;
             values[i] = kUnmeasured;
             continue;

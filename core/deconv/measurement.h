@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "core/image/volume.h"
 
 namespace parfocal {
@@ -15,10 +13,9 @@ struct Measurement {
     double mean = 0;  ///< Of the measured voxels, in the image's own units.
     Point brightest;
     Index unmeasured = 0;
-    Index not_finite = 0;  ///< Of those, how many were NaN or infinite.
 };
 
-/// A voxel is unmeasured if it is not finite, reaches `saturation`, or is zero in `mask`, which may be null.
-Measurement measure(Volume image, const Volume* mask = nullptr, std::optional<double> saturation = {});
+/// A voxel is unmeasured if it is not finite, or is zero in `mask`, which may be null.
+Measurement measure(Volume image, const Volume* mask = nullptr);
 
 }  // namespace parfocal

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <utility>
 
 namespace parfocal {
 
@@ -17,7 +18,8 @@ Problem pose(const Shape& image, const Psf& psf, const Parameters& parameters, b
     const Zyx<Axis> axes = parameters.boundary == Boundary::Periodic
                                ? lay_out(image, fold_psf(psf, image), Boundary::Periodic)
                                : lay_out(image, psf, Boundary::Open);
-    return {axes, masked, parameters.accelerated, parameters.tv > 0};
+    const int layers = std::max(static_cast<int>(psf.layers.size()), 1);
+    return {axes, masked || layers > 1, parameters.accelerated, parameters.tv > 0, false, layers};
 }
 
 RichardsonLucy::RichardsonLucy(Workspace& workspace, const Problem& problem, const Psf& psf, const Measurement& data,
@@ -37,10 +39,18 @@ RichardsonLucy::RichardsonLucy(Workspace& workspace, const Problem& problem, con
     const Psf& blur = folded ? *folded : psf;
     const auto level = static_cast<float>(std::max(data.mean - parameters.background, 1e-3 * data.mean) * scale_);
     const float model = std::max(level + background_, floor_);
-    workspace_.set_psf(blur.values.view());
+    const Shape& size = blur.values.shape();
+    Volume stacked({std::ssize(blur.layers) * size.z, size.y, size.x});
+    for (Index layer = 0; layer < std::ssize(blur.layers); ++layer)
+        copy(blur.layers[layer].view(), stacked.view().crop({layer * size.z, 0, 0}, size));
+    workspace_.set_psf((blur.layers.empty() ? blur.values : std::as_const(stacked)).view());
+    if (!blur.back_projector.values().empty())
+        std::tie(forward_, backward_) = std::tie(blur.values, blur.back_projector);
     workspace_.set_data(data.values.view());
     workspace_.start(level, model);
 
+    // Layers run only on the CPU, which has no driver to distrust.
+    if (problem.layers > 1) return;
     for (const Point& at : {data.brightest, Point{}, Point{shape.z - 1, shape.y - 1, shape.x - 1}})
         add_probe(at, blur, data, level / model);
 }
@@ -50,11 +60,20 @@ float RichardsonLucy::momentum(Index iteration) const {
     return static_cast<float>(static_cast<double>(iteration - 1) / static_cast<double>(iteration + 2));
 }
 
-void RichardsonLucy::step() {
+void RichardsonLucy::step(bool last) {
+    // The first iteration is always plain: from a flat start, an unmatched one would set much to zero for good.
+    const bool unmatched = done_ > 0 && !backward_.values().empty();
     if (done_ > 0) workspace_.compare(background_, floor_);
+    if (unmatched) {
+        workspace_.set_psf(backward_.view());
+        // Its negative lobes would drive voxels to zero, and their neighbours then without bound.
+        update_.least_factor = 0.25F;
+        update_.most_factor = 4;
+    }
     update_.momentum = momentum(done_);
-    update_.next_momentum = momentum(done_ + 1);
+    update_.next_momentum = last ? 0 : momentum(done_ + 1);
     workspace_.update(update_);
+    if (unmatched) workspace_.set_psf(forward_.view());
     workspace_.wait();
     if (++done_ == 1) check_probes();
 }
@@ -84,7 +103,7 @@ void RichardsonLucy::add_probe(const Point& at, const Psf& psf, const Measuremen
     });
     if (seen < 0.02) return;
     // Rounding in a transform spreads about 1e-7 of the brightest voxel everywhere. This allows far more.
-    const double peak = std::max(data.values[data.brightest], 0.0F);
+    const double peak = std::abs(data.values[data.brightest]);
     const double value = gain * std::max(light, 0.0) / seen;
     probes_.push_back({at, value, magnitude * (1e-3 * value + 1e-5 * gain * peak / seen) + 1e-30});
 }
@@ -130,6 +149,13 @@ bool RichardsonLucy::read(const Point& origin, View out) {
                     "Divide the image by a constant first.");
     }
     return lit > 0;
+}
+
+Volume RichardsonLucy::read_model() {
+    Volume model(problem_.shape(Space::Image));
+    workspace_.read_blurred(model.view());
+    for (float& value : model.values()) value = static_cast<float>((std::max(value, 0.0F) + background_) / scale_);
+    return model;
 }
 
 }  // namespace parfocal

@@ -32,14 +32,16 @@ public:
     RichardsonLucy(Workspace& workspace, const Problem& problem, const Psf& psf, const Measurement& data,
                    const Parameters& parameters);
 
-    /// One iteration. Returns when the device has finished it.
-    void step();
+    /// One iteration. Returns when the device has finished it. None may follow the `last`.
+    void step(bool last = false);
     Index iterations() const { return done_; }
 
     /// The estimate within the field of view, in the image's units: finite and not negative, or else an Error.
     void read(View out);
     /// A part of it, from `origin` in the field of view. Says whether any of it is above zero.
     bool read(const Point& origin, View out);
+    /// After the last step: the image that the estimate and the background predict. That ends the run.
+    Volume read_model();
 
 private:
     /// A voxel of the first estimate, worked out directly on the host.
@@ -58,6 +60,7 @@ private:
     double scale_;
     float background_, floor_;
     bool expects_light_;
+    Volume forward_, backward_;  ///< Only if the two differ.
     std::vector<Probe> probes_;
     Index done_ = 0;
 };

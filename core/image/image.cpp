@@ -29,6 +29,7 @@ Image Image::load(const Source& source, const Monitor& monitor) {
         const Index z = plane % info.shape.z;
         source.read_rows(id, z, 0, {image.samples_.data() + image.offset(id, z, 0), plane_bytes});
     }
+    image.sha256_ = source.sha256(monitor);
     return image;
 }
 

@@ -20,6 +20,7 @@ public:
 
     const ImageInfo& info() const override { return info_; }
     void read_rows(const VolumeId& id, Index z, Index y, std::span<std::byte> samples) const override;
+    std::string sha256(const Monitor& /*monitor*/) const override { return sha256_; }
     void write(const VolumeId& id, ConstView volume) override;
     /// The first sample of a volume, which lies in one piece.
     const std::byte* samples(const VolumeId& id) const { return samples_.data() + offset(id, 0, 0); }
@@ -29,6 +30,7 @@ private:
 
     ImageInfo info_;
     std::vector<std::byte> samples_;
+    std::string sha256_;
 };
 
 }  // namespace parfocal

@@ -31,6 +31,13 @@ std::string ImageInfo::describe(const VolumeId& id) const {
     return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+VoxelSize overridden(VoxelSize size, const VoxelSize& given) {
+    for (int axis = 0; axis < 3; ++axis) {
+        if (given[axis]) size[axis] = given[axis];
+    }
+    return size;
+}
+
 Zyx<double> voxel_aspect(const VoxelSize& size) {
     if (!size.x) return {1, 1, 1};
     return {size.z.value_or(*size.x) / *size.x, size.y.value_or(*size.x) / *size.x, 1};

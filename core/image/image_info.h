@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/image/error.h"
+#include "core/image/optics.h"
 #include "core/image/shape.h"
 
 namespace parfocal {
@@ -50,6 +51,9 @@ using VoxelSize = Zyx<std::optional<double>>;
 /// "0.3 x 0.13 x 0.13 µm", with "?" for an unknown size, or "unknown".
 std::string format_voxel_size(const VoxelSize& size);
 
+/// `size`, with each length that `given` has in its place.
+VoxelSize overridden(VoxelSize size, const VoxelSize& given);
+
 /// A voxel's size over its size along X. A size that is not known is taken as equal to that.
 Zyx<double> voxel_aspect(const VoxelSize& size);
 
@@ -80,6 +84,7 @@ struct ImageInfo {
     SampleType type = SampleType::Float32;
     Calibration calibration;
     std::vector<std::string> channel_names;  ///< Empty, or one for each channel.
+    std::vector<Optics> optics;              ///< Empty, or one for each channel.
     Index series = 1;                        ///< How many images the file holds.
     std::vector<Warning> warnings;           ///< What the reader had to assume.
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace parfocal {
@@ -38,6 +39,16 @@ struct Box {
     constexpr bool holds(int axis, Index at) const { return at >= origin[axis] && at < origin[axis] + shape[axis]; }
     constexpr bool contains(const Point& at) const { return holds(0, at.z) && holds(1, at.y) && holds(2, at.x); }
 };
+
+/// A box of at most `size` that lies within `whole`, as near to centred on `centre` as that allows.
+constexpr Box box_around(const Point& centre, const Shape& size, const Shape& whole) {
+    Box box;
+    for (int axis = 0; axis < 3; ++axis) {
+        box.shape[axis] = std::min(size[axis], whole[axis]);
+        box.origin[axis] = std::clamp<Index>(centre[axis] - box.shape[axis] / 2, 0, whole[axis] - box.shape[axis]);
+    }
+    return box;
+}
 
 /// Calls `visit(point)` for every voxel of `shape`, X fastest.
 template <class Visit>

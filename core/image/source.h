@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/image/image_info.h"
+#include "core/image/monitor.h"
 #include "core/image/volume.h"
 
 namespace parfocal {
@@ -17,6 +18,9 @@ public:
     virtual const ImageInfo& info() const = 0;
     /// Fills `samples` with whole rows of plane `z`, from row `y` on, in the image's own type.
     virtual void read_rows(const VolumeId& id, Index z, Index y, std::span<std::byte> samples) const = 0;
+
+    /// Of the file that it comes from; empty if there is none.
+    virtual std::string sha256(const Monitor& monitor) const = 0;
 
     /// Reads the region at `origin` that has the shape of `out`.
     void read(const VolumeId& id, const Point& origin, View out) const;

@@ -61,7 +61,7 @@ std::string header(const std::vector<Entry>& entries, std::uint64_t next) {
 ImageJWriter::ImageJWriter(const std::filesystem::path& path, ImageInfo info, const OutputPolicy& policy)
     : info_(std::move(info)),
       description_(write_imagej_description(info_) + '\0'),
-      plane_bytes_(info_.shape.y * info_.shape.x * sizeof(float)),
+      plane_bytes_(info_.shape.y * info_.shape.x * (info_.type == SampleType::Uint16 ? 2 : 4)),
       first_plane_(round_up(kDescription + static_cast<Index>(description_.size()), 16)),
       file_(path, policy, first_plane_ + info_.volumes() * info_.shape.z * (plane_bytes_ + kHeaderBytes)) {
     if (plane_bytes_ > kLargestOffset) {
@@ -76,6 +76,7 @@ void ImageJWriter::write_headers() {
     const std::uint64_t planes = info_.volumes() * info_.shape.z;
     const std::uint64_t other_headers = first_plane_ + planes * plane_bytes_;
     const std::uint64_t headers = other_headers + planes * kHeaderBytes <= kLargestOffset ? planes : 1;
+    const bool whole = info_.type == SampleType::Uint16;
     const VoxelSize& voxel = info_.calibration.voxel_um;
     const auto width = static_cast<std::uint64_t>(info_.shape.x);
     const auto height = static_cast<std::uint64_t>(info_.shape.y);
@@ -83,7 +84,7 @@ void ImageJWriter::write_headers() {
     for (std::uint64_t page = 0; page < headers; ++page) {
         std::vector<Entry> entries{{TIFFTAG_IMAGEWIDTH, TIFF_LONG, width},
                                    {TIFFTAG_IMAGELENGTH, TIFF_LONG, height},
-                                   {TIFFTAG_BITSPERSAMPLE, TIFF_SHORT, 32},
+                                   {TIFFTAG_BITSPERSAMPLE, TIFF_SHORT, whole ? 16U : 32U},
                                    {TIFFTAG_COMPRESSION, TIFF_SHORT, COMPRESSION_NONE},
                                    {TIFFTAG_PHOTOMETRIC, TIFF_SHORT, PHOTOMETRIC_MINISBLACK}};
         if (page == 0) entries.push_back({TIFFTAG_IMAGEDESCRIPTION, TIFF_ASCII, kDescription, description_.size()});
@@ -93,8 +94,9 @@ void ImageJWriter::write_headers() {
                                        {TIFFTAG_STRIPBYTECOUNTS, TIFF_LONG, plane_bytes_}});
         if (voxel.x) entries.push_back({TIFFTAG_XRESOLUTION, TIFF_RATIONAL, kResolutions});
         if (voxel.y) entries.push_back({TIFFTAG_YRESOLUTION, TIFF_RATIONAL, kResolutions + 8});
-        entries.insert(entries.end(), {{TIFFTAG_RESOLUTIONUNIT, TIFF_SHORT, RESUNIT_NONE},
-                                       {TIFFTAG_SAMPLEFORMAT, TIFF_SHORT, SAMPLEFORMAT_IEEEFP}});
+        entries.insert(entries.end(),
+                       {{TIFFTAG_RESOLUTIONUNIT, TIFF_SHORT, RESUNIT_NONE},
+                        {TIFFTAG_SAMPLEFORMAT, TIFF_SHORT, whole ? 1U * SAMPLEFORMAT_UINT : 1U * SAMPLEFORMAT_IEEEFP}});
         const std::uint64_t next = other_headers + page * kHeaderBytes;
         file_.write(page == 0 ? kFirstHeader : next - kHeaderBytes, header(entries, page + 1 < headers ? next : 0));
     }
@@ -114,6 +116,15 @@ void ImageJWriter::write(const VolumeId& id, ConstView volume) {
     const Index rows = volume.row_stride == volume.shape.x ? volume.shape.y : 1;
     for (Index z = 0; z < volume.shape.z; ++z) {
         const std::uint64_t plane = first_plane_ + ((id.t * info_.shape.z + z) * info_.channels + id.c) * plane_bytes_;
+        if (info_.type == SampleType::Uint16) {
+            std::vector<std::uint16_t> counts(volume.shape.y * volume.shape.x);
+            for_each_point({1, volume.shape.y, volume.shape.x}, [&](const Point& at) {
+                counts[at.y * volume.shape.x + at.x] = static_cast<std::uint16_t>(
+                    std::lround(std::min(std::max(0.0F, volume[{z, at.y, at.x}]), 65535.0F)));
+            });
+            file_.write(plane, std::as_bytes(std::span(counts)));
+            continue;
+        }
         for (Index y = 0; y < volume.shape.y; y += rows) {
             file_.write(plane + y * volume.shape.x * sizeof(float),
                         std::as_bytes(std::span(volume.row(z, y), static_cast<std::size_t>(rows * volume.shape.x))));

@@ -5,9 +5,9 @@
 
 namespace parfocal {
 
-/// Writes float32 volumes as an ImageJ hyperstack with its calibration.
-/// Not through libtiff, which puts a header between the planes: ImageJ reads only the first header of its own stacks
-/// and takes the planes to lie end to end. Past 4 GB there is only that header, as in ImageJ's own files.
+/// Writes volumes as an ImageJ hyperstack with its calibration: rounded and clipped if the type is uint16, else as
+/// float32. Not through libtiff, which puts a header between the planes: ImageJ reads only the first header of its own
+/// stacks and takes the planes to lie end to end. Past 4 GB there is only that header, as in ImageJ's own files.
 class ImageJWriter final : public Sink {
 public:
     ImageJWriter(const std::filesystem::path& path, ImageInfo info, const OutputPolicy& policy);

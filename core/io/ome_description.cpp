@@ -8,20 +8,12 @@
 #include <set>
 
 #include "core/image/text.h"
+#include "core/io/ome_optics.h"
 #include "core/io/read_errors.h"
 #include "core/io/units.h"
 
 namespace parfocal {
 namespace {
-
-/// Whatever namespace prefix the writer chose.
-std::vector<pugi::xml_node> children(const pugi::xml_node& parent, std::string_view name) {
-    std::vector<pugi::xml_node> found;
-    for (const pugi::xml_node& child : parent.children()) {
-        if (split(child.name(), ':').back() == name) found.push_back(child);
-    }
-    return found;
-}
 
 Index integer(const pugi::xml_node& node, const std::string& name, Index otherwise) {
     return parse_integer(node.attribute(name).value()).value_or(otherwise);
@@ -109,6 +101,7 @@ std::optional<PageLayout> read_ome_layout(const TiffFile& file) {
     }
     for (const pugi::xml_node& channel : children(pixels, "Channel"))
         layout.info.channel_names.emplace_back(channel.attribute("Name").value());
+    layout.info.optics = read_ome_optics(pixels);
     return layout;
 }
 

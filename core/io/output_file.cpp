@@ -18,9 +18,9 @@ int close_file(std::FILE* file) { return std::fclose(file); }
 
 std::FILE* create_new(const fs::path& path) {
 #ifdef _WIN32
-    return _wfopen(path.c_str(), L"wbx");
+    return _wfopen(path.c_str(), L"w+bx");
 #else
-    return std::fopen(path.c_str(), "wbx");
+    return std::fopen(path.c_str(), "w+bx");
 #endif
 }
 
@@ -110,6 +110,11 @@ Error OutputFile::failure(std::error_code code) const {
 
 void OutputFile::write(std::uint64_t offset, std::span<const std::byte> bytes) {
     if (!seek(file_.get(), offset) || std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size())
+        throw failure(last_error());
+}
+
+void OutputFile::read(std::uint64_t offset, std::span<std::byte> bytes) {
+    if (!seek(file_.get(), offset) || std::fread(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size())
         throw failure(last_error());
 }
 

@@ -32,6 +32,9 @@ public:
     void write(std::uint64_t offset, std::span<const std::byte> bytes);
     void write(std::uint64_t offset, std::string_view text) { write(offset, std::as_bytes(std::span(text))); }
 
+    /// What was written there.
+    void read(std::uint64_t offset, std::span<std::byte> bytes);
+
     /// Gives files that belong together their names, in order, after each has been written out in full.
     static void publish(const std::vector<OutputFile*>& files);
 

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <utility>
 
+#include "core/io/file_hash.h"
 #include "core/io/imagej_description.h"
 #include "core/io/ome_description.h"
 #include "core/io/shaped_description.h"
@@ -37,7 +38,7 @@ PageLayout read_layout(TiffFile& file) {
 class TiffSource final : public Source {
 public:
     explicit TiffSource(const std::filesystem::path& path)
-        : file_(path), layout_(read_layout(file_)), format_(file_.format(layout_.pages.front())) {
+        : path_(path), file_(path), layout_(read_layout(file_)), format_(file_.format(layout_.pages.front())) {
         for (const Index page : layout_.pages) {
             if (file_.format(page) == format_) continue;
             throw Error(Fault::File,
@@ -51,6 +52,7 @@ public:
         info.shape = {info.shape.z, format_.height, format_.width};
         info.type = format_.type;
         if (std::cmp_not_equal(info.channel_names.size(), info.channels)) info.channel_names.clear();
+        if (std::cmp_not_equal(info.optics.size(), info.channels)) info.optics.clear();
         if (info.series > 1) {
             info.warnings.push_back(
                 {"first-series",
@@ -67,7 +69,10 @@ public:
         file_.read_rows(page, id.c % format_.samples, y, samples);
     }
 
+    std::string sha256(const Monitor& monitor) const override { return file_sha256(path_, monitor); }
+
 private:
+    std::filesystem::path path_;
     mutable std::mutex mutex_;
     mutable TiffFile file_;
     PageLayout layout_;

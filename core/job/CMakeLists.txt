@@ -1,2 +1,3 @@
 parfocal_module(job
-  PUBLIC parfocal::io parfocal::cpu parfocal::opencl parfocal::psf parfocal::deconv nlohmann_json::nlohmann_json)
+  PUBLIC parfocal::io parfocal::cpu parfocal::opencl parfocal::psf parfocal::filters parfocal::deconv
+  nlohmann_json::nlohmann_json)

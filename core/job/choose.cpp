@@ -111,7 +111,13 @@ std::vector<Candidate> candidates(const Inventory& inventory, const Settings& se
 
 Choice choose_backend(Machine& machine, const Settings& settings, const std::vector<Problem>& problems,
                       const Monitor& monitor) {
-    const bool cpu_only = settings.device == "cpu" || (settings.device == "auto" && settings.engine == Engine::Cpu);
+    const bool layered = problems.front().layers > 1;
+    if (layered && (settings.engine.value_or(Engine::Cpu) != Engine::Cpu ||
+                    (settings.device != "auto" && settings.device != "cpu")))
+        throw Error(Fault::Usage, "PSFs at several depths run only on the CPU.",
+                    "Leave the device and the engine on auto.");
+    const bool cpu_only =
+        layered || settings.device == "cpu" || (settings.device == "auto" && settings.engine == Engine::Cpu);
     const Inventory inventory = cpu_only ? Inventory{{machine.processor()}} : machine.inventory();
     const std::vector<Candidate> ladder = candidates(inventory, settings);
     if (!inventory.no_opencl.empty()) monitor.note(inventory.no_opencl + " Parfocal uses the CPU.");

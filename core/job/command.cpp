@@ -35,10 +35,11 @@ std::string command_for(const Job& job, Shell shell) {
     if (job.mask) command += " --mask " + file(*job.mask);
     for (const Setting& setting : all_settings()) {
         const std::string value = setting.format(job.settings);
-        const bool optional = setting.of_image || value == "auto" || setting.type == Setting::Type::Flag;
+        const bool optional = setting.of_image || setting.of_optics || setting.advanced || value == "auto" ||
+                              setting.type == Setting::Type::Flag;
         if (optional && value == setting.format({})) continue;
         command += " --" + setting.name;
-        if (setting.type != Setting::Type::Flag) command += " " + quote(value, shell);
+        if (setting.type != Setting::Type::Flag) command += (value.starts_with('-') ? "=" : " ") + quote(value, shell);
     }
     return command;
 }

@@ -9,8 +9,8 @@ namespace parfocal {
 
 enum class Shell : std::uint8_t { Posix, PowerShell };
 
-/// The `parfocal deconvolve` command that does this job, taking the names of its sources as files. It states every
-/// setting that changes the result, so that it still means the same if a default changes.
+/// The `parfocal deconvolve` command that does this job, taking the names of its sources as files. It leaves out
+/// what is automatic, and what few change.
 std::string command_for(const Job& job, Shell shell);
 
 }  // namespace parfocal

@@ -17,6 +17,8 @@ Json json_of(const Settings& settings);
 Json json_of(const Device& device);
 Json json_of(const ImageInfo& info);
 Json json_of(const Shape& shape);
+Json json_of(const VoxelSize& lengths);
+Json json_of(const Record::PsfUsed& psf);
 Json json_of(const std::vector<Warning>& warnings);
 
 /// Indented, with a final line break. Bytes of a name that are not UTF-8 become U+FFFD.

@@ -1,12 +1,13 @@
 #include "core/job/preflight.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <cmath>
+#include <algorithm>
 
-#include "core/image/host_memory.h"
 #include "core/image/text.h"
-#include "core/psf/prepare.h"
+#include "core/job/input.h"
+#include "core/psf/model.h"
 
 namespace parfocal {
 namespace {
@@ -23,58 +24,32 @@ void check_mask(const ImageInfo& mask, const ImageInfo& image) {
         "Give a mask of the image's size. One volume serves all channels and time points.");
 }
 
-bool differ(const VoxelSize& a, const VoxelSize& b) {
-    for (int axis = 0; axis < 3; ++axis) {
-        const std::optional<double> first = a[axis];
-        const std::optional<double> second = b[axis];
-        if (first && second && std::abs(*first - *second) > 0.05 * *first) return true;
+/// By the optics if they are known, and otherwise by the PSF's width.
+void check_sampling(const ImageInfo& image, const Optics& optics, const Record::PsfUsed& psf, const Monitor& monitor) {
+    if (optics.numerical_aperture && optics.immersion_index && *optics.numerical_aperture >= *optics.immersion_index) {
+        monitor.warn({"na-above-index", fmt::format("The NA of {:g} is not below the immersion index of {:g}, which no "
+                                                    "lens can do. Correct one of the two.",
+                                                    *optics.numerical_aperture, *optics.immersion_index)});
     }
-    return false;
-}
-
-void check_psf_file(const ImageInfo& psf, const ImageInfo& image, const Monitor& monitor) {
-    for (const Warning& warning : psf.warnings) monitor.warn(warning);
-    if (psf.times > 1) {
-        throw Error(Fault::File, fmt::format("The PSF {} is a series of {} time points.", psf.name, psf.times),
-                    "If they are Z planes, correct that in Fiji under Image > Properties and save it again.");
+    if (psf.shape.z == 1 && image.shape.z > 1 && !psf.optics)
+        monitor.warn({"psf-flat", fmt::format("The PSF {} has light in a single plane, so each plane is deconvolved "
+                                              "alone and the haze stays. Use a stack.",
+                                              psf.file)});
+    const std::optional<Zyx<double>> most = nyquist_um(optics);
+    std::vector<std::string> axes;
+    for (const int axis : {kAxisX, kAxisY, kAxisZ}) {
+        const std::optional<double>& size = image.calibration.voxel_um[axis];
+        if (image.shape[axis] == 1) continue;
+        if (most && size ? *size > 1.15 * (*most)[axis]
+                         : psf.fwhm_voxels[axis].value_or(axis != kAxisZ && psf.shape[axis] == 1 ? 1 : 2) < 1.5)
+            axes.emplace_back(1, "ZYX"[axis]);
     }
-    require_host_memory(voxels(psf.shape) * sizeof(float), "Reading the PSF " + psf.name);
-    if (differ(image.calibration.voxel_um, psf.calibration.voxel_um)) {
-        monitor.warn(
-            {"psf-voxel-size",
-             fmt::format(
-                 "The PSF {} has voxels of {} and the image of {}. It is not resampled, so the result is only right if "
-                 "one of the two is mislabelled. Use a PSF with the image's voxel size.",
-                 psf.name, format_voxel_size(psf.calibration.voxel_um),
-                 format_voxel_size(image.calibration.voxel_um))});
-    }
-}
-
-std::vector<Psf> read_psfs(const Job& job, const ImageInfo& image, const Monitor& monitor) {
-    if (job.psfs.empty())
-        throw Error(Fault::Usage, "No PSF was given.", "Give a stack of a bead or a modelled PSF, with --psf FILE.");
-    Index count = 0;
-    for (const auto& source : job.psfs) {
-        check_psf_file(source->info(), image, monitor);
-        count += source->info().channels;
-    }
-    if (count != 1 && count != image.channels) {
-        throw Error(job.psfs.size() > 1 ? Fault::Usage : Fault::File,
-                    fmt::format("{} has {} channel{}, but {} holds {} PSFs.", image.name, image.channels,
-                                image.channels == 1 ? "" : "s",
-                                job.psfs.size() > 1 ? "the list of PSF files" : job.psfs.front()->info().name, count),
-                    "Give one PSF for all channels, or one for each.");
-    }
-    std::vector<Psf> psfs;
-    for (const auto& source : job.psfs) {
-        const ImageInfo& info = source->info();
-        for (Index c = 0; c < info.channels; ++c) {
-            const std::string name =
-                info.channels > 1 ? fmt::format("{} ({})", info.name, info.describe({0, c})) : info.name;
-            psfs.push_back(prepare_psf(source->read({0, c}), job.settings.psf_as_is, name));
-        }
-    }
-    return psfs;
+    if (axes.empty()) return;
+    monitor.warn({"undersampled",
+                  fmt::format("{} is undersampled along {}, so its finest detail was not recorded. Next time use {}.",
+                              image.name, fmt::join(axes, ", "),
+                              most ? fmt::format("pixels of at most {:.2g} µm and steps of {:.2g} µm", most->x, most->z)
+                                   : "smaller voxels")});
 }
 
 Zyx<double> spacing_of(const ImageInfo& image, const Settings& settings, const Monitor& monitor) {
@@ -98,20 +73,38 @@ CheckedJob preflight(const Job& job, const Monitor& monitor) {
     for (const Warning& warning : image.warnings) monitor.warn(warning);
     if (job.mask) check_mask(job.mask->info(), image);
 
-    CheckedJob checked{read_psfs(job, image, monitor),
-                       {settings.method == Method::Accelerated, settings.boundary, settings.background, settings.tv,
+    CheckedJob checked{make_psfs(job, monitor),
+                       {},
+                       {settings.method == Method::Accelerated, settings.boundary, 0, settings.tv,
                         spacing_of(image, settings, monitor)}};
-    for (const Index channel : job.selection().channels) {
-        checked.problems.push_back(
-            pose(result.shape, checked.psf(channel), checked.parameters, job.mask || settings.saturation));
+    const Selection selection = job.selection();
+    for (Index c = 0; c < result.channels; ++c) {
+        check_sampling(image, optics_of(image, settings, selection.channels[c]), checked.psfs[c].used, monitor);
+        const bool masked = job.mask || settings.saturation != kNeverSaturated || !settings.iterations;
+        checked.problems.emplace_back(pose(result.shape, checked.psfs[c].psf, checked.parameters, masked)).judged =
+            !settings.iterations;
     }
-    if (image.shape.z == 1 && image.times > 1 && checked.psfs.front().values.shape().z > 1) {
+    if (settings.method == Method::WienerButterworth && settings.iterations > most_iterations(settings.method)) {
+        monitor.warn({"too-many-iterations", fmt::format("Past {} iterations, Wiener-Butterworth spoils the image from "
+                                                         "its edges inwards. Use fewer, or another method.",
+                                                         most_iterations(settings.method))});
+    }
+    if (image.shape.z == 1 && image.times > 1 && checked.psfs.front().psf.values.shape().z > 1) {
         monitor.warn({"single-planes", fmt::format("{} is a series of {} single planes, and each is deconvolved alone. "
                                                    "If they are Z planes, correct that in "
                                                    "Fiji under Image > Properties.",
                                                    image.name, image.times)});
     }
     return checked;
+}
+
+Monitor recording_warnings(const Monitor& monitor, std::vector<Warning>& seen) {
+    Monitor recording = monitor;
+    recording.on_warning = [&monitor, &seen](const Warning& warning) {
+        if (warning.code == "fallback" || std::ranges::count(seen, warning.code, &Warning::code) == 0)
+            monitor.warn(seen.emplace_back(warning));
+    };
+    return recording;
 }
 
 }  // namespace parfocal

@@ -3,21 +3,22 @@
 #include <vector>
 
 #include "core/deconv/richardson_lucy.h"
-#include "core/job/job.h"
+#include "core/job/psfs.h"
 
 namespace parfocal {
 
 /// A job in the solver's terms.
 struct CheckedJob {
-    std::vector<Psf> psfs;  ///< One, or one for each channel.
-    Parameters parameters;
-    std::vector<Problem> problems;  ///< For each channel of the result.
-
-    /// For a channel of the image.
-    const Psf& psf(Index channel) const { return psfs.at(psfs.size() == 1 ? 0 : channel); }
+    std::vector<ChannelPsf> psfs;   ///< For each channel of the result,
+    std::vector<Problem> problems;  ///< likewise.
+    Parameters parameters;          ///< Without the background, which each volume has for itself.
 };
 
 /// Everything that can be checked before the image is read or a device is touched. Throws or warns.
 CheckedJob preflight(const Job& job, const Monitor& monitor);
+
+/// `monitor`, but passing on only the first warning of each code (but every fallback), and adding it to `seen`. A long
+/// time series would otherwise repeat one thousands of times.
+Monitor recording_warnings(const Monitor& monitor, std::vector<Warning>& seen);
 
 }  // namespace parfocal

@@ -1,6 +1,7 @@
 #include "core/job/preset.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <fstream>
@@ -25,26 +26,32 @@ std::string replaced(std::string text, char from, char to) {
     return text;
 }
 
-}  // namespace
-
-std::string preset_text(const Settings& settings, bool with_device) {
-    Json values = json_of(settings);
-    for (const Setting& setting : all_settings()) {
-        if (!belongs(setting, with_device)) values.erase(replaced(setting.name, '-', '_'));
-    }
-    return json_text({{"format", kPresetFormat}, {"settings", values}});
-}
-
-Settings parse_preset(std::string_view text, Settings base, const std::string& name, bool with_device) {
+Json parse_json(std::string_view text, const std::string& name) {
     // No setting lies deeper, and a file nested without end would overflow the stack when it is printed.
     const auto shallow = [](int depth, Json::parse_event_t, const Json&) { return depth <= 3; };
-    const Json json = Json::parse(text, shallow, false);
+    Json json = Json::parse(text, shallow, false);
     if (!json.contains("format") || !json["format"].is_number_integer() || !json.contains("settings") ||
         !json["settings"].is_object()) {
         throw Error(Fault::File, fmt::format("{} is not a preset.", name), kChooseAPreset);
     }
     if (json["format"] > kPresetFormat)
         throw Error(Fault::File, fmt::format("{} comes from a newer Parfocal.", name), "Update Parfocal to use it.");
+    return json;
+}
+
+/// As a flag would give it.
+std::string text_of(const Json& value) {
+    const auto one = [](const Json& part) {
+        return part.is_string() ? part.get<std::string>() : part.is_null() ? "" : part.dump();
+    };
+    if (!value.is_array()) return one(value);
+    std::vector<std::string> parts(value.size());
+    std::transform(value.begin(), value.end(), parts.begin(), one);
+    return fmt::format("{}", fmt::join(parts, ","));
+}
+
+Settings take_settings(const Json& json, Settings base, const std::string& name,
+                       const std::function<bool(const Setting&)>& wanted) {
     for (const auto& [key, value] : json["settings"].items()) {
         const auto setting = std::ranges::find(all_settings(), replaced(key, '_', '-'), &Setting::name);
         if (setting == all_settings().end()) {
@@ -52,21 +59,23 @@ Settings parse_preset(std::string_view text, Settings base, const std::string& n
                         fmt::format("{} has the setting '{}', which this Parfocal does not know.", name, key),
                         "Correct its spelling, or update Parfocal.");
         }
-        if (!belongs(*setting, with_device)) continue;
-        const std::string given = value.is_string() ? value.get<std::string>() : value.dump();
-        if (!setting->parse(base, lower_case(trim(given)))) {
-            throw Error(Fault::File, fmt::format("{} gives {} as {}.", name, key, given),
+        if (wanted(*setting) && !setting->parse(base, lower_case(trim(text_of(value))))) {
+            throw Error(Fault::File,
+                        fmt::format("{} gives {} as {}.", name, key, value.is_string() ? text_of(value) : value.dump()),
                         fmt::format("Make it {}.", setting->expected()));
         }
     }
     return base;
 }
 
-void save_preset(const Settings& settings, const std::filesystem::path& path, const OutputPolicy& policy) {
-    save_bytes(path, preset_text(settings), policy);
+Record::Inputs take_inputs(const Json& json, const char* key) {
+    if (!json.contains(key) || !json[key].is_object()) return {};
+    Record::Inputs inputs{text_of(json[key].value("image", Json())), {}, text_of(json[key].value("mask", Json()))};
+    for (const Json& psf : json[key].value("psf", Json())) inputs.psfs.push_back(text_of(psf));
+    return inputs;
 }
 
-Settings load_preset(const std::filesystem::path& path, const Settings& base) {
+std::string read_text(const std::filesystem::path& path) {
     const std::string name = to_utf8(path);
     std::error_code failure;
     const std::uintmax_t size = std::filesystem::file_size(path, failure);
@@ -78,7 +87,36 @@ Settings load_preset(const std::filesystem::path& path, const Settings& base) {
     std::string text(size, '\0');
     if (!std::ifstream(path, std::ios::binary).read(text.data(), static_cast<std::streamsize>(size)))
         throw Error(Fault::File, fmt::format("{} cannot be read.", name), "Check its permissions.");
-    return parse_preset(text, base, name);
+    return text;
+}
+
+}  // namespace
+
+std::string preset_text(const Settings& settings, bool with_device) {
+    Json values = json_of(settings);
+    for (const Setting& setting : all_settings()) {
+        if (!belongs(setting, with_device)) values.erase(replaced(setting.name, '-', '_'));
+    }
+    return json_text({{"format", kPresetFormat}, {"settings", values}});
+}
+
+Settings parse_preset(std::string_view text, Settings base, const std::string& name, bool with_device) {
+    return take_settings(parse_json(text, name), std::move(base), name,
+                         [&](const Setting& setting) { return belongs(setting, with_device); });
+}
+
+void save_preset(const Settings& settings, const std::filesystem::path& path, const OutputPolicy& policy) {
+    save_bytes(path, preset_text(settings), policy);
+}
+
+Settings load_preset(const std::filesystem::path& path, const Settings& base) {
+    return parse_preset(read_text(path), base, to_utf8(path));
+}
+
+Record load_recipe(const std::filesystem::path& path) {
+    const Json json = parse_json(read_text(path), to_utf8(path));
+    return {take_settings(json, {}, to_utf8(path), [](const Setting&) { return true; }), take_inputs(json, "inputs"),
+            take_inputs(json, "sha256")};
 }
 
 }  // namespace parfocal

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "core/io/output_file.h"
-#include "core/job/settings.h"
+#include "core/job/record.h"
 
 // Settings as a file to keep or to share. docs/formats.md gives the format.
 namespace parfocal {
@@ -17,5 +17,7 @@ Settings parse_preset(std::string_view text, Settings base, const std::string& n
 
 void save_preset(const Settings& settings, const std::filesystem::path& path, const OutputPolicy& policy);
 Settings load_preset(const std::filesystem::path& path, const Settings& base);
+/// To repeat a run: every setting of a record or a preset, and the names and hashes of its inputs if it has them.
+Record load_recipe(const std::filesystem::path& path);
 
 }  // namespace parfocal

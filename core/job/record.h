@@ -1,15 +1,34 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
 
+#include "core/deconv/quality.h"
 #include "core/job/settings.h"
 
 namespace parfocal {
 
 /// What a run did. It is saved beside the result; core/job/json.h gives the format.
 struct Record {
+    /// A name or a hash for each input.
+    struct Inputs {
+        std::string image;
+        std::vector<std::string> psfs;
+        std::string mask;
+
+        bool operator==(const Inputs&) const = default;
+    };
+
+    struct PsfUsed {
+        std::string file;                ///< Empty for a model.
+        std::vector<std::string> steps;  ///< How it was made ready.
+        std::optional<Optics> optics;    ///< Of a model.
+        Shape shape;
+        Zyx<std::optional<double>> fwhm_voxels;
+    };
+
     struct Solved {
         VolumeId id;
         Index iterations = 0;
@@ -17,14 +36,19 @@ struct Record {
         Index unmeasured = 0;
         Shape grid;
         Point psf_origin;
+        double offset = 0;
+        std::optional<double> gain, saturation;
+        Index hot_pixels = 0;
+        std::vector<double> deviances;                        ///< Of the automatic stop, from iteration 1 on.
+        std::optional<std::array<Resolution, 2>> resolution;  ///< Before and after, if the result was checked.
     };
 
     Settings settings;
-    std::string image;
-    std::vector<std::string> psfs;
-    std::string mask;
+    Inputs inputs, hashes;
     std::string output;
+    double output_scale = 1;  ///< What the result was multiplied by to be stored.
     VoxelSize voxel_um;
+    std::vector<PsfUsed> psfs;  ///< For each channel of the result.
     Engine engine = Engine::Cpu;
     Device device;
     std::uint64_t peak_device_bytes = 0;

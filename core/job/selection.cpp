@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "core/image/text.h"
 
@@ -114,6 +115,10 @@ ImageInfo Selection::describe(ImageInfo image) const {
         names.reserve(channels.size());
         for (const Index c : channels) names.push_back(image.channel_names[c]);
         image.channel_names = std::move(names);
+    }
+    if (!image.optics.empty()) {
+        const std::vector<Optics> all = std::exchange(image.optics, std::vector<Optics>(channels.size()));
+        std::ranges::transform(channels, image.optics.begin(), [&](Index c) { return all[c]; });
     }
     // Time points that are picked unevenly have no one interval.
     for (std::size_t i = 1; i < times.size(); ++i) {

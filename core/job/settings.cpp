@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <type_traits>
 #include <utility>
 
@@ -40,15 +41,37 @@ Setting number(Setting setting, T Settings::* member) {
     return setting;
 }
 
-Setting number_or_none(Setting setting, std::optional<double> Settings::* member) {
-    setting.type = Type::NumberOrNone;
+template <class T>
+Setting number(Setting setting, std::optional<T> Settings::* member) {
+    setting.type = std::is_integral_v<T> ? Type::Integer : Type::Number;
+    setting.automatic = true;
     setting.format = [member](const Settings& settings) {
-        const std::optional<double>& value = settings.*member;
-        return value ? fmt::format("{}", *value) : "none";
+        const std::optional<T>& value = settings.*member;
+        return !value ? "auto" : std::isinf(*value) ? "none" : fmt::format("{}", *value);
     };
     setting.parse = [member, min = setting.min, max = setting.max](Settings& settings, std::string_view text) {
-        settings.*member = parse_within(text, min, max);
-        return (settings.*member).has_value() || text == "none";
+        const std::optional<double> value = text == "none" && std::isinf(max) ? max : parse_within(text, min, max);
+        settings.*member = value ? std::optional(static_cast<T>(*value)) : std::nullopt;
+        return value ? static_cast<double>(*(settings.*member)) == *value : text == "auto";
+    };
+    return setting;
+}
+
+Setting wavelengths(Setting setting, std::vector<double> Settings::* member) {
+    setting.type = Type::Numbers;
+    setting.automatic = true;
+    setting.unit = "nm";
+    setting.min = 200;
+    setting.max = 2000;
+    setting.format = [member](const Settings& settings) {
+        return (settings.*member).empty() ? "auto" : fmt::format("{}", fmt::join(settings.*member, ","));
+    };
+    setting.parse = [member, min = setting.min, max = setting.max](Settings& settings, std::string_view text) {
+        (settings.*member).clear();
+        if (text == "auto") return true;
+        for (const std::string_view part : split(text, ','))
+            (settings.*member).push_back(parse_within(part, min, max).value_or(0));
+        return std::ranges::count(settings.*member, 0) == 0;
     };
     return setting;
 }
@@ -134,18 +157,97 @@ std::vector<Setting> declare_image_settings() {
     };
 }
 
-std::vector<Setting> declare() {
-    std::vector<Setting> settings{
-        choice<Method>(
-            {.name = "method",
-             .label = "Method",
-             .help = "Both are Richardson-Lucy. Accelerated reaches the same sharpness in far fewer iterations."},
-            &Settings::method,
-            {{Method::Accelerated, {"accelerated", "Accelerated"}},
-             {Method::RichardsonLucy, {"rl", "Plain Richardson-Lucy"}}}),
+std::vector<Setting> declare_optics() {
+    std::vector<std::pair<std::optional<Modality>, Setting::Choice>> modalities{
+        {std::nullopt, {"auto", "From the file"}}};
+    for (const char* label : {"Widefield", "Confocal", "Spinning disk", "Two-photon", "Light sheet"})
+        modalities.push_back(
+            {static_cast<Modality>(modalities.size() - 1), {kModalityNames.at(modalities.size() - 1), label}});
+    return {
+        choice({.name = "modality",
+                .label = "Microscope",
+                .help = "The kind of microscope. Widefield if the file does not say."},
+               &Settings::modality, modalities),
+        number({.name = "na",
+                .label = "NA",
+                .help = "The numerical aperture, which is written on the objective after its magnification.",
+                .min = 0.01,
+                .max = 1.8,
+                .step = 0.05},
+               &Settings::na),
+        number({.name = "immersion-index",
+                .label = "Immersion",
+                .help = "The refractive index between the objective and the coverslip: air 1, water 1.33, glycerol "
+                        "1.45, oil 1.515.",
+                .min = 1,
+                .max = 2,
+                .step = 0.01},
+               &Settings::immersion_index),
+        wavelengths({.name = "emission-nm",
+                     .label = "Emission",
+                     .help = "The dye's wavelength: about 460 for DAPI, 520 for GFP and 610 for mCherry. One for all "
+                             "channels, or one for each."},
+                    &Settings::emission_nm),
+        wavelengths({.name = "excitation-nm",
+                     .label = "Excitation",
+                     .help = "The laser's wavelength. One for all channels, or one for each."},
+                    &Settings::excitation_nm),
+        number({.name = "pinhole-au",
+                .label = "Pinhole",
+                .help = "Its diameter in Airy units. 1 if it is not given.",
+                .unit = "AU",
+                .min = 0.01,
+                .max = 20,
+                .step = 0.1},
+               &Settings::pinhole_au),
+        number({.name = "sheet-um",
+                .label = "Light sheet",
+                .help = "The sheet's thickness at half its brightness.",
+                .unit = "µm",
+                .min = 0.1,
+                .max = 100,
+                .step = 0.5},
+               &Settings::sheet_um),
+        number({.name = "sample-index",
+                .label = "Sample index",
+                .help = "The refractive index of the specimen or its mountant: 1.33 for water. The immersion's if it "
+                        "is not given.",
+                .min = 1,
+                .max = 2,
+                .step = 0.01},
+               &Settings::sample_index),
+        number(
+            {.name = "depth-um",
+             .label = "Depth",
+             .help = "How far the middle of the stack lies from the coverslip. It matters if the two indices differ.",
+             .unit = "µm",
+             .min = 0,
+             .max = 1000},
+            &Settings::depth_um),
+        number({.name = "depth-psfs",
+                .label = "PSFs in depth",
+                .help = "For a thick specimen whose index differs from the immersion's: this many PSFs from the first "
+                        "plane, nearest the coverslip, to the last. Runs on the CPU.",
+                .min = 1,
+                .max = 16},
+               &Settings::depth_psfs),
+    };
+}
+
+std::vector<Setting> declare_solving() {
+    return {
+        choice<Method>({.name = "method",
+                        .label = "Method",
+                        .help = "All are Richardson-Lucy. Accelerated needs far fewer iterations than plain. "
+                                "Wiener-Butterworth needs only a few, and is less exact."},
+                       &Settings::method,
+                       {{Method::Accelerated, {"accelerated", "Accelerated"}},
+                        {Method::RichardsonLucy, {"rl", "Plain Richardson-Lucy"}},
+                        {Method::WienerButterworth, {"wiener-butterworth", "Wiener-Butterworth"}}}),
         number({.name = "iterations",
                 .label = "Iterations",
-                .help = "More iterations sharpen more, until they start to amplify noise. Use fewer for a dim image.",
+                .help = "More iterations sharpen more, until they start to amplify noise. Auto finds that point in a "
+                        "trial run.",
                 .min = 1,
                 .max = 100000,
                 .step = 5},
@@ -159,22 +261,66 @@ std::vector<Setting> declare() {
                &Settings::tv),
         number({.name = "background",
                 .label = "Background",
-                .help = "The value of a voxel where there is no specimen. It is left out of the result.",
+                .help = "The value of a voxel where there is no specimen, less the offset. It is left out of the "
+                        "result. Auto takes the darkest regions.",
                 .unit = "counts",
                 .min = 0,
                 .max = 1e30,
                 .step = 10},
                &Settings::background),
-        number_or_none(
-            {.name = "saturation",
-             .label = "Saturated from",
-             .help =
-                 "Voxels at or above this value are taken as not measured, and are restored from those around them.",
-             .unit = "counts",
-             .advanced = true,
-             .min = 1e-30,
-             .max = 1e30},
-            &Settings::saturation),
+        flag({.name = "check",
+              .label = "Check the result",
+              .help = "Also restore two halves of the photons, for a map of where to trust the result, the residual "
+                      "and the resolution. Takes about twice as long."},
+             &Settings::check),
+        number({.name = "offset",
+                .label = "Camera offset",
+                .help = "The counts that the camera adds without any light, which are subtracted first. Auto finds "
+                        "them from the noise, or is 0 if a background is given.",
+                .unit = "counts",
+                .advanced = true,
+                .min = -1e30,
+                .max = 1e30,
+                .step = 10},
+               &Settings::offset),
+        number({.name = "saturation",
+                .label = "Saturated from",
+                .help = "Voxels at or above this value are taken as not measured, and are restored from those around "
+                        "them. Auto finds the camera's ceiling.",
+                .unit = "counts",
+                .advanced = true,
+                .min = 1e-30,
+                .max = kNeverSaturated},
+               &Settings::saturation),
+        choice<std::optional<bool>>(
+            {.name = "hot-pixels",
+             .label = "Hot pixels",
+             .help = "Single voxels that are too sharp to be light can be taken as not measured. Auto does so unless a "
+                     "saturation is given.",
+             .advanced = true},
+            &Settings::hot_pixels,
+            {{std::nullopt, {"auto", "Automatic"}}, {true, {"remove", "Remove"}}, {false, {"keep", "Keep"}}}),
+        choice<ZCorrection>({.name = "z-correction",
+                             .label = "Even out Z",
+                             .help = "Rescale the planes of a widefield stack for the lamp's flicker, or also for "
+                                     "bleaching. This changes intensities.",
+                             .advanced = true},
+                            &Settings::z_correction,
+                            {{ZCorrection::None, {"none", "No"}},
+                             {ZCorrection::Flicker, {"flicker", "Flicker"}},
+                             {ZCorrection::Bleaching, {"bleaching", "Flicker and bleaching"}}}),
+    };
+}
+
+std::vector<Setting> declare_others() {
+    return {
+        choice<SampleType>(
+            {.name = "dtype",
+             .label = "Save as",
+             .help = "16 bits take half the space. All volumes then share one scale, which the record states.",
+             .advanced = true},
+            &Settings::dtype,
+            {{SampleType::Float32, {"float32", "32-bit float"}}, {SampleType::Uint16, {"uint16", "16-bit integer"}}}),
         choice<Boundary>({.name = "boundary",
                           .label = "Boundary",
                           .help = "Open lets the specimen go on past the edges of the image. Periodic joins opposite "
@@ -184,8 +330,8 @@ std::vector<Setting> declare() {
                          {{Boundary::Open, {"open", "Open"}}, {Boundary::Periodic, {"periodic", "Periodic"}}}),
         flag({.name = "psf-as-is",
               .label = "Use the PSF as it is",
-              .help = "Only scale the PSF to sum 1, and take its middle voxel as its centre. Otherwise it is centred "
-                      "on its peak.",
+              .help = "Only scale the PSF to sum 1, and take its middle voxel as its centre. Otherwise it is freed of "
+                      "background, centred, resampled and trimmed.",
               .advanced = true},
              &Settings::psf_as_is),
         device(
@@ -203,6 +349,12 @@ std::vector<Setting> declare() {
              {Engine::ClFft, {engine_name(Engine::ClFft), "clFFT"}},
              {Engine::Cpu, {engine_name(Engine::Cpu), "Native CPU"}}}),
     };
+}
+
+std::vector<Setting> declare() {
+    std::vector<Setting> settings = declare_solving();
+    std::ranges::copy(declare_others(), std::back_inserter(settings));
+    for (const Setting& setting : declare_optics()) settings.emplace_back(setting).of_optics = true;
     for (const Setting& setting : declare_image_settings()) settings.emplace_back(setting).of_image = true;
     return settings;
 }
@@ -210,8 +362,11 @@ std::vector<Setting> declare() {
 }  // namespace
 
 std::string Setting::expected() const {
-    const std::string range =
-        max >= 1e30 ? (min > 0 ? "above 0" : "of 0 or more") : fmt::format("from {} to {}", min, max);
+    const std::string range = max < 1e30 ? fmt::format(" from {} to {}", min, max)
+                              : min > 0  ? " above 0"
+                              : min == 0 ? " of 0 or more"
+                                         : "";
+    const std::string words = !automatic ? "" : std::isinf(max) ? "auto, none, or " : "auto, or ";
     std::vector<std::string> values;
     values.reserve(choices.size());
     for (const Choice& option : choices) values.push_back(option.value);
@@ -219,15 +374,15 @@ std::string Setting::expected() const {
         case Type::Flag:
             return "true or false";
         case Type::Integer:
-            return "a whole number " + range;
+            return words + "a whole number" + range;
         case Type::Number:
-            return "a number " + range;
-        case Type::NumberOrNone:
-            return "none, or a number " + range;
+            return words + "a number" + range;
+        case Type::Numbers:
+            return words + "numbers" + range + ", as in 520,610";
         case Type::Choice:
             return fmt::format("one of {}", fmt::join(values, ", "));
         case Type::Lengths:
-            return fmt::format("Z,Y,X in {}, each {}", unit, range);
+            return fmt::format("Z,Y,X in {}, each{}", unit, range);
         case Type::Region:
             return "none, or START:STOP for each of Z,Y,X, in voxels from 0 and without STOP, as in :,0:64,100:";
         case Type::List:
@@ -241,8 +396,7 @@ std::string Setting::expected() const {
 void Setting::set(Settings& settings, std::string_view text) const {
     Settings changed = settings;
     if (!parse(changed, lower_case(trim(text)))) {
-        const bool comma =
-            (type == Type::Number || type == Type::NumberOrNone) && text.find(',') != std::string_view::npos;
+        const bool comma = type == Type::Number && text.find(',') != std::string_view::npos;
         throw Error(Fault::Usage, fmt::format("'{}' is not a value for --{}.", text, name),
                     fmt::format("Give {}{}.", expected(), comma ? ", with a point as the decimal separator" : ""));
     }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,14 +15,18 @@
 
 namespace parfocal {
 
-enum class Method : std::uint8_t { Accelerated, RichardsonLucy };
+enum class Method : std::uint8_t { Accelerated, RichardsonLucy, WienerButterworth };
+enum class ZCorrection : std::uint8_t { None, Flicker, Bleaching };
 
-/// Everything that a user chooses for a run, with its default. all_settings() says what each means.
+constexpr double kNeverSaturated = std::numeric_limits<double>::infinity();
+
+/// Everything that a user chooses for a run, with its default. What is empty is automatic, or taken from the file.
+/// all_settings() says what each means.
 struct Settings {
     Method method = Method::Accelerated;
-    Index iterations = 20;
+    std::optional<Index> iterations;
     double tv = 0;
-    double background = 0;
+    std::optional<double> background;
     std::optional<double> saturation;
     Boundary boundary = Boundary::Open;
     bool psf_as_is = false;
@@ -30,13 +35,23 @@ struct Settings {
     std::optional<Engine> engine;
     Crop crop;
     Picks channels, times;
+    std::optional<double> offset;
+    std::optional<bool> hot_pixels;
+    ZCorrection z_correction = ZCorrection::None;
+    bool check = false;
+    SampleType dtype = SampleType::Float32;
+
+    std::optional<Modality> modality;
+    std::optional<double> na, immersion_index, sample_index, pinhole_au, sheet_um, depth_um;
+    std::vector<double> emission_nm, excitation_nm;
+    Index depth_psfs = 1;
 
     bool operator==(const Settings&) const = default;
 };
 
 /// The declaration of one setting, from which its flag, its form field and its entry in a record are made.
 struct Setting {
-    enum class Type : std::uint8_t { Flag, Integer, Number, NumberOrNone, Choice, Lengths, DeviceName, Region, List };
+    enum class Type : std::uint8_t { Flag, Integer, Number, Numbers, Choice, Lengths, DeviceName, Region, List };
 
     struct Choice {
         std::string value;
@@ -49,6 +64,8 @@ struct Setting {
     std::string unit;
     bool advanced = false;
     bool of_image = false;  ///< It describes one image, so it is no part of a preset.
+    bool of_optics = false;
+    bool automatic = false;  ///< A number that also takes "auto", and with an infinite `max` "none".
     Type type = Type::Flag;
     double min = 0, max = 0;
     double step = 1;  ///< Of a form's arrows.

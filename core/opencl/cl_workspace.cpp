@@ -2,13 +2,23 @@
 
 #include <bit>
 #include <limits>
+#include <numeric>
 #include <utility>
+
+#include "core/compute/hidden.h"
 
 namespace parfocal::opencl {
 namespace {
 
 /// Rows start on a 32-byte boundary, the unit in which GPUs write memory.
 Index pitch_of(const Shape& shape) { return round_up(shape.x, 8); }
+
+constexpr Shape kSums{1, 1, 4096};
+
+std::uint64_t hidden_runs(const Problem& problem) {
+    const Shape shape = problem.shape(Space::Image);
+    return shape.z * shape.y * divide_up(shape.x, kHiddenRun);
+}
 
 cl_int2 argument_of(const SharedPlanes& shared) {
     return {{static_cast<cl_int>(shared.first), static_cast<cl_int>(shared.last)}};
@@ -24,13 +34,16 @@ ClWorkspace::ClWorkspace(Queue& queue, const Problem& problem)
       weight_(allocate(problem.weight_shape())),
       estimate_(allocate(problem.shape(Space::Object))),
       other_(problem.object_arrays() > 1 ? allocate(estimate_.shape) : DeviceArray()),
-      damped_(problem.object_arrays() > 2 ? allocate(estimate_.shape) : DeviceArray()) {}
+      damped_(problem.object_arrays() > 2 ? allocate(estimate_.shape) : DeviceArray()),
+      misfits_(problem.judged ? allocate(hidden_runs(problem) * sizeof(float)) : Buffer()),
+      sums_(problem.judged ? allocate(kSums) : DeviceArray()) {}
 
 MemoryNeed ClWorkspace::memory(const Problem& problem) {
     MemoryNeed need;
     for (const Shape& shape : {problem.shape(Space::Psf), problem.shape(Space::Image), problem.weight_shape()})
         need.add(bytes_of(shape));
     for (int i = 0; i < problem.object_arrays(); ++i) need.add(bytes_of(problem.shape(Space::Object)));
+    if (problem.judged) need.add(hidden_runs(problem) * sizeof(float) + bytes_of(kSums));
     return need;
 }
 
@@ -67,6 +80,7 @@ Defines ClWorkspace::defines() const { return {{"PERIODIC", problem_.periodic() 
 Defines ClWorkspace::defines(Step step) const {
     Defines all = defines();
     all["STEP"] = static_cast<Index>(step);
+    if (step == Step::Ratio) all["JUDGED"] = problem_.judged ? 1 : 0;
     if (step == Step::Update) {
         all["ACCELERATED"] = problem_.accelerated ? 1 : 0;
         all["REGULARIZED"] = problem_.regularized ? 1 : 0;
@@ -75,12 +89,17 @@ Defines ClWorkspace::defines(Step step) const {
 }
 
 std::vector<Kernel> ClWorkspace::build(Programs& programs, std::vector<Programs::Request> requests) {
-    if (!problem_.regularized) return programs.build(requests);
-    requests.push_back({assemble_source(defines(), {"damping.cl"}), "damp", "total variation"});
+    if (problem_.regularized)
+        requests.push_back({assemble_source(defines(), {"damping.cl"}), "damp", "total variation"});
+    if (problem_.judged) requests.push_back({assemble_source({}, {"sums.cl"}), "add_up", "sum"});
     std::vector<Kernel> kernels = programs.build(requests);
-    damp_ = std::move(kernels.back());
-    kernels.pop_back();
-    damp_group_ = voxel_group(programs.group_limit(damp_));
+    const auto take_last = [&](Kernel& kernel) {
+        kernel = std::move(kernels.back());
+        kernels.pop_back();
+        return voxel_group(programs.group_limit(kernel));
+    };
+    if (problem_.judged) add_up_group_ = {1, 1, take_last(add_up_).x};
+    if (problem_.regularized) damp_group_ = take_last(damp_);
     return kernels;
 }
 
@@ -95,6 +114,7 @@ void ClWorkspace::set_psf(ConstView psf) {
 
 void ClWorkspace::set_data(ConstView data) {
     queue_.write(data_.buffer, data_.pitch, data);
+    if (problem_.judged) queue_.fill(misfits_, hidden_runs(problem_) * sizeof(float), 0);
     load(Space::Image, data_, {0, 1, 0});
     filter_into(Space::Object);
     run_step(Step::Weigh, Space::Object, weight_.pitch,
@@ -110,7 +130,7 @@ void ClWorkspace::start(float level, float model) {
 
 void ClWorkspace::compare(float background, float floor) {
     filter_into(Space::Image);
-    run_step(Step::Ratio, Space::Image, data_.pitch, with(data_.buffer, background, floor));
+    run_step(Step::Ratio, Space::Image, data_.pitch, with(data_.buffer, background, floor, misfits_));
 }
 
 void ClWorkspace::update(const UpdateStep& step) {
@@ -123,14 +143,31 @@ void ClWorkspace::update(const UpdateStep& step) {
         queue_.launch(damp_, shape, damp_group_);
     }
     filter_into(Space::Object);
-    run_step(Step::Update, Space::Object, estimate_.pitch,
-             with(estimate_.buffer, other_.buffer, damped_.buffer, weight_.buffer,
-                  argument_of(problem_.shared_planes()), step.momentum, step.next_momentum));
+    run_step(
+        Step::Update, Space::Object, estimate_.pitch,
+        with(estimate_.buffer, other_.buffer, damped_.buffer, weight_.buffer, argument_of(problem_.shared_planes()),
+             step.momentum, step.next_momentum, cl_float2{{step.least_factor, step.most_factor}}));
     if (problem_.swaps_estimates()) std::swap(estimate_, other_);
 }
 
 void ClWorkspace::read(const Point& origin, View out) {
     queue_.read(problem_.guess_is_estimate() ? other_ : estimate_, origin, out);
+}
+
+double ClWorkspace::hidden_misfit() {
+    queue_.set_arguments(add_up_, 0, misfits_, static_cast<cl_ulong>(hidden_runs(problem_)), sums_.buffer);
+    queue_.launch(add_up_, kSums, add_up_group_);
+    Volume sums(kSums);
+    queue_.read(sums_, {}, sums.view());
+    return std::accumulate(sums.values().begin(), sums.values().end(), 0.0);
+}
+
+// Through the step that weighs, which stores one over what it is given: a kernel of its own would have to be compiled.
+void ClWorkspace::read_blurred(View out) {
+    filter_into(Space::Image);
+    run_step(Step::Weigh, Space::Image, data_.pitch, with(data_.buffer, argument_of({}), 1e-20F));
+    queue_.read(data_, {}, out);
+    for_each_point(out.shape, [&](const Point& at) { out[at] = out[at] > 0 ? 1 / out[at] : 0; });
 }
 
 }  // namespace parfocal::opencl

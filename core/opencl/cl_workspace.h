@@ -25,6 +25,8 @@ public:
     void compare(float background, float floor) final;
     void update(const UpdateStep& step) final;
     void read(const Point& origin, View out) final;
+    double hidden_misfit() final;
+    void read_blurred(View out) final;
     void wait() final { queue_.finish(); }
     std::uint64_t bytes() const final { return bytes_; }
 
@@ -72,8 +74,10 @@ private:
     Problem problem_;
     std::uint64_t bytes_ = 0;
     DeviceArray psf_, data_, weight_, estimate_, other_, damped_;
-    Kernel damp_;
-    Shape damp_group_;
+    Buffer misfits_;
+    DeviceArray sums_;
+    Kernel damp_, add_up_;
+    Shape damp_group_, add_up_group_;
 };
 
 }  // namespace parfocal::opencl

@@ -86,10 +86,12 @@ Simulation simulate(const SimulationOptions& options, const Monitor& monitor) {
     monitor.report({"Counting photons", 0.7});
     const double brightest = statistics(result.image).max;
     const double gain = brightest > 0 ? options.peak_photons / brightest : 0;
-    for (float& value : result.truth.values()) value = static_cast<float>(gain * value);
+    for (float& value : result.truth.values()) value = static_cast<float>(options.gain * gain * value);
     for (float& value : result.image.values()) {
         const double expected = gain * value + options.background;
         value = expected > 0 ? static_cast<float>(std::poisson_distribution<Index>(expected)(random)) : 0;
+        const double read = options.read_noise > 0 ? std::normal_distribution(0.0, options.read_noise)(random) : 0;
+        value = static_cast<float>(std::round(options.offset + options.gain * value + read));
     }
     return result;
 }

@@ -9,8 +9,6 @@
 
 namespace parfocal {
 
-enum class Modality : std::uint8_t { Widefield, Confocal };
-
 struct SimulationOptions {
     Shape shape{40, 192, 192};
     double peak_photons = 2000;  ///< Expected in the brightest voxel.
@@ -18,7 +16,8 @@ struct SimulationOptions {
     Specimen specimen = Specimen::Cell;
     Modality modality = Modality::Widefield;
     double numerical_aperture = 1.3;
-    double background = 0;  ///< Photons added to every voxel.
+    double background = 0;                        ///< Photons added to every voxel.
+    double offset = 0, gain = 1, read_noise = 0;  ///< Of the camera, in counts.
 };
 
 /// An acquisition whose object is known.
@@ -29,7 +28,7 @@ struct Simulation {
     VoxelSize voxel_um;
 };
 
-/// Of an oil lens and green light, on the simulator's voxels.
+/// Widefield or else ideally confocal, of an oil lens and green light, on the simulator's voxels.
 Volume simulated_psf(Modality modality, double numerical_aperture);
 
 Simulation simulate(const SimulationOptions& options = {}, const Monitor& monitor = {});

@@ -5,19 +5,9 @@
 #include <numbers>
 #include <vector>
 
+#include "core/psf/bessel.h"
+
 namespace parfocal {
-namespace {
-
-// std::cyl_bessel_j is missing from Apple's standard library.
-double bessel_j0(double x) {
-#ifdef _WIN32
-    return _j0(x);
-#else
-    return j0(x);
-#endif
-}
-
-}  // namespace
 
 Volume widefield_psf(const Shape& shape, const Zyx<double>& voxel_um, const WidefieldOptics& optics) {
     constexpr int kRings = 200;  // Of the pupil, for the midpoint rule.
@@ -36,7 +26,7 @@ Volume widefield_psf(const Shape& shape, const Zyx<double>& voxel_um, const Wide
     for (Index i = 0; i < samples; ++i) {
         for (int ring = 0; ring < kRings; ++ring) {
             bessel[i * kRings + ring] =
-                aperture(ring) * bessel_j0(wavenumber * aperture(ring) * static_cast<double>(i) * step);
+                aperture(ring) * bessel_j(0, wavenumber * aperture(ring) * static_cast<double>(i) * step);
         }
     }
 

@@ -1,6 +1,9 @@
 add_executable(fused_tuning fused_tuning.cpp)
 target_link_libraries(fused_tuning PRIVATE parfocal::job)
 
+add_executable(quality quality.cpp)
+target_link_libraries(quality PRIVATE parfocal::test_support)
+
 if(PARFOCAL_GUI)
   add_executable(window_bench window_bench.cpp)
   target_link_libraries(window_bench PRIVATE parfocal::test_driver)

@@ -30,6 +30,7 @@ public:
         measure("Auto contrast", [&] { click("Auto contrast"); });
         measure("Projection", [&] { click("Maximum projection"); });
         click("Maximum projection");
+        set("iterations", "20");
         measure("Preview", [&] { click("Preview"); });
         set("iterations", "4");
         measure("Run, 4 iterations", [&] { click("Deconvolve"); });

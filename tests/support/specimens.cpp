@@ -53,7 +53,8 @@ std::shared_ptr<const Image> in_memory(const Volume& volume, const std::string& 
 Job make_job(const Volume& image, const Volume& psf, Engine engine) {
     return {.image = in_memory(image),
             .psfs = {in_memory(psf, "psf")},
-            .settings = {.iterations = 30, .psf_as_is = true, .engine = engine}};
+            .settings = {
+                .iterations = 30, .background = 0, .saturation = kNeverSaturated, .psf_as_is = true, .engine = engine}};
 }
 
 Outcome solve(const Job& job, const Drivers& drivers, const Monitor& monitor) {

@@ -18,7 +18,7 @@ Volume patchy_mask(const Shape& shape);
 std::shared_ptr<const Image> in_memory(const Volume& volume, const std::string& name = "image",
                                        const VoxelSize& voxel_um = {});
 
-/// A job that takes the PSF as it is, on the given engine.
+/// A job that takes the PSF as it is and has nothing automatic, on the given engine.
 Job make_job(const Volume& image, const Volume& psf, Engine engine);
 
 struct Outcome {

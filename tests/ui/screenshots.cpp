@@ -36,6 +36,7 @@ public:
 
         click("Side by side");
         click("Navigate");
+        click("Check the result");
         click("Deconvolve");
         settle();
         click("Orthogonal views");
@@ -49,6 +50,9 @@ public:
         take("profile");
         window.findChild<QAction*>("dark")->trigger();
         click("Remove the line");
+        choose("Check", "Show the trust map");
+        take("trust");
+        choose("Check", "Show the result");
         click("3D");
         take("volume");
 

@@ -35,8 +35,8 @@ Record deconvolve_file(Job job, const Batch::Item& item, const OutputPolicy& pol
         throw Error(Fault::File, fmt::format("{} already exists.", to_utf8(item.output)),
                     "Tick 'Replace existing results', or choose another folder.");
     }
-    ResultFiles files(item.output, job.result_info(), policy);
-    Record record = run(job, machine, files, monitor);
+    ResultFiles files(item.output, job.result_info(), policy, job.settings);
+    Record record = run(job, machine, files, monitor, files.observer());
     monitor.check();
     files.publish(record);
     return record;
@@ -98,8 +98,7 @@ Index Batch::count(State state) const { return std::ranges::count(items_, state,
 
 QString Batch::obstacle() const {
     if (document_.opening_psf()) return "The PSF is being opened.";
-    if (document_.psfs().empty() || document_.channel_without_psf())
-        return "Choose a PSF on the Deconvolve page first.";
+    if (document_.channel_without_psf()) return "Give each channel its PSF on the Deconvolve page first.";
     if (count(State::Waiting) + count(State::Failed) == 0)
         return items_.empty() ? "Add files or a folder." : "Every file is done.";
     return {};

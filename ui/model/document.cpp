@@ -6,6 +6,7 @@
 
 #include "core/image/text.h"
 #include "core/io/open.h"
+#include "core/job/psfs.h"
 #include "core/psf/simulate.h"
 
 namespace parfocal::ui {
@@ -79,6 +80,7 @@ void Document::adopt(const Opened& opened) {
     focus_ = opened.focus;
     demo_ = opened.demo_psf != nullptr;
     settings_ = with_image_settings(settings_, {});
+    carry_optics();
     emit image_opened();
     if (demo_) {
         psfs_ = {opened.demo_psf};
@@ -89,6 +91,18 @@ void Document::adopt(const Opened& opened) {
         request_psfs({{*opened.psf_beside}, {}, PsfOrigin::BesideImage});
     }
     emit job_changed();
+}
+
+/// Optics that were entered last for the next image too, except where its file has its own.
+void Document::carry_optics() {
+    const Optics file = optics_of(info(), {}, 0);
+    if (file.modality) settings_.modality.reset();
+    if (file.numerical_aperture) settings_.na.reset();
+    if (file.immersion_index) settings_.immersion_index.reset();
+    for (const auto& [stated, entered] :
+         {std::pair{file.emission_nm, &settings_.emission_nm}, {file.excitation_nm, &settings_.excitation_nm}}) {
+        if (stated || (entered->size() > 1 && std::ssize(*entered) != info().channels)) entered->clear();
+    }
 }
 
 /// Drops the PSFs unless they are likely to be meant for the next image too.
@@ -172,6 +186,12 @@ void Document::place_psfs(const std::vector<PsfPtr>& psfs, const PsfRequest& req
     psfs_[*request.channel] = psfs.front();
 }
 
+void Document::remove_psfs() {
+    psfs_.clear();
+    psf_origin_ = PsfOrigin::Chosen;
+    emit job_changed();
+}
+
 void Document::open_mask(const fs::path& path) {
     mask_task_.start(
         [this, path](const Task::Link& link) -> Call {
@@ -192,7 +212,7 @@ void Document::set_settings(const Settings& settings) {
     if (settings == settings_) return;
     try {
         validate(settings);
-        if (image_) Job{.image = image_, .settings = settings}.selection();
+        if (image_) missing_for_model({.image = image_, .settings = settings});
     } catch (const Error& error) {
         services_.notices.report(error);
         return;
@@ -215,13 +235,7 @@ void Document::restore(const Recipe& recipe) {
     emit job_changed();
 }
 
-VoxelSize Document::voxel_um() const {
-    VoxelSize size = info().calibration.voxel_um;
-    for (int axis = 0; axis < 3; ++axis) {
-        if (settings_.voxel_size[axis]) size[axis] = settings_.voxel_size[axis];
-    }
-    return size;
-}
+VoxelSize Document::voxel_um() const { return overridden(info().calibration.voxel_um, settings_.voxel_size); }
 
 Document::PsfPtr Document::psf_of(Index channel) const {
     if (psfs_.size() == 1) return psfs_.front();
@@ -229,15 +243,20 @@ Document::PsfPtr Document::psf_of(Index channel) const {
 }
 
 std::optional<Index> Document::channel_without_psf() const {
-    for (Index c = 0; c < info().channels; ++c) {
+    for (Index c = 0; c < info().channels && !psfs_.empty(); ++c) {
         const bool chosen = settings_.channels.empty() || std::ranges::binary_search(settings_.channels, c);
         if (chosen && !psf_of(c)) return c;
     }
     return std::nullopt;
 }
 
+std::vector<const Setting*> Document::missing_optics() const {
+    return image_ && psfs_.empty() ? missing_for_model(job()) : std::vector<const Setting*>();
+}
+
 Job Document::job() const {
     Job job{.image = image_, .mask = mask_, .settings = settings_};
+    if (!psfs_.empty()) job.settings.depth_psfs = 1;
     // A job names a PSF for every channel, also for those that it leaves out.
     const auto any = std::ranges::find_if(psfs_, [](const PsfPtr& psf) { return psf != nullptr; });
     for (const PsfPtr& psf : psfs_) job.psfs.push_back((psf ? psf : *any)->image);

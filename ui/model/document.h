@@ -41,6 +41,8 @@ public:
     void open_psf(const std::filesystem::path& path, std::optional<Index> channel = {});
     /// One for all channels, or one for each in turn.
     void open_psfs(const Paths& paths);
+    /// Goes back to a PSF that is modelled from the optics.
+    void remove_psfs();
     void open_mask(const std::filesystem::path& path);
     void remove_mask();
     void set_settings(const Settings& settings);
@@ -65,15 +67,19 @@ public:
     const Settings& settings() const { return settings_; }
     const std::shared_ptr<const Image>& mask() const { return mask_; }
 
-    /// None, one for all channels, or one for each with null where it is still missing.
+    /// None for a model, one for all channels, or one for each with null where it is still missing.
     const std::vector<PsfPtr>& psfs() const { return psfs_; }
     PsfOrigin psf_origin() const { return psf_origin_; }
     PsfPtr psf_of(Index channel) const;
-    /// The first channel to be deconvolved that has no PSF.
+    /// The first channel to be deconvolved that has no PSF file, while others have.
     std::optional<Index> channel_without_psf() const;
 
+    /// What must still be given for the PSF to be modelled; nothing if there is a PSF file.
+    std::vector<const Setting*> missing_optics() const;
+    bool has_psfs() const { return has_image() && !channel_without_psf() && missing_optics().empty(); }
+
     /// There is an image, with a PSF for each chosen channel, and nothing is being opened.
-    bool complete() const { return has_image() && !opening() && !channel_without_psf(); }
+    bool complete() const { return !opening() && has_psfs(); }
     Job job() const;
     /// For a file whose name the user has confirmed: it may replace any but the document's own.
     OutputPolicy output_policy() const;
@@ -93,6 +99,7 @@ private:
     };
 
     void adopt(const Opened& opened);
+    void carry_optics();
     void carry_psfs(const Opened& opened);
     void request_psfs(const PsfRequest& request);
     void open_next_psf();

@@ -1,5 +1,7 @@
 #include "ui/model/hardware.h"
 
+#include <fmt/ranges.h>
+
 #include <QStringList>
 #include <algorithm>
 
@@ -75,6 +77,10 @@ QString Hardware::verdict(const Device& device) const {
     return found == verdicts_.end() ? QString() : found->second;
 }
 
+const Hardware::PlannedPsf* Hardware::psf_of(Index channel) const {
+    return plan_ && psfs_.contains(channel) ? &psfs_.at(channel) : nullptr;
+}
+
 void Hardware::plan_again() {
     plan_task_.cancel();
     obstacle_.reset();
@@ -84,14 +90,25 @@ void Hardware::plan_again() {
 }
 
 void Hardware::start_plan() {
-    if (!document_.has_image() || document_.channel_without_psf()) {
+    if (!document_.has_psfs()) {
         plan_.reset();
         emit changed();
         return;
     }
     plan_task_.start(
         [this, job = document_.job(), &machine = services_.machine](const Task::Link& link) -> Call {
-            return [this, made = parfocal::plan(job, machine, link.monitor)] { plan_ = made; };
+            Plan made = parfocal::plan(job, machine, link.monitor);
+            std::map<Index, PlannedPsf> psfs;
+            for (const Index channel : job.selection().channels) {
+                const ChannelPsf& psf = made.psfs[psfs.size()];
+                psfs.emplace(channel,
+                             PlannedPsf{{psf.psf.values, {}}, qt(fmt::format("{}", fmt::join(psf.used.steps, "; ")))});
+            }
+            made.psfs.clear();
+            return [this, made, psfs] {
+                plan_ = made;
+                psfs_ = psfs;
+            };
         },
         [this](const Error& error) {
             plan_.reset();

@@ -14,6 +14,11 @@ class Hardware : public QObject {
     Q_OBJECT
 
 public:
+    struct PlannedPsf {
+        PsfPortrait portrait;
+        QString steps;
+    };
+
     Hardware(Services& services, Document& document);
 
     /// Nothing until the drivers have answered.
@@ -28,6 +33,8 @@ public:
     /// At most one of the two is there, and neither while the job is incomplete.
     const std::optional<Plan>& plan() const { return plan_; }
     const std::optional<Error>& obstacle() const { return obstacle_; }
+    /// As the plan has prepared it for a channel of the image; null if it has not.
+    const PlannedPsf* psf_of(Index channel) const;
     bool planning() const { return pause_.isActive() || plan_task_.running(); }
     void plan_again();
 
@@ -43,6 +50,7 @@ private:
     std::optional<Inventory> inventory_;
     std::map<std::string, QString> verdicts_;
     std::optional<Plan> plan_;
+    std::map<Index, PlannedPsf> psfs_;
     std::optional<Error> obstacle_;
     QTimer pause_, patience_;
     Task survey_task_, test_task_, plan_task_;

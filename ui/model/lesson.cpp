@@ -47,7 +47,7 @@ Lesson::Lesson(Services& services) : services_(services), task_(services.compute
 
 void Lesson::set_setup(const Setup& setup) {
     setup_ = setup;
-    setup_.settings.iterations = std::min(setup.settings.iterations, kMostIterations);
+    if (setup.settings.iterations > kMostIterations) setup_.settings.iterations = kMostIterations;
     const double aperture = setup.microscope.numerical_aperture;
     setup_.aperture_error = std::clamp(aperture + setup.aperture_error, 0.3, kLargestAperture) - aperture;
     task_.cancel();
@@ -72,6 +72,7 @@ void Lesson::start() {
                     setup.settings};
             job.settings.device = "cpu";
             const auto watch = [&](const Iteration& iteration) {
+                if (iteration.count == 0) return;
                 Volume estimate(simulation.truth.shape());
                 iteration.read({}, estimate.view());
                 const double error = true_error(estimate, simulation.truth);

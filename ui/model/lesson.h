@@ -21,7 +21,7 @@ public:
         SimulationOptions microscope{.shape = {32, 128, 128}, .peak_photons = 500};
         /// How much larger the aperture of the PSF that restores the image is than the microscope's.
         double aperture_error = 0;
-        Settings settings{.iterations = 60};
+        Settings settings{.iterations = 60, .background = 0, .saturation = kNeverSaturated, .psf_as_is = true};
     };
 
     /// A volume seen from above and from the side.

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/image/text.h"
+#include "core/job/psfs.h"
 #include "core/psf/measure.h"
 #include "core/psf/prepare.h"
 #include "ui/model/words.h"
@@ -22,7 +23,7 @@ PsfPortrait::PsfPortrait(const Volume& values, const std::string& name) {
 }
 
 PsfFile::PsfFile(std::shared_ptr<const Image> loaded) : image(std::move(loaded)) {
-    for (Index c = 0; c < image->info().channels; ++c) portraits.emplace_back(image->read({0, c}), image->info().name);
+    for (const Volume& values : read_psf_volumes(*image)) portraits.emplace_back(values, image->info().name);
 }
 
 StackPtr on_log_scale(ConstView values, float peak) {

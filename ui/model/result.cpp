@@ -13,19 +13,44 @@ std::uint64_t Result::kept_bytes() const {
     return bytes;
 }
 
-Index Result::shown_iteration(const VolumeId& volume) const {
+Index Result::iterations() const {
+    return finished() ? std::ranges::max(record.volumes, {}, &Record::Solved::iterations).iterations
+                      : last_seen.iteration;
+}
+
+const Record::Solved* Result::solved(const VolumeId& volume) const {
+    if (!finished() || !latest.find(volume)) return nullptr;
     const Selection part = job.selection();
     const auto place = [](const std::vector<Index>& all, Index one) {
         return std::ranges::lower_bound(all, one) - all.begin();
     };
-    if (!latest.find(volume)) return 0;
-    const Index number = image->info().number({place(part.times, volume.t), place(part.channels, volume.c)});
-    return std::min(record.volumes.at(number).iterations, shown_iteration());
+    return &record.volumes.at(image->info().number({place(part.times, volume.t), place(part.channels, volume.c)}));
+}
+
+Index Result::shown_iteration(const VolumeId& volume) const {
+    return solved(volume) != nullptr ? std::min(solved(volume)->iterations, shown_iteration()) : 0;
+}
+
+bool Result::depends_on_voxel_size(const VoxelSize& entered) const {
+    const VoxelSize size = overridden(job.image->info().calibration.voxel_um, entered);
+    if (size == record.voxel_um) return false;
+    // A PSF that states its size is resampled to the image's, unless the two agree or the image's is unknown.
+    const auto resampled_otherwise = [&](const auto& psf) {
+        const VoxelSize& own = psf->info().calibration.voxel_um;
+        const VoxelSize then = overridden(own, record.voxel_um);
+        const VoxelSize now = overridden(own, size);
+        return std::ranges::any_of(std::array{kAxisZ, kAxisY, kAxisX}, [&](int axis) {
+            return own[axis] && std::abs(*now[axis] / *then[axis] - 1) > 0.02;
+        });
+    };
+    return job.settings.tv > 0 || job.psfs.empty() ||
+           (!job.settings.psf_as_is && std::ranges::any_of(job.psfs, resampled_otherwise));
 }
 
 void Result::see(const Glimpse& glimpse) {
     last_seen = glimpse;
     last_seen.estimate.reset();
+    if (glimpse.deviance) deviances[glimpse.id][glimpse.iteration - 1] = *glimpse.deviance;
     if (glimpse.change) changes[glimpse.id][glimpse.iteration] = *glimpse.change;
     if (glimpse.estimate) latest.volumes[glimpse.id] = glimpse.estimate;
     if (!glimpse.keep) return;
@@ -41,9 +66,10 @@ QString Result::shown_name() const {
 }
 
 QString Result::summary() const {
-    const Index wanted = job.settings.iterations;
-    const bool stopped = finished() && record.volumes.back().iterations < wanted;
-    QStringList parts{counted(finished() ? iterations() : wanted, "iteration") + (stopped ? " (stopped)" : "")};
+    const std::optional<Index>& wanted = job.settings.iterations;
+    const QString how = stopped ? " (stopped)" : wanted ? "" : " (auto)";
+    QStringList parts{finished() || wanted ? counted(finished() ? iterations() : *wanted, "iteration") + how
+                                           : "Automatic stop"};
     parts << changed_settings(job.settings, [this](const Setting& setting) {
         // A preview's box and device are not the user's settings.
         return setting.name != "iterations" && (id != kPreviewLayer || (!setting.of_image && setting.name != "device"));
@@ -53,6 +79,7 @@ QString Result::summary() const {
 }
 
 QString psf_names(const Job& job) {
+    if (job.psfs.empty()) return "modelled";
     QStringList names;
     for (const auto& psf : job.psfs) names << file_name(psf->info().name);
     return names.join(", ");
@@ -65,11 +92,11 @@ QStringList changed_settings(const Settings& settings, const std::function<bool(
         if (!counts(setting) || value == setting.format({})) continue;
         const auto choice = std::ranges::find(setting.choices, value, &Setting::Choice::value);
         QString part = qt(setting.label);
-        part[0] = part[0].toLower();
+        if (part[1].isLower()) part[0] = part[0].toLower();
         if (choice != setting.choices.end()) {
             part += ' ' + qt(choice->label);
         } else if (setting.type != Setting::Type::Flag) {
-            part += ' ' + (setting.max > 0 && !setting.of_image ? local(value) : qt(value));
+            part += ' ' + (setting.type == Setting::Type::Number ? local(value) : qt(value));
         }
         parts << part;
     }

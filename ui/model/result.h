@@ -18,22 +18,29 @@ struct Result {
     Job job;
     Document::Recipe recipe;
     Layer latest;
-    std::map<Index, Layer> kept;                          ///< Earlier estimates, by iteration.
-    std::optional<Index> scrubbed;                        ///< The one of them that is shown.
-    std::map<VolumeId, std::map<Index, double>> changes;  ///< By iteration.
+    std::map<Index, Layer> kept;                            ///< Earlier estimates, by iteration.
+    std::optional<Index> scrubbed;                          ///< The one of them that is shown.
+    std::map<VolumeId, std::map<Index, double>> changes;    ///< By iteration.
+    std::map<VolumeId, std::map<Index, double>> deviances;  ///< Of the search for the count.
+    Layer trust, residual;                                  ///< Empty unless it was checked.
+    bool stopped = false;
     Glimpse last_seen;
     std::shared_ptr<const Image> image;  ///< Null until it has finished.
     Record record;
     std::set<Index> saved;  ///< The iterations that were.
 
     bool finished() const { return image != nullptr; }
-    /// Of the first volume: fewer than its settings say if it was stopped, and then the others may have fewer still.
-    Index iterations() const { return finished() ? record.volumes.front().iterations : last_seen.iteration; }
+    /// Of the volume that got the most.
+    Index iterations() const;
     Index shown_iteration() const { return scrubbed.value_or(iterations()); }
     /// Of a volume of the image, in a finished result. Zero if it was not deconvolved.
     Index shown_iteration(const VolumeId& volume) const;
     const Layer& shown() const { return scrubbed ? kept.at(*scrubbed) : latest; }
     std::uint64_t kept_bytes() const;
+    /// Of a volume of the image, in a finished result; null if it is no part of it.
+    const Record::Solved* solved(const VolumeId& volume) const;
+    /// Whether it would have come out otherwise with that size entered.
+    bool depends_on_voxel_size(const VoxelSize& entered) const;
     void see(const Glimpse& glimpse);
 
     /// "Run 2"
@@ -44,7 +51,7 @@ struct Result {
     QString summary() const;
 };
 
-/// Without their folders.
+/// Without their folders; "modelled" if there is none.
 QString psf_names(const Job& job);
 
 /// Each setting that is not at its default, as "label value".

@@ -4,7 +4,6 @@
 
 #include "core/image/host_memory.h"
 #include "core/image/text.h"
-#include "core/job/result_files.h"
 #include "ui/model/shown_result.h"
 #include "ui/model/words.h"
 
@@ -119,7 +118,15 @@ void Runs::launch(Task& task, int id, const Job& job) {
                 services_.analysis.discard(std::move(outdated));
                 if (glimpse->keep) make_room();
                 // For one more point of the plot, the next report of progress is soon enough.
-                if (glimpse->estimate || glimpse->iteration == 1) emit changed();
+                if (glimpse->estimate || glimpse->iteration <= 2) emit changed();
+            });
+        };
+        observer.on_checked = [&](const VolumeId& volume, Volume trust, Volume residual) {
+            link.send([this, id, source = selection.source(volume),
+                       maps = std::array<StackPtr, 2>{std::make_shared<Stack>(std::move(trust)),
+                                                      std::make_shared<Stack>(std::move(residual))}] {
+                results_.at(id).trust.volumes[source] = maps[0];
+                results_.at(id).residual.volumes[source] = maps[1];
             });
         };
         const Record record = run(job, machine, sink, link.monitor, observer);
@@ -139,6 +146,7 @@ void Runs::finish(int id, const std::shared_ptr<const Image>& image, const Recor
     Result& result = results_.at(id);
     result.image = image;
     result.record = record;
+    result.stopped = id != kPreviewLayer && *stop_;
     // After a stop, the last estimate that was kept may be the result itself.
     result.kept.erase(result.iterations());
     // And the volumes that never got as far as a kept iteration stand at their last.
@@ -187,6 +195,7 @@ void Runs::start_preview() {
     // A GPU would compile kernels for each new size of box, which takes longer than the CPU needs for all of it.
     job.settings.device = "cpu";
     job.settings.engine.reset();
+    job.settings.check = false;
     launch(preview_task_, kPreviewLayer, job);
 }
 
@@ -214,8 +223,8 @@ void Runs::save(int id, const std::filesystem::path& path) {
     for (const std::string& name : result->job.input_names()) policy.inputs.push_back(to_path(name));
     save_task_.start(
         [this, id, path, policy, image = result->image, iteration = result->shown_iteration(),
-         shown = ShownResult(*result, document_.settings().voxel_size)](const Task::Link& link) -> Call {
-            save_result(shown, shown.record(), path, policy, link.monitor);
+         shown = ShownResult(*result, document_.settings())](const Task::Link& link) -> Call {
+            shown.save(path, policy, link.monitor);
             return [this, id, path, image, iteration] {
                 if (find(id) != nullptr && find(id)->image == image) results_.at(id).saved.insert(iteration);
                 emit services_.notices.told("Saved " + qt(to_utf8(path)));

@@ -60,6 +60,18 @@ QString Session::command() const {
     return (document.is_demo() ? "parfocal simulate -o demo; " : "") + qt(command_for(document.job(), kShell));
 }
 
+void Session::distil(const BeadJob& job) {
+    services.notices.dismiss();
+    bead_task_.start(
+        [this, job, policy = document.output_policy()](const Task::Link& link) -> Call {
+            return [this, job, outcome = distil_file(job, policy, link.monitor)] {
+                document.open_psf(job.output);
+                emit distilled(outcome);
+            };
+        },
+        services.notices.reporter());
+}
+
 void Session::load_preset(const std::filesystem::path& path) {
     preset_task_.start(
         [this, path, base = document.settings()](const Task::Link&) -> Call {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/job/beads.h"
 #include "ui/model/batch.h"
 #include "ui/model/hardware.h"
 #include "ui/model/lesson.h"
@@ -24,6 +25,10 @@ public:
     /// The document's job as a line for this system's shell.
     QString command() const;
 
+    /// Saves a PSF made from beads, and opens it.
+    void distil(const BeadJob& job);
+    const Task& bead_task() const { return bead_task_; }
+
     void load_preset(const std::filesystem::path& path);
     void save_preset(const std::filesystem::path& path);
     /// In the background, with what `make` returns there. The user has confirmed the name.
@@ -41,9 +46,11 @@ public:
 signals:
     /// Anything that a step of the workflow depends on.
     void changed();
+    void distilled(const parfocal::BeadOutcome& outcome);
 
 private:
     Index files_to_save_ = 0;
+    Task bead_task_{services.files, [this] { emit changed(); }};
     Task preset_task_{services.files};
 };
 

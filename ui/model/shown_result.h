@@ -1,21 +1,23 @@
 #pragma once
 
+#include <filesystem>
+
 #include "ui/model/result.h"
 
 namespace parfocal::ui {
 
-/// A finished run as the user sees it, to be saved: at the iteration that is shown, and with a voxel size that was
-/// entered since, unless the run depended on the old one. Its record is that of a run which gives exactly this.
-class ShownResult final : public Source {
+/// A finished run as the user sees it: at the iteration that is shown, and with the voxel size and the type to save
+/// as that were set since, as far as the run did not depend on them.
+class ShownResult {
 public:
-    ShownResult(const Result& result, const VoxelSize& entered_voxel_size);
+    ShownResult(const Result& result, const Settings& now);
 
-    const ImageInfo& info() const override { return info_; }
-    void read_rows(const VolumeId& id, Index z, Index y, std::span<std::byte> samples) const override;
     const Record& record() const { return record_; }
+    /// For a worker.
+    void save(const std::filesystem::path& path, const OutputPolicy& policy, const Monitor& monitor) const;
 
 private:
-    Layer layer_;
+    Layer layer_, trust_, residual_;
     Selection selection_;
     Record record_;
     ImageInfo info_;

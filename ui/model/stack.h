@@ -25,6 +25,8 @@ public:
             return visit(BasicView<const T>::dense(static_cast<const T*>(samples_.get()), shape_));
         });
     }
+    /// Of an estimate or a map, which are always float.
+    ConstView floats() const { return ConstView::dense(static_cast<const float*>(samples_.get()), shape_); }
     double at(const Point& point) const;
 
     /// The least and the greatest finite value. Never empty.

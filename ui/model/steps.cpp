@@ -26,17 +26,32 @@ QStringList messages(const std::vector<Warning>& warnings, const Job& job) {
     return texts;
 }
 
-/// Two voxels across the PSF's half maximum is the least that records what the lens resolves.
-QStringList undersampled_axes(const Document& document) {
-    QStringList axes;
-    for (const int axis : {kAxisX, kAxisY, kAxisZ}) {
-        const auto narrow = [&](const PsfPortrait& psf) { return psf.widths[axis].value_or(2) < 2; };
-        const auto any_narrow = [&](const Document::PsfPtr& psf) {
-            return psf && std::ranges::any_of(psf->portraits, narrow);
-        };
-        if (std::ranges::any_of(document.psfs(), any_narrow)) axes << QString(QChar("ZYX"[axis]));
-    }
-    return axes;
+enum class Concern : std::uint8_t { Image, Psf, Run };
+
+/// The plan's warnings that belong under one step.
+QStringList planned(const Session& session, Concern concern) {
+    if (!session.hardware.plan()) return {};
+    std::vector<Warning> warnings = session.hardware.plan()->warnings;
+    std::erase_if(warnings, [concern](const Warning& warning) {
+        const std::string& code = warning.code;
+        const bool of_psf =
+            code.starts_with("psf-") || code == "optics-assumed" || code == "na-above-index" || code == "swapped";
+        return concern != (of_psf                                                ? Concern::Psf
+                           : code == "fallback" || code == "too-many-iterations" ? Concern::Run
+                                                                                 : Concern::Image);
+    });
+    return messages(warnings, session.document.job());
+}
+
+StepStatus model_status(const Session& session) {
+    const Document& document = session.document;
+    if (!document.has_image()) return {Mark::Waiting, "From a file, or from the optics."};
+    QStringList missing;
+    for (const Setting* setting : document.missing_optics())
+        missing << qt(setting->label) + (setting->of_image ? " (under Image)" : "");
+    if (!missing.isEmpty()) return {Mark::Blocked, "Open a PSF, or give for a model: " + missing.join(", ") + '.'};
+    const Hardware::PlannedPsf* psf = session.hardware.psf_of(document.job().selection().channels.front());
+    return ready(psf != nullptr ? 'M' + psf->steps.mid(1) : "Modelled", planned(session, Concern::Psf));
 }
 
 QString running_text(const Runs& runs) {
@@ -66,6 +81,7 @@ StepStatus image_status(const Session& session) {
     QStringList cautions;
     if (!size.x || !size.y || (!size.z && info.shape.z > 1))
         cautions << "The voxel size is unknown, so side views and lengths are not to scale.";
+    cautions << planned(session, Concern::Image);
     QStringList parts{document.is_demo() ? "Demo: a simulated cell" : file_name(info.name)};
     if (document.settings().crop != Crop()) parts << "cropped";
     if (!document.settings().channels.empty()) parts << counted(std::ssize(document.settings().channels), "channel");
@@ -77,8 +93,8 @@ StepStatus image_status(const Session& session) {
 StepStatus psf_status(const Session& session) {
     const Document& document = session.document;
     if (document.opening_psf()) return {Mark::Busy, "Opening"};
-    if (document.psfs().empty())
-        return {document.has_image() ? Mark::Blocked : Mark::Waiting, "Open a stack of one bead, or a computed PSF."};
+    if (session.bead_task().running()) return {Mark::Busy, qt(session.bead_task().progress().stage)};
+    if (document.psfs().empty()) return model_status(session);
     if (const std::optional<Index> channel = document.channel_without_psf())
         return {Mark::Blocked, channel_name(document.info(), *channel) + " has no PSF yet."};
     QString text = psf_names(document.job());
@@ -87,16 +103,15 @@ StepStatus psf_status(const Session& session) {
     QStringList cautions;
     if (document.psf_origin() == Document::PsfOrigin::Carried)
         cautions << "It was opened for an image in another folder. Check that it fits this one.";
-    if (const QStringList axes = undersampled_axes(document); !axes.isEmpty())
-        cautions << "Undersampled along " + axes.join(", ") + ": smaller voxels would record finer detail.";
+    cautions << planned(session, Concern::Psf);
     return ready(text, cautions);
 }
 
 StepStatus settings_status(const Session& session) {
     const Settings& settings = session.document.settings();
-    QStringList parts{counted(settings.iterations, "iteration")};
+    QStringList parts{settings.iterations ? counted(*settings.iterations, "iteration") : "Automatic stop"};
     parts << changed_settings(settings, [](const Setting& setting) {
-        return !setting.of_image && setting.name != "iterations" && setting.name != "device";
+        return !setting.of_image && !setting.of_optics && setting.name != "iterations" && setting.name != "device";
     });
     return {Mark::Ready, parts.join(", ")};
 }
@@ -122,8 +137,8 @@ StepStatus run_status(const Session& session) {
     const Document& document = session.document;
     if (session.runs.run_task().running()) return {Mark::Busy, running_text(session.runs)};
     if (document.opening()) return {Mark::Waiting, "Waiting for the files to open."};
-    if (!document.has_image()) return {Mark::Waiting, "Needs an image and a PSF."};
-    if (document.channel_without_psf()) return {Mark::Waiting, "Needs a PSF."};
+    if (!document.has_image()) return {Mark::Waiting, "Needs an image."};
+    if (!document.has_psfs()) return {Mark::Waiting, "Needs a PSF."};
     if (const std::optional<Error>& obstacle = session.hardware.obstacle()) {
         return {Mark::Blocked, obstacle->fault() == Fault::Resource ? "The device cannot take this job."
                                                                     : briefly(obstacle->what(), document.job())};
@@ -133,21 +148,22 @@ StepStatus run_status(const Session& session) {
     return ready(QString("About %1, in %2\nNeeds %3 of %4")
                      .arg(local(format_duration(plan->seconds)), counted(std::ssize(plan->chunks), "chunk"),
                           local(format_bytes(plan->needed_bytes)), local(format_bytes(plan->available_bytes))),
-                 messages(plan->warnings, document.job()));
+                 planned(session, Concern::Run));
 }
 
 StepStatus save_status(const Session& session) {
     if (session.runs.save_task().running()) return {Mark::Busy, qt(session.runs.save_task().progress().stage)};
     const Result* result = session.result_to_save();
     if (result == nullptr) return {Mark::Waiting, "Nothing to save yet."};
-    // What the plan foresaw stands under Run.
+    // What the plan foresaw stands under the other steps.
     std::vector<Warning> news = result->record.warnings;
     if (const std::optional<Plan>& plan = session.hardware.plan())
-        std::erase_if(news, [&](const Warning& warning) { return std::ranges::count(plan->warnings, warning) > 0; });
+        std::erase_if(news, [&](const Warning& warning) {
+            return std::ranges::count(plan->warnings, warning.code, &Warning::code) > 0;
+        });
     QStringList cautions = messages(news, result->job);
-    if (result->job.settings.tv > 0 && result->record.voxel_um != session.document.voxel_um())
-        cautions
-            << "It was regularized for another voxel size, and is saved with that one. Run again for the new size.";
+    if (result->depends_on_voxel_size(session.document.settings().voxel_size))
+        cautions << "It was computed for another voxel size, and is saved with that one. Run again for the new size.";
     const bool saved = result->saved.contains(result->shown_iteration());
     StepStatus status = ready(result->shown_name() + (saved ? " is saved." : " is not saved yet."), cautions);
     if (!saved && cautions.isEmpty()) status.mark = Mark::Waiting;

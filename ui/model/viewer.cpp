@@ -117,6 +117,9 @@ QString Viewer::readout() const {
         if (const std::optional<double> value = shown ? shown->at(at.voxel) : std::nullopt)
             parts << value_name(id) + ": " + number_text(*value, 5);
     }
+    const std::optional<Sheet> map = cut(overlay_of(state_.right), layer(state_.right).box, at.plane);
+    if (const std::optional<double> value = map ? map->at(at.voxel) : std::nullopt)
+        parts << (state_.overlay == Overlay::Trust ? "Noise: ±" : "Residual: ") + number_text(*value, 3);
     return parts.join("    ");
 }
 
@@ -148,6 +151,9 @@ QString Viewer::caption(int id) const {
     const Result* result = runs_.find(id);
     if (result == nullptr) return layer_name(id);
     if (id == kPreviewLayer && runs_.previewing()) return result->name() + ", updating…";
+    if (overlay_of(id))
+        return result->name() +
+               (state_.overlay == Overlay::Trust ? " in cyan, 3 × its noise in red" : ", residual from −5 to 5 σ");
     QStringList counts;
     for (const Index channel : shown_channels()) {
         if (stack(id, channel))
@@ -178,25 +184,43 @@ Look Viewer::look(int id, Index channel) const {
     return look;
 }
 
+std::optional<Sheet> Viewer::cut(StackPtr stack, const Box& box, const Plane& plane) const {
+    if (stack && state_.projection) stack = projections_.find(stack, plane.normal);
+    const Index at = state_.cursor[plane.normal];
+    if (!stack || (!state_.projection && !box.holds(plane.normal, at))) return std::nullopt;
+    return Sheet{stack, plane, box.origin, state_.projection ? 0 : at - box.origin[plane.normal]};
+}
+
 std::optional<Sheet> Viewer::sheet(int id, Index channel, const Plane& plane) const {
-    Sheet sheet{stack(id, channel), plane, layer(id).box.origin};
-    if (!sheet.stack) return std::nullopt;
-    if (state_.projection) {
-        sheet.stack = projections_.find(sheet.stack, plane.normal);
-        if (!sheet.stack) return std::nullopt;
-    } else {
-        if (!layer(id).box.holds(plane.normal, state_.cursor[plane.normal])) return std::nullopt;
-        sheet.depth = state_.cursor[plane.normal] - sheet.origin[plane.normal];
-    }
-    sheet.look = look(id, channel);
-    return sheet;
+    std::optional<Sheet> found = cut(stack(id, channel), layer(id).box, plane);
+    if (found) found->look = look(id, channel);
+    return found;
+}
+
+StackPtr Viewer::overlay_of(int id) const {
+    const Result* result = runs_.find(id);
+    if (result == nullptr || result->scrubbed || state_.overlay == Overlay::None ||
+        state_.arrangement == Arrangement::Volume)
+        return nullptr;
+    return (state_.overlay == Overlay::Trust ? result->trust : result->residual).find({state_.time, state_.channel});
 }
 
 std::vector<Sheet> Viewer::sheets(int id, const Plane& plane) const {
+    std::optional<Sheet> overlay = cut(overlay_of(id), layer(id).box, plane);
+    if (overlay && state_.overlay == Overlay::Residual) {
+        overlay->look.range = {-5, 5};
+        return {*overlay};
+    }
     std::vector<Sheet> found;
-    for (const Index channel : shown_channels()) {
+    for (const Index channel : overlay ? std::vector{state_.channel} : shown_channels()) {
         if (std::optional<Sheet> one = sheet(id, channel, plane)) found.push_back(std::move(*one));
     }
+    if (!overlay || found.empty()) return found;
+    // Cyan and red add up to white where the noise is a third of the value. Redder than that is mostly noise.
+    const DisplayRange range = found.front().look.range;
+    overlay->look = {{range.low / 3, range.high / 3}, found.front().look.gamma, Lut::Red};
+    found.front().look.lut = Lut::Cyan;
+    found.push_back(*overlay);
     return found;
 }
 
@@ -206,16 +230,7 @@ bool Viewer::awaits_projection(int id) const {
            });
 }
 
-Box Viewer::box_around_cursor() const {
-    const Shape& shape = document_.info().shape;
-    Box box;
-    for (int axis = 0; axis < 3; ++axis) {
-        box.shape[axis] = std::min(kPreviewShape[axis], shape[axis]);
-        box.origin[axis] =
-            std::clamp<Index>(state_.cursor[axis] - box.shape[axis] / 2, 0, shape[axis] - box.shape[axis]);
-    }
-    return box;
-}
+Box Viewer::box_around_cursor() const { return box_around(state_.cursor, kPreviewShape, document_.info().shape); }
 
 void Viewer::preview_at_cursor() {
     if (document_.has_image()) runs_.set_preview(box_around_cursor(), state_.time);

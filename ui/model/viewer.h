@@ -10,6 +10,8 @@ namespace parfocal::ui {
 
 enum class Arrangement : std::uint8_t { Slice, Orthogonal, Volume };
 enum class Comparison : std::uint8_t { Single, SideBySide, Wipe };
+/// What the check of a result adds to its picture, or shows in its place.
+enum class Overlay : std::uint8_t { None, Trust, Residual };
 enum class Tool : std::uint8_t { Navigate, Preview, Crop, Profile };
 
 struct ChannelStyle {
@@ -41,6 +43,7 @@ struct ViewState {
     std::map<std::pair<int, Index>, DisplayRange> ranges;
     bool same_contrast = false;  ///< The left layer takes the right one's limits.
     std::optional<Line> line;
+    Overlay overlay = Overlay::None;
 
     /// In the 3D view.
     bool translucent = false;
@@ -105,6 +108,9 @@ private:
     void show_layer(int id);
     void settle();
     Box box_around_cursor() const;
+    std::optional<Sheet> cut(StackPtr stack, const Box& box, const Plane& plane) const;
+    /// Null unless the overlay applies to the layer.
+    StackPtr overlay_of(int id) const;
 
     Document& document_;
     Runs& runs_;

@@ -6,17 +6,20 @@
 namespace parfocal::ui {
 
 Watcher::Watcher(const Job& job, std::uint64_t budget_bytes, bool thorough)
-    : selection_(job.selection()), iterations_(job.settings.iterations), thorough_(thorough) {
-    auto room = static_cast<Index>(budget_bytes / job.result_info().bytes());
+    : selection_(job.selection()),
+      room_(static_cast<Index>(budget_bytes / job.result_info().bytes())),
+      thorough_(thorough),
+      // A guess on the slow side, until the first copy has been timed.
+      copy_seconds_(kDrawingSeconds + 4e-9 * static_cast<double>(voxels(selection_.box.shape))) {}
+
+void Watcher::plan_keeping(Index count) {
     // However fast the device, the scrubber gets an estimate at a half and at a quarter of the way.
-    if (room < iterations_ - 1 || !thorough) {
+    if (room_ < count - 1 || !thorough_) {
         for (const Index part : {2, 4}) {
-            if (room > 0 && iterations_ >= part && kept_.insert(iterations_ / part).second) --room;
+            if (room_ > 0 && count >= part && kept_.insert(count / part).second) --room_;
         }
     }
-    if (room > 0) stride_ = std::max<Index>(divide_up(iterations_ - 1, room), 1);
-    // A guess on the slow side, until the first copy has been timed.
-    copy_seconds_ = kDrawingSeconds + 4e-9 * static_cast<double>(voxels(selection_.box.shape));
+    if (room_ > 0) stride_ = std::max<Index>(divide_up(count - 1, room_), 1);
 }
 
 bool Watcher::affordable(double seconds) const {
@@ -27,16 +30,20 @@ std::optional<Glimpse> Watcher::look(const Iteration& iteration) {
     const Stopwatch whole;
     const Index number = iteration.number;
     // The last estimate arrives as the result.
-    const bool unfinished = number < iterations_;
+    const bool searching = iteration.count == 0;
+    const bool unfinished = searching || number < iteration.count;
+    if (iteration.id == VolumeId{} && number == 1 && !searching) plan_keeping(iteration.count);
     const bool affords_copy = unfinished && affordable(copy_seconds_);
     if (affords_copy && iteration.id == VolumeId{} && stride_ > 0 && number % stride_ == 0) kept_.insert(number);
 
-    Glimpse glimpse{selection_.source(iteration.id), number, iteration.chunk, iteration.chunks, iteration.device_bytes};
-    glimpse.keep = kept_.contains(number);
+    Glimpse glimpse{
+        selection_.source(iteration.id), number, iteration.count, iteration.deviance, iteration.chunk, iteration.chunks,
+        iteration.device_bytes};
+    glimpse.keep = !searching && unfinished && kept_.contains(number);
     // The plot is cheap and needs points, so it does not wait for copies to be paid off.
     const bool plotted = number <= 32 || number % (number / 16) == 0 || !unfinished;
-    if (!plotted && !glimpse.keep && !affords_copy) return std::nullopt;
-    glimpse.change = measure_change(iteration);
+    if (!plotted && !searching && !glimpse.keep && !affords_copy) return std::nullopt;
+    if (!searching) glimpse.change = measure_change(iteration);
     if (glimpse.keep || (affords_copy && !thorough_)) {
         const Stopwatch copying;
         Volume estimate(selection_.box.shape);
@@ -50,14 +57,9 @@ std::optional<Glimpse> Watcher::look(const Iteration& iteration) {
 }
 
 std::optional<double> Watcher::measure_change(const Iteration& iteration) {
-    const Shape& shape = selection_.box.shape;
-    Volume patch({1, std::min<Index>(shape.y, 256), std::min<Index>(shape.x, 256)});
-    Point origin;
-    for (int axis = 0; axis < 3; ++axis) {
-        const Index size = patch.shape()[axis];
-        origin[axis] = std::clamp<Index>(iteration.brightest[axis] - size / 2, 0, shape[axis] - size);
-    }
-    iteration.read(origin, patch.view());
+    const Box box = box_around(iteration.brightest, {1, 256, 256}, selection_.box.shape);
+    Volume patch(box.shape);
+    iteration.read(box.origin, patch.view());
 
     std::optional<double> change;
     if (patch_iteration_ > 0 && patch_id_ == iteration.id) {

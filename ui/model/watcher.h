@@ -13,6 +13,8 @@ namespace parfocal::ui {
 struct Glimpse {
     VolumeId id;  ///< In the image.
     Index iteration = 0;
+    Index count = 0;  ///< Zero while it is sought.
+    std::optional<double> deviance;
     Index chunk = 0, chunks = 1;
     std::uint64_t device_bytes = 0;
     /// The relative change per iteration, in the plane of the brightest voxel and within 128 voxels of it.
@@ -36,16 +38,17 @@ public:
     std::optional<Glimpse> look(const Iteration& iteration);
 
 private:
+    void plan_keeping(Index count);
     bool affordable(double seconds) const;
     std::optional<double> measure_change(const Iteration& iteration);
 
     Selection selection_;
-    Index iterations_;
+    Index room_;  ///< For so many iterations of the whole result.
     bool thorough_;
     std::set<Index> kept_;  ///< The first volume adds to these as time allows, and the others follow.
     Index stride_ = 0;      ///< Of those that it may add; zero if there is no room.
     Stopwatch since_start_;
-    double spent_ = 0, copy_seconds_ = 0;
+    double spent_ = 0, copy_seconds_;
     Volume last_patch_;
     VolumeId patch_id_;
     Index patch_iteration_ = 0;

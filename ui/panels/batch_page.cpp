@@ -143,8 +143,9 @@ private:
         set_note(detail_, selected() != nullptr ? outcome_text(*selected()) : QString());
         // A batch that runs keeps what it started with.
         if (!task.running())
-            set_note(recipe_, "From the Deconvolve page: " + settings_status(session_).text +
-                                  ". PSF: " + (session_.document.psfs().empty() ? "none" : psf_status(session_).text));
+            set_note(recipe_,
+                     "From the Deconvolve page: " + settings_status(session_).text + ". PSF: " +
+                         (session_.document.psfs().empty() ? "modelled from the optics" : psf_status(session_).text));
         QStringList places{"Beside each image", "In another folder…"};
         if (!options_.folder.empty()) places.insert(1, qt(to_utf8(options_.folder)));
         set_choices(place_, places, options_.folder.empty() ? 0 : 1);

@@ -111,15 +111,20 @@ void Dialogs::save_result() {
 }
 
 void Dialogs::show_page(const QString& title, const QString& html) {
-    auto* dialog = new QDialog(window_);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setWindowTitle(title);
     auto* text = new QTextBrowser;
     text->setAccessibleName(title);
     text->setHtml(html);
+    show_widget(title, text);
+}
+
+void Dialogs::show_widget(const QString& title, QWidget* content) {
+    auto* dialog = new QDialog(window_);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(title);
+    content->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
-    (new QVBoxLayout(dialog))->addWidget(make_column({text, buttons}));
+    (new QVBoxLayout(dialog))->addWidget(make_column({content, buttons}));
     dialog->resize(560, 600);
     dialog->show();
 }

@@ -34,6 +34,7 @@ public:
     void save_result();
     /// Asks first if it was never saved.
     void discard_result(const Result& result);
+    void show_widget(const QString& title, QWidget* content);
     void show_page(const QString& title, const QString& html);
 
 private:

@@ -125,8 +125,8 @@ void ImageControls::refresh() {
     adopt_size_->setVisible(size_from_psf().has_value());
     uncrop_->setVisible(cropped);
     unmask_->setVisible(document.mask() != nullptr);
-    picks_->show_row(0, info.channels > 1);
-    picks_->show_row(1, info.times > 1);
+    picks_->show_row("channels", info.channels > 1);
+    picks_->show_row("times", info.times > 1);
     picks_->setVisible(info.volumes() > 1);
 }
 

@@ -141,7 +141,7 @@ private:
         otf_->set(scene.otf, {.lut = Lut::Fire}, {1, 1 / kSimulatedVoxelUm.z, 1 / kSimulatedVoxelUm.x});
         set_slider(iteration_, 1, std::ssize(steps), shown);
 
-        const auto last = static_cast<double>(setup.settings.iterations);
+        const auto last = static_cast<double>(setup.settings.iterations.value_or(std::ssize(steps)));
         Plot::Series restored{"Restoration"};
         for (const Lesson::Step& step : steps)
             restored.points << QPointF(static_cast<double>(restored.points.size() + 1), step.error);

@@ -1,7 +1,12 @@
+#include <QApplication>
+#include <QClipboard>
 #include <QListWidget>
 #include <algorithm>
+#include <ranges>
 
 #include "core/image/text.h"
+#include "core/job/report.h"
+#include "ui/model/shown_result.h"
 #include "ui/model/words.h"
 #include "ui/panels/side_panels.h"
 #include "ui/panels/widgets.h"
@@ -24,7 +29,7 @@ public:
     RunsPanel(Session& session, Dialogs& dialogs) : session_(session) {
         Viewer& viewer = session.viewer;
         describe(list_, "Runs", "Every run on this image. Pick one to show it.");
-        list_->setFixedHeight(fontMetrics().height() * 6 + 12);
+        list_->setFixedHeight(fontMetrics().height() * 4 + 12);
         list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
         connect(list_, &QListWidget::currentRowChanged, this, [this, &viewer](int row) {
             if (row >= 0) viewer.edit([&](ViewState& state) { state.right = ids_.at(row + 1); });
@@ -35,16 +40,32 @@ public:
         right_ = make_choice("Right image", "What is shown on the right, or alone.", {}, [this, &viewer](int index) {
             viewer.edit([&](ViewState& state) { state.right = ids_.at(index); });
         });
-        reuse_ =
-            make_button("Use its settings", "Go back to the settings, the PSF and the mask of the run on the right.",
-                        [this] { session_.document.restore(shown()->recipe); });
+        reuse_ = make_button("Its settings", "Go back to the settings, the PSF and the mask of the run on the right.",
+                             [this] { session_.document.restore(shown()->recipe); });
         remove_ = make_button("Discard", "Take the run on the right off the list, and free its memory.",
                               [this, &dialogs] { dialogs.discard_result(*shown()); });
         describe(plot_, "Convergence",
                  "How much each iteration still changes the image around its brightest point. Where the curve "
                  "flattens, more iterations add little.");
-        details_ = make_column(
-            {list_, make_row({left_, make_label("against", "muted"), right_}), make_row({reuse_, remove_}), plot_});
+        describe(misfit_, "Automatic stop",
+                 "How badly each iteration of the trial run predicted voxels that were hidden from it, above the best. "
+                 "The run stops where this is least.");
+        overlay_ =
+            make_choice("Check",
+                        "The trust map shows how much of each voxel is noise. The residual shows what the result does "
+                        "not explain, and should look like plain noise.",
+                        {"Show the result", "Show the trust map", "Show the residual"}, [&viewer](int index) {
+                            viewer.edit([index](ViewState& state) { state.overlay = static_cast<Overlay>(index); });
+                        });
+        methods_ =
+            make_button("Methods", "Copy a paragraph on this run for a paper, with its references.", [this, &dialogs] {
+                const QString text = qt(methods_text(ShownResult(*shown(), session_.document.settings()).record()));
+                QApplication::clipboard()->setText(text);
+                dialogs.show_page("Methods, copied to the clipboard", plain_tip(text));
+            });
+        findings_->setAccessibleName("Findings");
+        details_ = make_column({list_, make_row({left_, make_label("against", "muted"), right_}),
+                                make_row({reuse_, methods_, remove_}), overlay_, findings_, misfit_, plot_});
         set_note(empty_, "Each run appears here, to compare with the raw image or with another.");
         make_form(this)->addRow(make_column({make_label("Runs", "heading"), empty_, details_}));
         connect(&viewer, &Viewer::changed, this, &RunsPanel::refresh);
@@ -82,16 +103,51 @@ private:
         reuse_->setEnabled(shown() != nullptr && shown()->id != kPreviewLayer &&
                            shown()->recipe != session_.document.recipe());
         remove_->setEnabled(shown() != nullptr);
+        methods_->setEnabled(shown() != nullptr && shown()->finished() && shown()->id != kPreviewLayer);
+        overlay_->setVisible(shown() != nullptr && !shown()->trust.volumes.empty());
+        overlay_->setCurrentIndex(static_cast<int>(state.overlay));
+        set_note(findings_, findings());
         refresh_plot();
     }
 
+    /// What the automatic settings came to, for the volume in view.
+    QString findings() const {
+        const ViewState& state = session_.viewer.state();
+        const Record::Solved* solved = shown() != nullptr ? shown()->solved({state.time, state.channel}) : nullptr;
+        if (solved == nullptr) return {};
+        QString text =
+            QString("Offset %1, background %2").arg(number_text(solved->offset, 3), number_text(solved->background, 3));
+        if (solved->hot_pixels > 0) text += ", " + counted(solved->hot_pixels, "hot pixel");
+        if (solved->resolution) text += "\nResolution: " + local(resolution_text(*solved, shown()->record.voxel_um));
+        return text;
+    }
+
+    void refresh_misfit() {
+        const ViewState& state = session_.viewer.state();
+        const VolumeId volume{state.time, state.channel};
+        misfit_->setVisible(shown() != nullptr && shown()->deviances.contains(volume));
+        if (misfit_->isHidden()) return;
+        const std::map<Index, double>& deviances = shown()->deviances.at(volume);
+        const double least = std::ranges::min(std::views::values(deviances));
+        Plot::Content content{
+            "Deviance above its least, %", "iteration", {{}}, true, static_cast<double>(deviances.rbegin()->first)};
+        for (const auto& [iteration, deviance] : deviances)
+            content.series[0].points << QPointF(static_cast<double>(iteration),
+                                                std::max(100 * (deviance / least - 1), 0.01));
+        if (shown()->finished()) content.marker = static_cast<double>(shown()->shown_iteration(volume));
+        misfit_->set(content);
+    }
+
     void refresh_plot() {
+        refresh_misfit();
         Plot::Content content{"Change per iteration", "iteration", {}, true};
         const ViewState& state = session_.viewer.state();
         for (const int id : session_.viewer.shown_layers()) {
             const Result* result = session_.runs.find(id);
             if (result == nullptr) continue;
-            content.x_end = std::max(content.x_end.value_or(0), static_cast<double>(result->job.settings.iterations));
+            content.x_end =
+                std::max(content.x_end.value_or(0),
+                         static_cast<double>(result->finished() ? result->iterations() : result->last_seen.count));
             if (result->scrubbed) content.marker = static_cast<double>(*result->scrubbed);
             const auto changes = result->changes.find({state.time, state.channel});
             if (changes == result->changes.end()) continue;
@@ -108,8 +164,10 @@ private:
     QListWidget* list_ = new QListWidget;
     QLabel* empty_ = make_note("muted");
     QWidget* details_;
-    QComboBox *left_, *right_;
-    QPushButton *reuse_, *remove_;
+    QComboBox *left_, *right_, *overlay_;
+    QPushButton *reuse_, *methods_, *remove_;
+    QLabel* findings_ = make_note("muted");
+    Plot* misfit_ = new Plot({});
     Plot* plot_ = new Plot({});
 };
 

@@ -10,7 +10,7 @@ namespace parfocal::ui {
 QWidget* make_settings_controls(Session& session, const Actions& actions) {
     std::vector<std::string> plain, advanced;
     for (const Setting& setting : all_settings()) {
-        if (!setting.of_image && setting.type != Setting::Type::DeviceName)
+        if (!setting.of_image && !setting.of_optics && setting.type != Setting::Type::DeviceName)
             (setting.advanced ? advanced : plain).push_back(setting.name);
     }
     auto* more = new SettingsForm(advanced, session.services.notices, session.document);

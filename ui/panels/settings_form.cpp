@@ -10,7 +10,7 @@
 namespace parfocal::ui {
 
 SettingsForm::SettingsForm(const std::vector<std::string>& names, Notices& notices, Get get, Set set)
-    : form_(make_form(this)), get_(std::move(get)), set_(std::move(set)) {
+    : form_(make_form(this)), names_(names), get_(std::move(get)), set_(std::move(set)) {
     for (const std::string& name : names) {
         const Setting& setting = find_setting(name);
         QWidget* field = make_field(setting, notices);
@@ -33,6 +33,10 @@ SettingsForm::SettingsForm(const std::vector<std::string>& names, Notices& notic
 void SettingsForm::refresh() {
     const Settings settings = get_();
     for (const auto& show : showers_) show(settings);
+}
+
+void SettingsForm::show_row(const std::string& name, bool visible) {
+    form_->setRowVisible(static_cast<int>(std::ranges::find(names_, name) - names_.begin()), visible);
 }
 
 bool SettingsForm::assign(const Setting& setting, const std::string& value) {
@@ -61,20 +65,24 @@ QWidget* SettingsForm::make_field(const Setting& setting, Notices& notices) {
             [box, &setting](const Settings& now) { box->setCurrentIndex(box->findData(qt(setting.format(now)))); });
         return box;
     }
-    const bool list = setting.type == Type::List;
+    const bool list = setting.type == Type::List || setting.type == Type::Numbers;
     // What an empty box stands for.
-    const std::string blank = list || setting.type == Type::NumberOrNone ? setting.format({}) : "";
+    const std::string blank = list || setting.automatic ? setting.format({}) : "";
     auto* box = new ValueBox(name, help, local(setting.expected()), notices,
                              [this, &setting, list, blank](const QString& text) {
                                  return assign(setting, text.trimmed().isEmpty() ? blank
                                                         : list                   ? text.trimmed().toStdString()
                                                                                  : typed_number(text));
                              });
-    if (blank.empty()) box->set_steps(setting.step, setting.min, setting.max);
+    if (!list && !setting.of_optics && setting.min >= 0 && setting.max < kNeverSaturated)
+        box->set_steps(setting.step, setting.min, setting.max);
     box->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
-    showers_.emplace_back([box, &setting, blank](const Settings& now) {
+    showers_.emplace_back([this, box, &setting, list, blank](const Settings& now) {
         const std::string value = setting.format(now);
-        box->show_value(value == blank ? QString() : local(value), qt(blank));
+        box->show_value(value == blank ? QString()
+                        : list         ? qt(value)
+                                       : local(value),
+                        hints_.contains(setting.name) ? hints_[setting.name] : qt(blank));
     });
     return box;
 }

@@ -2,6 +2,7 @@
 
 #include <QFormLayout>
 #include <QWidget>
+#include <map>
 
 #include "core/job/settings.h"
 #include "ui/model/document.h"
@@ -19,14 +20,17 @@ public:
     SettingsForm(const std::vector<std::string>& names, Notices& notices, Document& document);
 
     void refresh();
-    /// In the order of the names.
-    void show_row(int row, bool visible) { form_->setRowVisible(row, visible); }
+    void show_row(const std::string& name, bool visible);
+    /// What an empty box says in place of "auto", from the next refresh on.
+    void set_hint(const std::string& name, const QString& hint) { hints_[name] = hint; }
 
 private:
     bool assign(const Setting& setting, const std::string& value);
     QWidget* make_field(const Setting& setting, Notices& notices);
 
     QFormLayout* form_;
+    std::vector<std::string> names_;
+    std::map<std::string, QString> hints_;
     Get get_;
     Set set_;
     std::vector<std::function<void(const Settings&)>> showers_;

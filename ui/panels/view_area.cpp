@@ -156,9 +156,11 @@ void ViewArea::refresh_scrubber() {
     use_count_->setEnabled(result->finished() && result->shown_iteration() != session_.document.settings().iterations);
     set_slider(iteration_.slider, 0, std::ssize(iterations) - 1,
                std::ranges::find(iterations, result->shown_iteration()) - iterations.begin());
-    iteration_.value->setText(QString("%1 of %2")
-                                  .arg(result->shown_iteration())
-                                  .arg(result->finished() ? result->iterations() : result->job.settings.iterations));
+    iteration_.value->setText(!result->finished() && result->last_seen.count == 0
+                                  ? "seeking"
+                                  : QString("%1 of %2")
+                                        .arg(result->shown_iteration())
+                                        .arg(result->finished() ? result->iterations() : result->last_seen.count));
 }
 
 void ViewArea::refresh_profile() {

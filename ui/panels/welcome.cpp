@@ -24,7 +24,7 @@ QWidget* make_welcome(Session& session, const Actions& actions, Dialogs& dialogs
     layout->addStretch(2);
     add(logo);
     add(title);
-    add(make_label("A TIFF stack and its PSF, together or one after the other. A folder goes to the batch.", "muted"));
+    add(make_label("A TIFF stack, and its PSF if you have one. A folder goes to the batch.", "muted"));
     layout->addSpacing(8);
     add(make_row({open, demo}));
     layout->addSpacing(16);

@@ -57,7 +57,10 @@ TEST_F(CommandLine, EveryOptionReachesTheSolver) {
 
 // Programs read these records, so whatever format 1 has held must stay, with its type.
 TEST_F(CommandLine, TheRecordKeepsEveryKeyOfFormatOne) {
-    const Json record = Json::parse(deconvolve({"--device=cpu", "--json"}).out).flatten();
+    const Json record = Json::parse(deconvolve({"--device=cpu", "--json", "--iterations=20", "--background=0",
+                                                "--saturation=none", "--psf-as-is"})
+                                        .out)
+                            .flatten();
     const Json released = Json::parse(std::ifstream(PARFOCAL_FIXTURES "/record-1.json")).flatten();
     ASSERT_GT(released.size(), 30U);
     for (const auto& [key, value] : released.items()) {
@@ -65,6 +68,70 @@ TEST_F(CommandLine, TheRecordKeepsEveryKeyOfFormatOne) {
         EXPECT_STREQ(record[key].type_name(), value.type_name()) << key;
     }
     EXPECT_EQ(record["/format"], 1);
+}
+
+TEST_F(CommandLine, ARecordRepeatsItsRunBitForBitAndKnowsItsInputs) {
+    ASSERT_EQ(parfocal({"simulate", "-o", "demo", "--shape=12,48,48"}).status, 0);
+    const Json first = Json::parse(
+        parfocal({"deconvolve", "demo/image.tif", "--na=1.3", "--immersion-index=1.515", "--emission-nm=520",
+                  "--crop=:,2:,:", "--voxel-size=0.21,,", "--check", "--device=cpu", "-o", "a.tif", "--json"})
+            .out);
+    const Finished again = parfocal({"deconvolve", "--settings", "a.tif.json", "-o", "b.tif"});
+    ASSERT_EQ(again.status, 0) << again.err;
+    for (const std::string ending : {".tif", "_trust.tif", "_residual.tif"})
+        EXPECT_TRUE(read_bytes(folder_ / ("a" + ending)) == read_bytes(folder_ / ("b" + ending))) << ending;
+    EXPECT_THAT(parfocal({"--version"}, "openssl sha256 demo/image.tif;").out,
+                HasSubstr(first["sha256"]["image"].get<std::string>()));
+
+    const Json other = Json::parse(
+        parfocal({"deconvolve", "cell.tif", "--iterations=2", "--check=false", "--settings=a.tif.json", "--json"}).out);
+    EXPECT_EQ(other["volumes"][0]["iterations"], 2);
+    EXPECT_EQ(other["warnings"].back()["code"], "input-changed");
+}
+
+TEST_F(CommandLine, SixteenBitsShareOneScaleAndNeverWrap) {
+    Image beads({.channels = 2, .shape = image_.shape()});
+    for (const Index c : {0, 1}) {
+        Volume bead(image_.shape());
+        copy(psf_.view(), bead.view().crop({2, 4, 7}, psf_.shape()));
+        for (float& value : bead.values()) value *= (c == 0 ? 6000.0F : 60000.0F) / psf_[middle(psf_.shape())];
+        beads.write({0, c}, bead.view());
+    }
+    write_image(folder_ / "beads.tif", beads);
+    const auto restore = [&](const char* type) {
+        return Json::parse(parfocal({"deconvolve", "beads.tif", "--psf=psf.tif", "--device=cpu", "--dtype", type, "-o",
+                                     std::string(type) + ".tif", "--json"})
+                               .out);
+    };
+    restore("float32");
+    const double scale = restore("uint16")["output_scale"];
+    EXPECT_LT(scale, 0.2);
+    const std::unique_ptr<Source> whole = open_image(folder_ / "uint16.tif");
+    EXPECT_EQ(whole->info().type, SampleType::Uint16);
+    for (const Index c : {0, 1}) {
+        const Volume exact = open_image(folder_ / "float32.tif")->read({0, c});
+        const Volume stored = whole->read({0, c});
+        for_each_point(exact.shape(), [&](const Point& at) { ASSERT_NEAR(stored[at], exact[at] * scale, 0.51); });
+    }
+}
+
+TEST_F(CommandLine, ADryRunWritesNothingAndAMissingPsfAsksForTheOptics) {
+    EXPECT_GT(Json::parse(deconvolve({"--dry-run", "--device=cpu", "--json"}).out)["peak_device_bytes"], 0);
+    expect_failure(parfocal({"deconvolve", "cell.tif"}), 2, "--na, --immersion-index, --emission-nm");
+}
+
+TEST_F(CommandLine, PsfsAreModelledMeasuredAndDistilled) {
+    expect_failure(parfocal({"psf", "model", "-o", "m.tif", "--na=1.4"}), 2, "--voxel-size");
+    ASSERT_EQ(parfocal({"psf", "model", "-o", "m.tif", "--shape=41,64,64", "--na=1.4", "--immersion-index=1.515",
+                        "--emission-nm=520", "--voxel-size=0.1,0.04,0.04"})
+                  .status,
+              0);
+    const Json measured = Json::parse(parfocal({"psf", "measure", "m.tif", "--json"}).out);
+    EXPECT_NEAR(measured["fwhm_um"][2], 0.211, 0.005);
+    EXPECT_NEAR(measured["centre"][1], 32, 1e-3);
+    const Json distilled = Json::parse(parfocal({"psf", "distill", "m.tif", "-o", "d.tif", "--json"}).out);
+    EXPECT_NEAR(distilled["fwhm_um"][2], 0.211, 0.005);
+    EXPECT_EQ(distilled["beads"].size(), 1U);
 }
 
 TEST_F(CommandLine, ExitStatusesTellWhoCanMendIt) {

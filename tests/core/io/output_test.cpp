@@ -10,7 +10,13 @@ using testing::ElementsAre;
 
 class Output : public testing::Test {
 protected:
-    void save(const fs::path& path, const OutputPolicy& policy) const { save_result(image_, {}, path, policy); }
+    void save(const fs::path& path, const OutputPolicy& policy) const {
+        const Source& image = image_;
+        ResultFiles files(path, image.info(), policy);
+        files.write({}, image.read({}).view());
+        Record record;
+        files.publish(record);
+    }
 
     TemporaryFolder folder_;
     fs::path path_ = folder_ / "out.tif";

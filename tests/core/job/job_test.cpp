@@ -16,16 +16,18 @@ constexpr Shape kSmall{6, 14, 18}, kSpot{3, 5, 5};
 Job plain_job() { return make_job(noisy_image(kSmall), lopsided_psf(kSpot), Engine::Cpu); }
 
 TEST(Job, APsfIsCentredOnItsPeakUnlessTakenAsItIs) {
-    Volume shifted({7, 9, 11});
-    copy(lopsided_psf(kSpot).view(), shifted.view().crop({0, 4, 1}, kSpot));
+    const Volume spot = simulated_psf(Modality::Confocal, 1.3);
+    Volume shifted({spot.shape().z + 4, spot.shape().y + 4, spot.shape().x + 6});
+    copy(spot.view(), shifted.view().crop({0, 4, 1}, spot.shape()));
     Job job = plain_job();
+    job.psfs = {in_memory(spot)};
     const Volume expected = solve(job).result.read({});
     job.psfs = {in_memory(shifted)};
     EXPECT_GT(relative_error(solve(job).result.read({}), expected), 0.1);
     job.settings.psf_as_is = false;
     const Outcome centred = solve(job);
     EXPECT_LT(relative_error(centred.result.read({}), expected), kAgreement);
-    EXPECT_EQ(centred.record.volumes.at(0).psf_origin, (Point{1, 6, 3}));
+    EXPECT_EQ(centred.record.psfs.at(0).steps.at(0), "centred on voxel 16, 36, 33 (Z, Y, X)");
 }
 
 TEST(Job, EachChannelAndTimeIsSolvedAloneWithItsOwnPsf) {

@@ -18,7 +18,22 @@ TEST(Settings, EveryValueSurvivesItsText) {
                            Engine::Cpu,
                            {{2, 5}, {}, {3, {}}},
                            {0, 2, 3, 4},
-                           {7}};
+                           {7},
+                           -3.5,
+                           false,
+                           ZCorrection::Flicker,
+                           true,
+                           SampleType::Uint16,
+                           Modality::TwoPhoton,
+                           1.1,
+                           1.33,
+                           1.4,
+                           0.8,
+                           2.5,
+                           12,
+                           {520, 610.5},
+                           {900},
+                           4};
     Settings copy;
     for (const Setting& setting : all_settings()) {
         EXPECT_NE(setting.format(unusual), setting.format({})) << setting.name;
@@ -38,6 +53,9 @@ TEST(Settings, AWrongValueNamesTheFlagAndChangesNothing) {
                                      {"background", "ten"},
                                      {"saturation", "0"},
                                      {"boundary", "mirror"},
+                                     {"background", "none"},
+                                     {"emission-nm", "0.52"},
+                                     {"emission-nm", "520,"},
                                      {"crop", "5:5,:,:"},
                                      {"crop", "0:4,0:4"},
                                      {"crop", "-1:,:,:"},

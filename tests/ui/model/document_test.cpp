@@ -30,6 +30,7 @@ TEST_F(Documents, EachStepSaysWhatItWaitsFor) {
     EXPECT_EQ(image_status(session).mark, Mark::Ready);
     EXPECT_EQ(psf_status(session).mark, Mark::Blocked);
     EXPECT_EQ(run_status(session).text, "Needs a PSF.");
+    EXPECT_THAT(psf_status(session).text.toStdString(), HasSubstr("NA, Immersion, Emission"));
     document.open_psf(write_psf());
     settle();
     EXPECT_THAT(run_status(session).text.toStdString(), testing::MatchesRegex("About .*, in 1 chunk\nNeeds .* of .*"));
@@ -139,9 +140,10 @@ TEST_F(Documents, MissingAndTooLargeVoxelsAreFlagged) {
     document.open_psf(folder / "point.tif");
     settle();
     EXPECT_THAT(image_status(session).cautions.join("").toStdString(), HasSubstr("voxel size is unknown"));
-    EXPECT_THAT(psf_status(session).cautions.join("").toStdString(), HasSubstr("Undersampled along X, Y, Z"));
+    EXPECT_THAT(image_status(session).cautions.join("").toStdString(), HasSubstr("undersampled along X, Y"));
+    EXPECT_THAT(psf_status(session).cautions.join("").toStdString(), HasSubstr("a single plane"));
     set("voxel-size", "0.3,0.1,0.1");
-    EXPECT_EQ(image_status(session).mark, Mark::Ready);
+    EXPECT_FALSE(image_status(session).cautions.join("").contains("unknown"));
 }
 
 TEST_F(Documents, APresetChangesTheSettingsButNotTheCrop) {
@@ -167,8 +169,12 @@ TEST_F(Documents, SettingsAndRecentFilesAreRemembered) {
 TEST_F(Documents, PreferencesOfFormat1OpenWhole) {
     std::filesystem::copy(PARFOCAL_FIXTURES "/preferences-1.ini", folder / "old.ini");
     const Preferences old(qt(to_utf8(folder / "old.ini")));
-    EXPECT_EQ(old.settings(),
-              (Settings{.method = Method::RichardsonLucy, .iterations = 35, .tv = 0.002, .device = "cpu"}));
+    EXPECT_EQ(old.settings(), (Settings{.method = Method::RichardsonLucy,
+                                        .iterations = 35,
+                                        .tv = 0.002,
+                                        .background = 0,
+                                        .saturation = kNeverSaturated,
+                                        .device = "cpu"}));
     EXPECT_EQ(old.recent_files(), (QStringList{"/data/клетка, 5 µm.tif", "/data/cell.tif"}));
     EXPECT_EQ(old.window("theme"), "light");
     write_bytes(folder / "broken.ini", "[General]\nsettings={\"form");

@@ -1,6 +1,7 @@
 #include "core/io/open.h"
 #include "core/job/json.h"
 #include "tests/support/program.h"
+#include "tests/support/reference.h"
 #include "tests/ui/rig/rig.h"
 
 namespace parfocal::test {
@@ -39,6 +40,17 @@ TEST_F(Running, EachKeptIterationIsWhatThatCountWouldGive) {
     EXPECT_EQ(result.changes.at({}).size(), 19U);
 }
 
+TEST_F(Running, AnAutomaticRunPlotsItsSearchAndKeepsOnlyItsFinalPass) {
+    session.document.open_demo();
+    settle();
+    set("iterations", "auto");
+    set("crop", "10:30,0:80,0:80");
+    const Result& result = run();
+    EXPECT_EQ(result.deviances.at({}).size(), result.record.volumes.at(0).deviances.size());
+    const Index half = result.iterations() / 2;
+    EXPECT_LT(relative_error(volume_of(*result.kept.at(half).find({})), expected(half)), kAgreement);
+}
+
 TEST_F(Running, StopKeepsTheEstimateOfThatMoment) {
     start_long_run();
     runs.stop();
@@ -57,7 +69,7 @@ TEST_F(Running, AChannelThatAStopCutOffIsNotCalledDeconvolved) {
     EXPECT_EQ(session.viewer.caption(1), QString("Run 1, %1 / 0 iterations").arg(runs.find(1)->iterations()));
     session.viewer.edit([](ViewState& state) { state.channels[0].visible = false; });
     EXPECT_EQ(session.viewer.caption(1), "Run 1, not deconvolved here");
-    EXPECT_THAT(codes(runs.find(1)->record.warnings), ElementsAre("stopped-early"));
+    EXPECT_THAT(codes(runs.find(1)->record.warnings), testing::Contains("stopped-early"));
 }
 
 TEST_F(Running, APreviewHoldsNoChannelFromEarlierSettings) {
@@ -117,6 +129,7 @@ TEST_F(Running, APreviewIsTheRunOfItsBoxAndFollowsTheSettings) {
 }
 
 TEST_F(Running, SavingWritesWhatIsShownAndNeverAnInput) {
+    set("psf-as-is", "true");
     run();
     const std::string before = read_bytes(folder / "cell.tif");
     runs.save(1, folder / "cell.tif");
@@ -170,7 +183,8 @@ TEST(Watching, KeepsNoMoreThanItsBudget) {
             Watcher watcher(job, room * job.result_info().bytes(), true);
             Index kept = 0;
             for (Index number = 1; number <= iterations; ++number) {
-                const auto glimpse = watcher.look({.number = number, .read = [](const Point&, View) {}});
+                const auto glimpse =
+                    watcher.look({.number = number, .count = iterations, .read = [](const Point&, View) {}});
                 kept += glimpse && glimpse->keep ? 1 : 0;
             }
             EXPECT_LE(kept, room);
@@ -247,8 +261,9 @@ TEST_F(Queueing, CancelLeavesNoFile) {
 
 struct Lessons : testing::Test, Rig {
     const Lesson& restore(double photons, double aperture_error, Index iterations) {
-        session.lesson.set_setup(
-            {{.shape = {16, 48, 48}, .peak_photons = photons}, aperture_error, {.iterations = iterations}});
+        session.lesson.set_setup({{.shape = {16, 48, 48}, .peak_photons = photons},
+                                  aperture_error,
+                                  {.iterations = iterations, .background = 0}});
         settle();
         return session.lesson;
     }

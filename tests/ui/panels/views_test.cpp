@@ -105,7 +105,7 @@ TEST_F(Views, TheWipeShowsEachLayerOnItsSide) {
     const Point left{state.cursor.z, 20, 10};
     const Point right{state.cursor.z, 20, 36};
     const int raw = grey(view("XY", 0), left);
-    type("Black level", "-1000000");
+    type("Black level", "-1e9");
     EXPECT_EQ(grey(view("XY", 0), left), raw);
     click("Wipe");
     EXPECT_EQ(grey(view(), left), raw);
@@ -160,7 +160,7 @@ TEST_F(Views, NumbersAreTypedWithACommaAndStoredWithAPoint) {
     click("Image step");
     type("Voxel size Z", "0,45");
     type("Iterations", "2,5");
-    EXPECT_THAT(error(), HasSubstr("Iterations cannot be '2,5', so it stays as it was. Give a whole number"));
+    EXPECT_THAT(error(), HasSubstr("Iterations cannot be '2,5', so it stays as it was. Give auto, or a whole number"));
     EXPECT_EQ(find<QAbstractSpinBox>("Iterations").text(), "20");
     EXPECT_EQ(find<QAbstractSpinBox>("Regularization").text(), "0,0025");
     session.runs.save(run().id, folder / "out.tif");

@@ -54,6 +54,7 @@ TEST_F(Workflow, OpenPreviewRunStopCompareAndSave) {
     pick(write_psf("psf.tif"));
     settle();
 
+    type("Iterations", "20");
     click("Preview box");
     drag(view(), {0, 5.5, 8.5}, {0, 30.5, 40.5});
     type("Regularization", "0.004");
@@ -95,6 +96,52 @@ TEST_F(Workflow, OpenPreviewRunStopCompareAndSave) {
         identical(read_volume(folder / "first.tif"), from_command_line({"--tv", "0.004", "--iterations", "7"})));
     EXPECT_TRUE(identical(read_volume(folder / "second.tif"),
                           from_command_line({"--tv", "0.004", "--iterations", std::to_string(stopped_at)})));
+}
+
+TEST_F(Workflow, AModelledPsfAndACheckedResult) {
+    const Simulation simulation = simulate({.shape = {16, 64, 64}, .peak_photons = 300});
+    write_image(folder / "cell.tif", Image("", simulation.image, simulation.voxel_um));
+    drop({folder / "cell.tif"});
+    settle();
+    choose("Microscope", "Widefield");
+    type("NA", "1.3");
+    type("Immersion", "1.515");
+    EXPECT_EQ(text("PSF status"), "Open a PSF, or give for a model: Emission.");
+    type("Emission", "520");
+    click("Check the result");
+    click("Deconvolve");
+    settle();
+    EXPECT_THAT(text("PSF status"), HasSubstr("NA 1.3 at 520 nm"));
+    EXPECT_THAT(text("Findings"), HasSubstr("Resolution: lateral"));
+    EXPECT_EQ(all("Automatic stop").size(), 1U);
+    const QImage plain = view("XY", 1).grab().toImage();
+    choose("Check", "Show the trust map");
+    EXPECT_NE(view("XY", 1).grab().toImage(), plain);
+    EXPECT_THAT(text("Position and value"), HasSubstr("Noise: ±"));
+    session.runs.save(1, folder / "window.tif");
+    click("Methods");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(), HasSubstr("widefield, NA 1.3"));
+    settle();
+    ASSERT_EQ(run_program("parfocal", {"deconvolve", "--settings", "window.tif.json", "--device=cpu", "-o", "cli.tif"},
+                          folder.path())
+                  .status,
+              0);
+    for (const std::string ending : {".tif", "_trust.tif"})
+        EXPECT_TRUE(read_bytes(folder / ("window" + ending)) == read_bytes(folder / ("cli" + ending))) << ending;
+}
+
+TEST_F(Workflow, APsfIsMadeFromBeads) {
+    const Simulation beads =
+        simulate({.shape = {30, 200, 200}, .specimen = Specimen::Beads, .modality = Modality::Confocal});
+    write_image(folder / "beads.tif", Image("", beads.image, kVoxelUm));
+    drop({write_stack("cell.tif")});
+    settle();
+    click("From beads");
+    pick(folder / "beads.tif");
+    pick(folder / "made.tif");
+    settle();
+    EXPECT_EQ(text("PSF status"), "made.tif");
+    EXPECT_TRUE(session.document.complete());
 }
 
 TEST_F(Workflow, ACropIsDraggedOrTyped) {

@@ -33,6 +33,7 @@ std::filesystem::path Rig::write_psf(const std::string& name, const Shape& shape
 void Rig::open(Index channels, Index times) {
     session.document.open_image(write_stack("cell.tif", channels, times));
     session.document.open_psf(write_psf());
+    set("iterations", "20");
     settle();
 }
 

@@ -23,7 +23,7 @@ public:
     /// Every volume differs from every other.
     std::filesystem::path write_stack(const std::string& name, Index channels = 1, Index times = 1) const;
     std::filesystem::path write_psf(const std::string& name = "bead.tif", const Shape& shape = {5, 7, 7}) const;
-    /// Opens a new stack with a PSF, and waits.
+    /// Opens a new stack with a PSF, sets 20 iterations, and waits.
     void open(Index channels = 1, Index times = 1);
     /// As a flag would.
     void set(const std::string& setting, const std::string& value);

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/deconv/richardson_lucy.h"
+
+namespace parfocal {
+
+/// Solves with one voxel in 16 hidden, until the estimate predicts those voxels worse again, or for `most` iterations.
+/// Returns their mean Poisson deviance, in the image's units, after iteration 1, 2 and so on.
+/// `go_on` sees each as it comes, and may end the search. `problem` must be judged; `data` ends as it began.
+std::vector<double> search_for_stop(Workspace& workspace, const Problem& problem, const Psf& psf, Measurement& data,
+                                    const Parameters& parameters, Index most,
+                                    const std::function<bool(RichardsonLucy&, double deviance)>& go_on);
+
+/// The iteration with the least deviance, where each costs a little: the curve's floor is wide and flat, and the true
+/// error is least at its near end.
+Index best_iteration(const std::vector<double>& deviances, const Parameters& parameters);
+
+}  // namespace parfocal

@@ -1,0 +1,1 @@
+parfocal_module(filters PUBLIC parfocal::compute)

@@ -1,0 +1,61 @@
+#include "core/filters/plane_levels.h"
+
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "core/image/statistics.h"
+
+namespace parfocal {
+
+PlaneLevels::PlaneLevels(const Volume& image, double dark) : dark_(dark) {
+    const Shape& shape = image.shape();
+    const Index row_step = divide_up(shape.y, 256);
+    for (Index z = 0; z < shape.z; ++z) {
+        Statistics found;
+        for (Index y = 0; y < shape.y; y += row_step)
+            found.add(std::span(image.view().row(z, y), static_cast<std::size_t>(shape.x)));
+        logs_.push_back(std::log(found.sum / static_cast<double>(found.finite) - dark));
+    }
+    const auto count = static_cast<double>(shape.z);
+    const double mean = std::reduce(logs_.begin(), logs_.end()) / count;
+    if (shape.z < 5 || !std::isfinite(mean)) {
+        logs_.clear();
+        return;
+    }
+    double zz = 0, zl = 0, ll = 0;
+    for (Index z = 0; z < shape.z; ++z) {
+        const double along = static_cast<double>(z) - (count - 1) / 2;
+        zz += along * along;
+        zl += along * (logs_[z] - mean);
+        ll += (logs_[z] - mean) * (logs_[z] - mean);
+    }
+    slope_ = zl / zz;
+    explained_ = ll > 0 ? zl * zl / (zz * ll) : 0;
+}
+
+double PlaneLevels::steady_loss() const {
+    return slope_ < 0 && explained_ > 0.93 ? 1 - std::exp(slope_ * static_cast<double>(logs_.size() - 1)) : 0;
+}
+
+void PlaneLevels::correct(Volume& image, bool bleaching) const {
+    const Index planes = std::ssize(logs_);
+    // Mirrored at the ends, with the slope running on.
+    const auto level = [&](Index z) {
+        const Index end = std::clamp<Index>(z, 0, planes - 1);
+        return z == end ? logs_[z]
+                        : logs_[end - (z - end) + (z > end ? 1 : -1)] +
+                              slope_ * static_cast<double>(2 * (z - end) - (z > end ? 1 : -1));
+    };
+    for (Index z = 0; z < planes; ++z) {
+        // A parabola through nine planes (Savitzky-Golay) follows the specimen, but not the lamp.
+        constexpr std::array kWeights{59, 54, 39, 14, -21};
+        double curve = 0;
+        for (Index step = -4; step <= 4; ++step) curve += kWeights[std::abs(step)] * level(z + step) / 231;
+        const double gain = std::exp(curve - logs_[z] - (bleaching ? slope_ * static_cast<double>(z) : 0));
+        for (float& value : std::span(image.view().row(z, 0), static_cast<std::size_t>(image.view().plane_stride)))
+            value = static_cast<float>(dark_ + gain * (value - dark_));
+    }
+}
+
+}  // namespace parfocal

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "core/image/volume.h"
+
+namespace parfocal {
+
+/// How the mean brightness of a stack's planes runs along Z. A widefield lens passes the same light at any focus, so
+/// there a steady fall is bleaching, and a jump from plane to plane is the lamp's flicker.
+class PlaneLevels {
+public:
+    /// `dark` is the level without light. Voxels that are NaN are left out.
+    PlaneLevels(const Volume& image, double dark);
+
+    /// The share of the light that is lost from the first plane to the last, if it falls steadily; otherwise zero.
+    double steady_loss() const;
+    /// Scales each plane above `dark`: onto the curve through its neighbours, and with `bleaching` also up to the
+    /// first plane's level by a fitted exponential.
+    void correct(Volume& image, bool bleaching) const;
+
+private:
+    double dark_;
+    std::vector<double> logs_;  ///< Empty if a plane has no light, or there are too few.
+    double slope_ = 0, explained_ = 0;
+};
+
+}  // namespace parfocal

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/image/volume.h"
+
+namespace parfocal {
+
+/// Filters with 1/4, 1/2, 1/4 along each axis, `passes` times. The edges repeat.
+Volume smoothed(Volume volume, int passes = 1);
+
+}  // namespace parfocal

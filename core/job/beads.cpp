@@ -1,0 +1,31 @@
+#include "core/job/beads.h"
+
+#include "core/filters/camera.h"
+#include "core/image/host_memory.h"
+#include "core/image/statistics.h"
+#include "core/io/open.h"
+#include "core/job/result_files.h"
+
+namespace parfocal {
+
+BeadOutcome distil_file(const BeadJob& job, OutputPolicy policy, const Monitor& monitor) {
+    const std::unique_ptr<Source> source = open_image(job.beads);
+    const ImageInfo& info = source->info();
+    require_host_memory(3 * voxels(info.shape) * sizeof(float), "Distilling " + info.name);
+    DistilOptions options{info.name, overridden(info.calibration.voxel_um, job.voxel_size), job.bead_um};
+    BeadOutcome outcome;
+    std::vector<Volume> psfs;
+    for (Index c = 0; c < info.channels; ++c) {
+        Volume stack = source->read({0, c});
+        if (c == 0) outcome.overview = project_maximum(stack.view(), kAxisZ);
+        options.saturation = find_ceiling(stack, info.type);
+        Distilled distilled = distil_psf(std::move(stack), options, monitor);
+        psfs.push_back(std::move(distilled.psf));
+        outcome.beads.push_back(std::move(distilled.beads));
+    }
+    policy.inputs.push_back(job.beads);
+    save_centred(psfs, options.voxel_um, job.output, policy);
+    return outcome;
+}
+
+}  // namespace parfocal

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/image/source.h"
+#include "core/io/output_file.h"
+#include "core/psf/distil.h"
+
+namespace parfocal {
+
+struct BeadJob {
+    std::filesystem::path beads, output;
+    double bead_um = 0;
+    VoxelSize voxel_size;  ///< In place of the file's.
+};
+
+struct BeadOutcome {
+    std::vector<std::vector<Bead>> beads;  ///< For each channel.
+    Volume overview;                       ///< The first channel's maximum projection.
+};
+
+/// Distils a PSF from each channel of a file of beads, and saves them as one file.
+BeadOutcome distil_file(const BeadJob& job, OutputPolicy policy, const Monitor& monitor = {});
+
+}  // namespace parfocal

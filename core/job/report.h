@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "core/job/record.h"
+
+// A record in words.
+namespace parfocal {
+
+/// A paragraph for a paper's methods, and then its references.
+std::string methods_text(const Record& record);
+
+/// "0.31 µm before and 0.2 µm after laterally, ..."; empty if the volume was not checked.
+std::string resolution_text(const Record::Solved& volume, const VoxelSize& voxel_um);
+
+}  // namespace parfocal

@@ -1,0 +1,56 @@
+#include "core/psf/back_projector.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/compute/fourier.h"
+#include "core/psf/measure.h"
+#include "core/psf/prepare.h"
+
+namespace parfocal {
+
+Psf with_back_projector(const Psf& psf) {
+    constexpr double kGainAtCutoff = 0.2;
+    constexpr int kOrder = 8;
+    const Shape& size = psf.values.shape();
+    const Zyx<std::optional<double>> measured = psf_widths(psf.values, psf.origin);
+    Zyx<double> widths;
+    Shape box, grid;
+    Point origin, corner;
+    for (int axis = 0; axis < 3; ++axis) {
+        widths[axis] = measured[axis].value_or(static_cast<double>(size[axis]));
+        // The projector rings for a few widths.
+        const Index reach = measured[axis] ? std::llround(4 * widths[axis]) : 0;
+        origin[axis] = std::max(psf.origin[axis], reach);
+        corner[axis] = origin[axis] - psf.origin[axis];
+        box[axis] = std::max(corner[axis] + size[axis], origin[axis] + reach + 1);
+        grid[axis] = box[axis] + box[axis] / 2;
+    }
+    Psf padded{Volume(box), origin};
+    copy(psf.values.view(), padded.values.view().crop(corner, size));
+
+    // Not conjugated, since back-projection does that.
+    Fourier filter(padded.values.view(), grid, origin);
+    const auto radius_of = [&](const Point& at) {
+        const Zyx<double> cycles = filter.frequency(at);
+        return std::hypot(cycles.z * widths.z, cycles.y * widths.y, cycles.x * widths.x);
+    };
+    // Damped by what the lens passes half way to the cutoff: much less overshoots, and much more gains nothing.
+    double power = 0, count = 0;
+    for_each_point(filter.grid, [&](const Point& at) {
+        if (radius_of(at) > 0.5) return;
+        power += std::norm(filter[at]);
+        ++count;
+    });
+    const double damping = std::clamp(0.5 * power / count, 0.02, 0.15);
+    for_each_point(filter.grid, [&](const Point& at) {
+        const double radius = radius_of(at);
+        const double butterworth =
+            std::sqrt(1 + (1 / (kGainAtCutoff * kGainAtCutoff) - 1) * std::pow(radius, 2 * kOrder));
+        filter[at] /= static_cast<float>((std::norm(filter[at]) + damping) * butterworth);
+    });
+    padded.back_projector = prepare_psf(filter.inverse(box, origin), true, "that back-projects").values;
+    return padded;
+}
+
+}  // namespace parfocal

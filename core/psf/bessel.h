@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cmath>
+
+namespace parfocal {
+
+/// Of the first kind. std::cyl_bessel_j is missing from Apple's standard library.
+inline double bessel_j(int order, double x) {
+#ifdef _WIN32
+    return _jn(order, x);
+#else
+    return jn(order, x);
+#endif
+}
+
+}  // namespace parfocal

@@ -1,0 +1,236 @@
+#include "core/psf/distil.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "core/compute/fourier.h"
+#include "core/image/smooth.h"
+#include "core/psf/prepare.h"
+#include "core/psf/refine.h"
+#include "core/psf/resample.h"
+
+namespace parfocal {
+namespace {
+
+using Verdict = Bead::Verdict;
+
+constexpr std::size_t kMostBeads = 2000;
+
+double median(std::vector<double> values) {
+    const auto half = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, half);
+    return *half;
+}
+
+class BeadField {
+public:
+    BeadField(Volume stack, const DistilOptions& options) : options_(options), stack_(std::move(stack)) {
+        std::vector<double> sample;
+        const std::span<float> values = stack_.values();
+        for (std::size_t i = 0; i < values.size(); i += values.size() >> 17 | 1) {
+            if (std::isfinite(values[i])) sample.push_back(values[i]);
+        }
+        background_ = sample.empty() ? 0 : static_cast<float>(median(sample));
+        for (float& value : values) value = std::isfinite(value) ? value - background_ : 0;
+        calm_ = smoothed(stack_, 2);
+        find_beads();
+        if (beads_.empty()) throw no_bead("No bead was found in it.");
+        for (Bead& bead : beads_) bead.verdict = judge(bead);
+        reject_bright_ones();
+    }
+
+    const std::vector<Bead>& beads() const { return beads_; }
+
+    Error no_bead(const std::string& why) const {
+        return {Fault::File, fmt::format("No PSF can be made from {}. {}", options_.name, why),
+                "Image well separated beads, below saturation, with some planes above and below them."};
+    }
+
+    Volume average(const Monitor& monitor) const {
+        const Shape& shape = stack_.shape();
+        std::vector<double> depths;
+        for (const Bead& bead : beads_) {
+            if (bead.verdict == Verdict::Used)
+                depths.push_back(static_cast<double>(std::min(bead.place.z, shape.z - 1 - bead.place.z)));
+        }
+        const Shape size{2 * std::min<Index>(std::llround(median(depths)), std::llround(6 * widths_.z)) + 1,
+                         2 * std::llround(reach_ * widths_.y) + 1, 2 * std::llround(reach_ * widths_.x) + 1};
+        Volume sum(size);
+        Volume weights(size);
+        for (const Bead& bead : beads_) {
+            if (bead.verdict != Verdict::Used) continue;
+            monitor.report({"Averaging the beads",
+                            static_cast<double>(&bead - beads_.data()) / static_cast<double>(beads_.size())});
+            const Box box = box_around(bead.place, {size.z + 4, size.y + 4, size.x + 4}, shape);
+            Volume part(box.shape);
+            copy(stack_.view().crop(box.origin, box.shape), part.view());
+            Zyx<double> centre = fine_centre(calm_, bead.place);
+            for (int axis = 0; axis < 3; ++axis) centre[axis] -= static_cast<double>(box.origin[axis]);
+            const Volume aligned = resample(part, centre, {1, 1, 1}, size, middle(size));
+            // Where a bead's box leaves the stack, the others stand in for it.
+            const Volume inside = resample(Volume(box.shape, calm_[bead.place]), centre, {1, 1, 1}, size, middle(size));
+            for_each_point(size, [&](const Point& at) {
+                sum[at] += aligned[at];
+                weights[at] += inside[at];
+            });
+        }
+        for_each_point(size, [&](const Point& at) { sum[at] = weights[at] > 0 ? sum[at] / weights[at] : 0; });
+        return sum;
+    }
+
+private:
+    /// In widths of a bead's image.
+    double distance(const Point& a, const Point& b, bool with_depth) const {
+        const auto along = [&](int axis) { return static_cast<double>(a[axis] - b[axis]) / widths_[axis]; };
+        return std::hypot(with_depth ? along(kAxisZ) / 3 : 0, along(kAxisY), along(kAxisX));
+    }
+
+    Zyx<double> widths_at(const Volume& volume, const Point& place) const {
+        Zyx<double> widths;
+        for (int axis = 0; axis < 3; ++axis) {
+            Index count = 1;
+            for (const Index way : {-1, 1}) {
+                Point at = place;
+                for (at[axis] += way;
+                     at[axis] >= 0 && at[axis] < volume.shape()[axis] && volume[at] > volume[place] / 2;
+                     at[axis] += way)
+                    ++count;
+            }
+            widths[axis] = static_cast<double>(count);
+        }
+        return widths;
+    }
+
+    void find_beads() {
+        std::vector<double> deviations;
+        for (std::size_t i = 0; i < calm_.values().size(); i += calm_.values().size() >> 17 | 1)
+            deviations.push_back(std::abs(calm_.values()[i]));
+        const double floor = 12 * median(deviations);
+        const double least = std::max(floor, 0.02 * std::ranges::max(calm_.values()));
+        std::vector<Point> peaks;
+        for_each_point(calm_.shape(), [&](const Point& at) {
+            if (calm_[at] <= least) return;
+            const Box near = box_around(at, {3, 3, 3}, calm_.shape());
+            bool highest = true;
+            for_each_point(near.shape, [&](const Point& k) {
+                highest = highest && calm_.view().crop(near.origin, near.shape)[k] <= calm_[at];
+            });
+            // A hot pixel is all in one voxel.
+            if (highest && stack_[at] < 25 * calm_[at]) peaks.push_back(at);
+        });
+        if (peaks.empty()) return;
+        std::ranges::stable_sort(peaks, std::greater(), [&](const Point& at) { return calm_[at]; });
+        peaks.resize(std::min(peaks.size(), 10 * kMostBeads));
+        widths_ = widths_at(calm_, peaks.front());
+        for (const Point& peak : peaks) {
+            // A bead's rings and side lobes have maxima of their own.
+            const auto owns = [&](const Bead& bead) {
+                const double apart = distance(peak, bead.place, true);
+                return apart < 0.7 || (apart < 5 && calm_[peak] < 0.25 * calm_[bead.place]);
+            };
+            if (beads_.size() < kMostBeads && std::ranges::none_of(beads_, owns)) beads_.push_back({peak});
+        }
+        const float typical = calm_[beads_[std::min<std::size_t>(beads_.size() / 4, 5)].place];
+        std::erase_if(beads_, [&](const Bead& bead) { return calm_[bead.place] < 0.15 * typical; });
+        for (int axis = 0; axis < 3; ++axis) {
+            std::vector<double> all(beads_.size());
+            std::ranges::transform(beads_, all.begin(),
+                                   [&](const Bead& bead) { return widths_at(calm_, bead.place)[axis]; });
+            widths_[axis] = median(all);
+        }
+        // As wide a box as leaves half of the beads to themselves, but no less than holds the first rings.
+        std::vector<double> gaps(beads_.size());
+        std::ranges::transform(beads_, gaps.begin(), [&](const Bead& bead) { return gap(bead); });
+        reach_ = std::clamp(median(gaps) / 2, 2.0, 8.0);
+    }
+
+    /// To the nearest other bead, seen from above.
+    double gap(const Bead& bead) const {
+        double least = 1e9;
+        for (const Bead& other : beads_)
+            least = &other == &bead ? least : std::min(least, distance(bead.place, other.place, false));
+        return least;
+    }
+
+    Verdict judge(const Bead& bead) const {
+        const Shape& shape = stack_.shape();
+        const Box core = box_around(bead.place, {3, 5, 5}, shape);
+        bool saturated = false;
+        for_each_point(core.shape, [&](const Point& at) {
+            saturated =
+                saturated || (options_.saturation &&
+                              stack_.view().crop(core.origin, core.shape)[at] + background_ >= *options_.saturation);
+        });
+        if (saturated) return Verdict::Saturated;
+        const Zyx<double> own = widths_at(calm_, bead.place);
+        for (int axis = 0; axis < 3; ++axis) {
+            const auto room = static_cast<double>(std::min(bead.place[axis], shape[axis] - 1 - bead.place[axis]));
+            if (shape[axis] > 1 && room < (axis == kAxisZ ? 1 : 2) * widths_[axis]) return Verdict::AtEdge;
+        }
+        const bool wide = own.y > 1.25 * widths_.y + 1 || own.x > 1.25 * widths_.x + 1;
+        return wide || gap(bead) < 1.4 * reach_ + 1 ? Verdict::Clump : Verdict::Used;
+    }
+
+    /// Two beads that touch look like one, but are twice as bright.
+    void reject_bright_ones() {
+        std::vector<double> heights;
+        for (const Bead& bead : beads_) {
+            if (bead.verdict == Verdict::Used) heights.push_back(calm_[bead.place]);
+        }
+        if (heights.empty())
+            throw no_bead(
+                fmt::format("Each of its {} beads is saturated, at the edge or too near another.", beads_.size()));
+        const double typical = median(heights);
+        for (Bead& bead : beads_) {
+            if (bead.verdict == Verdict::Used && calm_[bead.place] > 1.6 * typical) bead.verdict = Verdict::Clump;
+        }
+    }
+
+    const DistilOptions& options_;
+    Volume stack_, calm_;
+    float background_ = 0;
+    std::vector<Bead> beads_;
+    Zyx<double> widths_;
+    double reach_ = 0;
+};
+
+/// Divides by the transform of a solid sphere, but gives up where that passes little.
+Volume without_sphere(const Volume& psf, double diameter_um, const VoxelSize& voxel_um) {
+    Fourier spectrum(psf.view(), psf.shape());
+    for_each_point(spectrum.grid, [&](const Point& at) {
+        const Zyx<double> cycles = spectrum.frequency(at);
+        const double u =
+            1e-3 + std::numbers::pi * diameter_um *
+                       std::hypot(cycles.z / voxel_um.z.value_or(1), cycles.y / *voxel_um.y, cycles.x / *voxel_um.x);
+        const double passed = 3 * (std::sin(u) - u * std::cos(u)) / (u * u * u);
+        spectrum[at] *= static_cast<float>(passed / (passed * passed + 0.05 * (1 - passed) * (1 - passed)));
+    });
+    return spectrum.inverse(psf.shape(), {});
+}
+
+}  // namespace
+
+std::string verdict_name(Verdict verdict) {
+    return std::array{"used", "at the edge", "saturated", "clump"}.at(static_cast<std::size_t>(verdict));
+}
+
+Distilled distil_psf(Volume stack, const DistilOptions& options, const Monitor& monitor) {
+    const VoxelSize& size = options.voxel_um;
+    if (options.bead_um > 0 && (!size.x || !size.y || (!size.z && stack.shape().z > 1))) {
+        throw Error(Fault::Usage,
+                    fmt::format("{} does not give its whole voxel size, which the beads' size needs.", options.name),
+                    "Give it with --voxel-size.");
+    }
+    monitor.report({"Finding the beads"});
+    const BeadField field(std::move(stack), options);
+    Volume psf = field.average(monitor);
+    if (options.bead_um > 0) psf = without_sphere(psf, options.bead_um, size);
+    remove_pedestal(psf, Pedestal(psf, middle(psf.shape())));
+    return {prepare_psf(std::move(psf), true, "from " + options.name).values, field.beads()};
+}
+
+}  // namespace parfocal

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/image/image_info.h"
+#include "core/image/monitor.h"
+#include "core/image/volume.h"
+
+namespace parfocal {
+
+struct Bead {
+    enum class Verdict : std::uint8_t { Used, AtEdge, Saturated, Clump };
+
+    Point place;
+    Verdict verdict = Verdict::Used;
+};
+
+/// "used", "at the edge", "saturated", "clump"
+std::string verdict_name(Bead::Verdict verdict);
+
+struct DistilOptions {
+    std::string name;  ///< Of the stack, for messages.
+    VoxelSize voxel_um;
+    double bead_um = 0;  ///< The diameter. Zero leaves the beads' size in the PSF.
+    std::optional<double> saturation;
+};
+
+struct Distilled {
+    Volume psf;  ///< Sums to 1, centred on shape / 2.
+    std::vector<Bead> beads;
+};
+
+/// Finds the beads of a stack, aligns and averages the single, whole and unsaturated ones, and takes their size out.
+Distilled distil_psf(Volume stack, const DistilOptions& options, const Monitor& monitor = {});
+
+}  // namespace parfocal

@@ -1,0 +1,169 @@
+#include "core/psf/refine.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/image/smooth.h"
+#include "core/image/statistics.h"
+#include "core/image/text.h"
+#include "core/psf/prepare.h"
+#include "core/psf/resample.h"
+
+namespace parfocal {
+namespace {
+
+/// Past this, one of the two voxel sizes is surely mislabelled.
+constexpr double kMostResampling = 8;
+
+/// Fourier tools put a PSF's centre at voxel 0, with the rest wrapped around.
+bool unwrap(Psf& psf) {
+    const Shape shape = psf.values.shape();
+    Point shift;
+    for (int axis = 0; axis < 3; ++axis) {
+        Point next = psf.origin, last = psf.origin;
+        next[axis] = 1;
+        last[axis] = shape[axis] - 1;
+        if (psf.origin[axis] == 0 && shape[axis] > 3 && psf.values[last] > 0.5F * psf.values[next] &&
+            psf.values[last] > 0)
+            shift[axis] = shape[axis] / 2;
+    }
+    if (shift == Point{}) return false;
+    Volume centred(shape);
+    for_each_point(shape, [&](const Point& at) {
+        centred[{(at.z + shift.z) % shape.z, (at.y + shift.y) % shape.y, (at.x + shift.x) % shape.x}] = psf.values[at];
+    });
+    psf = prepare_psf(std::move(centred), false, {});
+    return true;
+}
+
+Zyx<double> resampling_steps(const Shape& shape, const VoxelSize& own, const VoxelSize& image, const std::string& name,
+                             const Monitor& monitor) {
+    Zyx<double> step{1, 1, 1};
+    for (int axis = 0; axis < 3; ++axis) {
+        if (!own[axis] || !image[axis] || shape[axis] == 1) continue;
+        const double ratio = *image[axis] / *own[axis];
+        if (std::abs(ratio - 1) > 0.02) step[axis] = ratio;
+    }
+    if (step == Zyx<double>{1, 1, 1}) return step;
+    const std::string sizes = fmt::format("The PSF {} has voxels of {} and the image of {}.", name,
+                                          format_voxel_size(own), format_voxel_size(image));
+    if (std::max({step.z, step.y, step.x}) > kMostResampling ||
+        std::min({step.z, step.y, step.x}) < 1 / kMostResampling) {
+        throw Error(Fault::File,
+                    fmt::format("{} They differ over {} times, so one is likely mislabelled.", sizes, kMostResampling),
+                    "Correct the voxel size, or use the PSF as it is (--psf-as-is).");
+    }
+    monitor.warn({"psf-voxel-size", sizes + " It is resampled. If one of the two is mislabelled, correct it."});
+    return step;
+}
+
+void check_edges(const Psf& psf, const std::string& name, const Monitor& monitor) {
+    const Shape& shape = psf.values.shape();
+    for (int axis = 0; axis < 3; ++axis) {
+        Point first = psf.origin, last = psf.origin;
+        first[axis] = 0;
+        last[axis] = shape[axis] - 1;
+        const double share = std::max(psf.values[first], psf.values[last]) / psf.values[psf.origin];
+        if (shape[axis] == 1 || share < 0.1) continue;
+        return monitor.warn({"psf-cut-off", fmt::format("The PSF {} is cut off along {}, where it still has {:.0f} % "
+                                                        "of its peak. Use a larger stack around the bead.",
+                                                        name, "ZYX"[axis], 100 * share)});
+    }
+}
+
+void centre_and_resample(RefinedPsf& refined, const Zyx<double>& step) {
+    Psf& psf = refined.psf;
+    Zyx<double> centre = fine_centre(psf.values, psf.origin);
+    Shape shape;
+    Point origin;
+    bool shifted = false;
+    for (int axis = 0; axis < 3; ++axis) {
+        // Interpolation blurs a little, which so small a shift does not repay.
+        if (std::abs(centre[axis] - std::round(centre[axis])) < 0.1) centre[axis] = std::round(centre[axis]);
+        shifted = shifted || centre[axis] != std::round(centre[axis]);
+        origin[axis] = static_cast<Index>((centre[axis] + 0.5) / step[axis]);
+        shape[axis] =
+            origin[axis] + 1 +
+            static_cast<Index>((static_cast<double>(psf.values.shape()[axis]) - 0.5 - centre[axis]) / step[axis]);
+    }
+    refined.steps.push_back(
+        fmt::format("centred on voxel {:.4g}, {:.4g}, {:.4g} (Z, Y, X)", centre.z, centre.y, centre.x));
+    const bool scaled = step != Zyx<double>{1, 1, 1};
+    if (scaled)
+        refined.steps.push_back(
+            fmt::format("resampled to voxels {:.3g}, {:.3g}, {:.3g} times as large", step.z, step.y, step.x));
+    if (shifted || scaled) psf.values = resample(psf.values, centre, step, shape, origin);
+    for (float& value : psf.values.values()) value = std::max(value, 0.0F);
+    psf = {prepare_psf(std::move(psf.values), true, "that was centred").values, origin};
+}
+
+}  // namespace
+
+Pedestal::Pedestal(const Volume& values, const Point& peak) {
+    const Shape& shape = values.shape();
+    std::vector<double> edge;
+    for_each_point({1, shape.y, shape.x}, [&](const Point& at) {
+        const bool outermost = at.y == 0 || at.x == 0 || at.y == shape.y - 1 || at.x == shape.x - 1;
+        const bool far = std::hypot(at.y - peak.y, at.x - peak.x) >=
+                         static_cast<double>(std::max<Index>(std::min(shape.y, shape.x) / 2, 4));
+        if (outermost && far) edge.push_back(values[{peak.z, at.y, at.x}]);
+    });
+    if (edge.size() < 8) return;
+    // Another bead may lie on the edge.
+    std::ranges::sort(edge);
+    const double limit = edge[edge.size() / 2] + 4 * (edge[edge.size() * 9 / 10] - edge[edge.size() / 10]);
+    std::erase_if(edge, [limit](double value) { return value > limit; });
+    for (const double value : edge) level += value / static_cast<double>(edge.size());
+    for (const double value : edge) noise += (value - level) * (value - level) / static_cast<double>(edge.size());
+    noise = std::sqrt(noise);
+}
+
+void remove_pedestal(Volume& values, const Pedestal& pedestal) {
+    for (float& value : values.values()) value -= static_cast<float>(pedestal.level);
+    // Clipping the noise at zero would leave a new pedestal. Two passes leave a seventh of it, or in a plane a quarter.
+    const Volume calm = smoothed(values, 2);
+    const double least = 3.5 * pedestal.noise * (values.shape().z > 1 ? 0.143 : 0.273);
+    for_each_point(values.shape(), [&](const Point& at) {
+        // Where the light is faint, its smoothed value is the better guess.
+        values[at] = calm[at] <= least ? 0 : calm[at] < 2 * pedestal.noise ? calm[at] : std::max(values[at], 0.0F);
+    });
+}
+
+RefinedPsf refine_psf(Volume values, const VoxelSize& own_voxel_um, const VoxelSize& image_voxel_um,
+                      const std::string& name, const Monitor& monitor) {
+    const double sum = statistics(values).sum;
+    RefinedPsf refined{prepare_psf(std::move(values), false, name)};
+    Psf& psf = refined.psf;
+    if (unwrap(psf)) refined.steps.emplace_back("moved from the corners to the middle");
+
+    const Pedestal pedestal(psf.values, psf.origin);
+    const double height = psf.values[psf.origin] - pedestal.level;
+    if (pedestal.noise > 0.02 * height) {
+        monitor.warn(
+            {"psf-noisy",
+             fmt::format("The noise of the PSF {} is {:.0f} % of its peak. Average several beads, or use a model.",
+                         name, 100 * pedestal.noise / height)});
+    }
+    // A computed PSF has faint rings there, which hold a few percent at most.
+    const auto count = static_cast<double>(voxels(psf.values.shape()));
+    if (height > 0 && (std::abs(pedestal.level) * count > 0.05 || pedestal.noise * count > 0.2)) {
+        remove_pedestal(psf.values, pedestal);
+        refined.steps.push_back(fmt::format("background of {:.3g} removed, {:.0f} % of its sum", pedestal.level * sum,
+                                            100 * pedestal.level * count));
+        psf = prepare_psf(std::move(psf.values), false, name + ", once its background is removed,");
+    }
+    check_edges(psf, name, monitor);
+
+    const Shape before = psf.values.shape();
+    const Zyx<double> step = resampling_steps(before, own_voxel_um, image_voxel_um, name, monitor);
+    centre_and_resample(refined, step);
+    if (const Box box = lit_box(psf, 1e-6); box.shape != psf.values.shape()) {
+        refined.steps.push_back(fmt::format("trimmed from {} to {}", format_shape(before), format_shape(box.shape)));
+        psf = cut_out(psf, box);
+    }
+    return refined;
+}
+
+}  // namespace parfocal

@@ -1,0 +1,267 @@
+// What the defaults do with an image that nobody has looked at.
+#include <algorithm>
+#include <cmath>
+
+#include "core/compute/hidden.h"
+#include "core/deconv/stopping.h"
+#include "core/image/smooth.h"
+#include "core/image/statistics.h"
+#include "core/io/open.h"
+#include "core/job/plan.h"
+#include "core/job/report.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/phantoms.h"
+#include "tests/support/reference.h"
+#include "tests/support/specimens.h"
+
+namespace parfocal::test {
+namespace {
+
+using testing::Contains;
+
+constexpr Shape kField{20, 72, 80};
+
+std::vector<std::string> foreseen(const Job& job) {
+    Machine machine;
+    return codes(plan(job, machine).warnings);
+}
+
+TEST(Defaults, ComeCloseToTheBestCountAndWarnOfNothing) {
+    for (const Modality modality : {Modality::Widefield, Modality::Confocal}) {
+        for (const SimulationOptions& options :
+             {SimulationOptions{kField, 30, 7, Specimen::Cell, modality},
+              SimulationOptions{kField, 300, 8, Specimen::Cell, modality, 1.3, 0, 100, 2.2, 3}}) {
+            const Simulation simulation = simulate(options);
+            const Outcome outcome = solve(job_of(simulation));
+            EXPECT_LT(relative_error(outcome.result.read({}), simulation.truth),
+                      1.1 * best_count(simulation, options, 100).error);
+            EXPECT_THAT(outcome.record.warnings, testing::IsEmpty());
+            const Record::Solved& solved = outcome.record.volumes.at(0);
+            EXPECT_NEAR(solved.gain.value(), options.gain, 0.08 * options.gain);
+            EXPECT_NEAR(solved.offset, options.offset - options.read_noise * options.read_noise / options.gain, 1.5);
+            EXPECT_EQ(solved.hot_pixels, 0);
+        }
+    }
+}
+
+TEST(Defaults, FindABackgroundOfLightAndTellItFromTheOffset) {
+    const Record::Solved solved =
+        solve(job_of(simulate({kField, 1000, 3, Specimen::Cell, Modality::Confocal, 1.3, 40, 500})))
+            .record.volumes.at(0);
+    EXPECT_NEAR(solved.offset + solved.background, 540, 1);
+    EXPECT_NEAR(solved.background, 40, 8);
+}
+
+class AutomaticStop : public testing::TestWithParam<Engine> {};
+
+TEST_P(AutomaticStop, JudgesHiddenVoxelsAndThenUsesThemAll) {
+    const Volume image = noisy_image({9, 15, 21});
+    const Psf psf{lopsided_psf({5, 7, 7}), {2, 3, 3}};
+    Volume mask(image.shape(), 1);
+    for_each_point(image.shape(),
+                   [&](const Point& at) { mask[at] = at.x == hidden_column(at.z, at.y, at.x / kHiddenRun) ? 0 : 1; });
+    const auto search = [&](Engine engine) {
+        Machine machine;
+        const std::unique_ptr<Backend> backend =
+            machine.open(solve(make_job(image, psf.values, engine)).record.device, engine);
+        Problem problem = backend->fit(pose(image.shape(), psf, {}, true)).value();
+        problem.judged = true;
+        const std::unique_ptr<Workspace> workspace = backend->create(problem);
+        Measurement data = measure(image);
+        const std::vector<double> deviances =
+            search_for_stop(*workspace, problem, psf, data, {}, 3, [](RichardsonLucy&, double) { return true; });
+        EXPECT_TRUE(std::ranges::equal(data.values.values(), measure(image).values.values()));
+
+        // The same as a mask, with the deviance summed here.
+        Measurement masked = measure(image, &mask);
+        RichardsonLucy solver(*workspace, problem, psf, masked, {});
+        for (int i = 1; i <= 3; ++i) solver.step(i == 3);
+        const Volume model = solver.read_model();
+        double sum = 0;
+        for_each_point(image.shape(), [&](const Point& at) {
+            sum += mask[at] > 0 ? 0 : model[at] - image[at] + image[at] * std::log(image[at] / model[at]);
+        });
+        EXPECT_NEAR(deviances.at(2) * static_cast<double>(masked.unmeasured), 2 * sum, 2e-3 * sum);
+        return deviances;
+    };
+    EXPECT_THAT(search(GetParam()), testing::Pointwise(testing::DoubleNear(1e-3), search(Engine::Cpu)));
+}
+
+TEST_P(AutomaticStop, WienerButterworthAgreesOnEveryEngine) {
+    Job job = make_job(noisy_image({9, 15, 21}), lopsided_psf({5, 7, 7}), Engine::Cpu);
+    job.settings.method = Method::WienerButterworth;
+    job.settings.iterations = 3;
+    const Volume expected = solve(job).result.read({});
+    job.settings.engine = GetParam();
+    EXPECT_LT(relative_error(solve(job).result.read({}), expected), kAgreement);
+}
+
+INSTANTIATE_TEST_SUITE_P(Engines, AutomaticStop, all_engines(), engine_label);
+
+TEST(Defaults, GiveWhatTheirCountWouldGive) {
+    Job job = job_of(simulate({kField, 100, 2, Specimen::Cell, Modality::Confocal}));
+    const Outcome automatic = solve(job);
+    job.settings.iterations = automatic.record.volumes.at(0).iterations;
+    EXPECT_LT(relative_error(automatic.result.read({}), solve(job).result.read({})), kAgreement);
+    EXPECT_THAT(methods_text(automatic.record),
+                testing::AllOf(testing::HasSubstr("held out"), testing::HasSubstr("(Bertero et al., 2005)"),
+                               testing::HasSubstr("Lucy LB (1974)")));
+}
+
+TEST(WienerButterworth, GoesFurtherInThreeIterationsThanPlainInSix) {
+    const Simulation simulation = simulate({kField, 2000});
+    Job job = job_of(simulation);
+    job.settings.method = Method::RichardsonLucy;
+    const double plain = best_count(job, simulation.truth, 6).error;
+    job.settings.method = Method::WienerButterworth;
+    EXPECT_LT(best_count(job, simulation.truth, 3).error, plain);
+}
+
+class Preflight : public testing::Test {
+protected:
+    std::vector<std::string> warnings_for(const Volume& image) {
+        job_.image = in_memory(image, "image", simulation_.voxel_um);
+        return foreseen(job_);
+    }
+
+    Simulation simulation_ = simulate({kField, 500, 4, Specimen::Cell, Modality::Widefield, 1.3, 0, 100});
+    Job job_ = job_of(simulation_);
+    Volume image_ = simulation_.image;
+};
+
+TEST_F(Preflight, TellsSharedNoiseFromNone) {
+    EXPECT_THAT(warnings_for(smoothed(image_)), testing::ElementsAre("noise-shared"));
+    EXPECT_THAT(warnings_for(simulate({kField, 1e9}).image), testing::ElementsAre("noise-free"));
+}
+
+TEST_F(Preflight, AConstantImageIsNoBackground) {
+    EXPECT_THAT(warnings_for(Volume(kField, 200)), testing::ElementsAre("noise-free"));
+    job_.settings.iterations = 3;
+    EXPECT_NEAR(solve(job_).result.read({})[middle(kField)], 200, 0.1);
+}
+
+TEST_F(Preflight, ClippedAndHotVoxelsGetNoVote) {
+    job_.settings.iterations = 15;
+    const Volume clean = solve(job_).result.read({});
+    for (Index z = 0; z < kField.z; ++z) image_[{z, 30, 11}] += 900;
+    EXPECT_THAT(warnings_for(image_), testing::IsEmpty());
+    const Outcome cooled = solve(job_);
+    EXPECT_EQ(cooled.record.volumes.at(0).hot_pixels, kField.z);
+    EXPECT_LT(relative_error(cooled.result.read({}), clean), 0.01);
+
+    image_ = simulation_.image;
+    for (float& value : image_.values()) value = std::min(10 * value, 4095.0F);
+    EXPECT_THAT(warnings_for(image_), testing::ElementsAre("saturated"));
+    EXPECT_EQ(solve(job_).record.volumes.at(0).unmeasured, std::ranges::count(image_.values(), 4095));
+}
+
+TEST_F(Preflight, BleachingIsSeenAndFlickerIsEvenedOut) {
+    const Simulation thick = simulate({{12, 96, 96}, 3000, 5, Specimen::Filaments, Modality::Widefield, 1.3, 300});
+    const auto scaled = [&](const std::function<double(Index)>& gain) {
+        Volume image = thick.image;
+        for_each_point(image.shape(), [&](const Point& at) { image[at] *= static_cast<float>(gain(at.z)); });
+        return image;
+    };
+    job_.settings.iterations = 15;
+    job_.settings.background = 0;
+    warnings_for(thick.image);
+    const Volume steady = solve(job_).result.read({});
+    EXPECT_THAT(warnings_for(scaled(
+                    [](Index z) { return std::exp(-0.06 * static_cast<double>(z)) * (z % 3 == 1 ? 1.05 : 0.975); })),
+                testing::ElementsAre("bleaching"));
+    const double spoilt = relative_error(solve(job_).result.read({}), steady);
+    job_.settings.z_correction = ZCorrection::Bleaching;
+    EXPECT_LT(relative_error(solve(job_).result.read({}), steady), spoilt / 4);
+}
+
+TEST_F(Preflight, SeesSwappedFilesAndImpossibleOrCoarseOptics) {
+    Job swapped = job_;
+    std::swap(swapped.image, swapped.psfs.front());
+    EXPECT_THAT(foreseen(swapped), Contains("swapped"));
+    job_.settings.na = 1.3;
+    job_.settings.immersion_index = 1.515;
+    job_.settings.emission_nm = {520};
+    EXPECT_THAT(foreseen(job_), testing::IsEmpty());
+    job_.settings.emission_nm = {330};
+    EXPECT_THAT(foreseen(job_), testing::ElementsAre("undersampled"));
+    job_.settings.immersion_index = 1;
+    EXPECT_THAT(foreseen(job_), testing::ElementsAre("na-above-index"));
+}
+
+TEST(Check, TheTrustMapHasTheSizeOfTheTrueNoiseAndRanksItBetterThanBrightness) {
+    const TrustScore score({kField, 300, 6}, 30, 10);
+    EXPECT_NEAR(score.scale, 1, 0.2);
+    EXPECT_GT(score.trust, score.brightness);
+}
+
+TEST(Check, AGoodFitLeavesPlainNoiseAndAFinerResolution) {
+    Job job = job_of(simulate({kField, 1000}));
+    job.settings.check = true;
+    Machine machine;
+    Image result(job.result_info());
+    Volume left;
+    const Record record =
+        run(job, machine, result, {},
+            {.on_checked = [&](const VolumeId&, const Volume&, Volume residual) { left = std::move(residual); }});
+    for (float& value : left.values()) value *= value;
+    EXPECT_NEAR(statistics(left).sum / static_cast<double>(voxels(kField)), 1, 0.1);
+    const auto [before, after] = record.volumes.at(0).resolution.value();
+    // The lens passes nothing finer than 0.2 µm, which is 2.5 voxels.
+    EXPECT_GT(before.lateral.value(), 2.5);
+    EXPECT_LT(after.lateral.value(), before.lateral.value());
+}
+
+TEST(DepthVariant, BeatsTheSinglePsfOfAnyDepth) {
+    DeepPhantom phantom(24);
+    Job layered = phantom.job;
+    layered.settings.depth_psfs = 6;
+    const double error = best_count(layered, phantom.truth, 80).error;
+    for (const double depth_um : {5, 15, 25}) {
+        phantom.job.settings.depth_um = depth_um;
+        EXPECT_LT(error, 0.85 * best_count(phantom.job, phantom.truth, 80).error) << depth_um;
+    }
+}
+
+// Richardson-Lucy conserves the measured light only if its back-projection is the exact adjoint.
+TEST(DepthVariant, ConservesLightAndWithEqualLayersIsTheOrdinaryBlur) {
+    const Measurement data = measure(noisy_image({9, 15, 21}));
+    const Volume spot = lopsided_psf({5, 7, 7});
+    Volume point(spot.shape());
+    point[{3, 2, 5}] = 1;
+    const auto model = [&](const std::vector<Volume>& layers) {
+        const Psf psf{spot, middle(spot.shape()), layers};
+        Machine machine;
+        const std::unique_ptr<Backend> backend = machine.open(machine.processor(), Engine::Cpu);
+        const Problem problem = backend->fit(pose(data.values.shape(), psf, {}, false)).value();
+        const std::unique_ptr<Workspace> workspace = backend->create(problem);
+        EXPECT_EQ(workspace->bytes(), backend->memory(problem).total);
+        RichardsonLucy solver(*workspace, problem, psf, data, {});
+        for (int i = 1; i <= 5; ++i) solver.step(i == 5);
+        return solver.read_model();
+    };
+    EXPECT_LT(relative_error(model({spot, spot, spot}), model({})), kAgreement);
+    EXPECT_NEAR(statistics(model({spot, point, spot})).sum * data.scale / statistics(data.values).sum, 1, kAgreement);
+}
+
+TEST(RealPairs, TheBarsComeCloserToTheirTruthThanInFiftyPlainIterations) {
+    SKIP_WITHOUT_TEST_DATA();
+    const std::filesystem::path folder = test_data() / "pairs" / "bars";
+    const Volume truth = open_image(folder / "truth.tif")->read({});
+    Job job{open_image(folder / "image.tif"), {open_image(folder / "psf.tif")}, nullptr, {.device = "cpu"}};
+    const auto likeness = [&] {
+        const Volume result = solve(job).result.read({});
+        const double mean = statistics(result).sum / static_cast<double>(voxels(result.shape()));
+        double product = 0, squares = 0;
+        for_each_point(result.shape(), [&](const Point& at) {
+            product += (result[at] - mean) * truth[at];
+            squares += std::pow(result[at] - mean, 2);
+        });
+        return product / std::sqrt(squares);
+    };
+    const double automatic = likeness();
+    job.settings = {Method::RichardsonLucy, 50, 0, 0, kNeverSaturated, Boundary::Open, true, {}, "cpu"};
+    EXPECT_GT(automatic, likeness());
+}
+
+}  // namespace
+}  // namespace parfocal::test
