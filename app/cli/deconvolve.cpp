@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "app/cli/commands.h"
 #include "core/image/text.h"
 #include "core/io/open.h"
@@ -52,7 +54,9 @@ Job make_job(const DeconvolveArguments& arguments, const Record& earlier, Output
     if (image.empty()) throw Error(Fault::Usage, "No image was given.", "See 'parfocal deconvolve --help'.");
     job.image = open(image);
     for (const std::string& psf : arguments.psfs) job.psfs.push_back(open(psf));
-    for (const std::string& psf : arguments.psfs.empty() ? earlier.inputs.psfs : std::vector<std::string>())
+    const bool modelled = std::ranges::any_of(arguments.flags, [](const auto& flag) { return flag.first->of_optics; });
+    for (const std::string& psf :
+         arguments.psfs.empty() && !modelled ? earlier.inputs.psfs : std::vector<std::string>())
         job.psfs.push_back(open(locate(psf, arguments.settings)));
     if (const std::string mask = given_or_recorded(arguments.mask, earlier.inputs.mask); !mask.empty())
         job.mask = open(mask);

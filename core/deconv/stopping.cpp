@@ -1,6 +1,7 @@
 #include "core/deconv/stopping.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/compute/hidden.h"
 
@@ -52,11 +53,17 @@ std::vector<double> search_for_stop(Workspace& workspace, const Problem& problem
 }
 
 Index best_iteration(const std::vector<double>& deviances, const Parameters& parameters) {
-    const double toll = parameters.accelerated ? 2e-4 : 2e-5;
+    const double toll = parameters.accelerated ? 1e-4 : 1e-5;
     const auto cost = [&](const double& deviance) {
         return deviance * (1 + toll * static_cast<double>(&deviance - deviances.data()));
     };
     return std::ranges::min_element(deviances, {}, cost) - deviances.begin() + 1;
+}
+
+Index count_to_run(Index best, double psf_width) {
+    // Fitted on phantoms of nuclei and of filaments, with widths from 1 to 2.7.
+    return static_cast<Index>(
+        std::ceil(static_cast<double>(best) * std::clamp(0.6 + 0.8 * (psf_width - 1.2), 0.6, 1.0)));
 }
 
 }  // namespace parfocal

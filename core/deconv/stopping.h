@@ -18,4 +18,8 @@ std::vector<double> search_for_stop(Workspace& workspace, const Problem& problem
 /// error is least at its near end.
 Index best_iteration(const std::vector<double>& deviances, const Parameters& parameters);
 
+/// The count to run, given the PSF's lateral width in voxels. Where that is under two, a hidden voxel's neighbours say
+/// little of its noise, and the deviance goes on falling after the true error has turned.
+Index count_to_run(Index best, double psf_width);
+
 }  // namespace parfocal

@@ -102,11 +102,26 @@ double sharing(const ConstView& image, const Shape& reach, std::span<const Sampl
 
 bool is_whole(const Sample& sample) { return *sample.centre == std::trunc(*sample.centre); }
 
+/// Whether it changes by under a quarter from one voxel to the next.
+bool is_flat(const ConstView& image, const Shape& reach, const Sample& sample) {
+    Zyx<double> slopes;
+    const Shape size{2 * reach.z + 1, 3, 3};
+    for_each_point(size, [&](const Point& k) {
+        const Point step{k.z - reach.z, k.y - 1, k.x - 1};
+        const float value = sample.centre[step.z * image.plane_stride + step.y * image.row_stride + step.x];
+        for (int axis = 0; axis < 3; ++axis) slopes[axis] += static_cast<double>(step[axis]) * value;
+    });
+    return 1.5 * std::hypot(slopes.z, slopes.y, slopes.x) / static_cast<double>(voxels(size)) < 0.25 * sample.level;
+}
+
 Noise classify(const ConstView& image, const Shape& reach, std::span<const Sample> samples) {
     if (std::ranges::all_of(samples, [](const Sample& sample) { return sample.variance == 0; })) return Noise::None;
-    // In the darker part, where the least of the specimen's own detail gets through the stencil.
-    const auto lit = std::ranges::find_if(samples, [](const Sample& sample) { return sample.variance > 0; });
-    const std::span<const Sample> dim = std::span(lit, samples.end()).first((samples.end() - lit + 1) / 2);
+    // In the darker half of the flat places, where the least of the specimen's own detail gets through the stencil.
+    std::vector<Sample> dim;
+    std::ranges::copy_if(samples, std::back_inserter(dim),
+                         [&](const Sample& sample) { return sample.variance > 0 && is_flat(image, reach, sample); });
+    dim.resize(dim.size() / 2);
+    if (dim.size() < 300) return Noise::Independent;
     const Stencil coarse(image, reach, -1, 2);
     double fine = 0, grain = 0, level = 0;
     for (const Sample& sample : dim) {
@@ -172,7 +187,7 @@ void fit_line(std::span<const Sample> samples, Camera& camera) {
 }
 
 struct DarkEnd {
-    double lowest = 0, quartile = 0;  ///< Of the means of blocks: the first percentile, and the 25th.
+    double lowest = 0, quartile = 0, highest = 0;  ///< Of the means of blocks: percentiles 1, 25 and 99.
     double block_voxels = 1;
 };
 
@@ -192,7 +207,27 @@ DarkEnd dark_end(const Volume& image) {
     }
     if (means.empty()) return {};
     std::ranges::sort(means);
-    return {means[means.size() / 100], means[means.size() / 4], static_cast<double>(voxels(block))};
+    return {means[means.size() / 100], means[means.size() / 4], means[means.size() * 99 / 100],
+            static_cast<double>(voxels(block))};
+}
+
+float finite_maximum(const Volume& image) {
+    float top = std::numeric_limits<float>::lowest();
+    for (const float value : image.values()) top = value > top && std::isfinite(value) ? value : top;
+    return top;
+}
+
+/// A background is a plateau, on which blocks differ only by their noise, and from which something stands out.
+/// To take haze or a dense specimen for one would erase real structure, so doubt lowers it, down to `least`.
+double plateau_level(const Volume& image, const DarkEnd& dark, std::span<const Sample> darkest, double least) {
+    double variance = 0;
+    for (const Sample& sample : darkest) variance += sample.variance / static_cast<double>(darkest.size());
+    const double noise = std::sqrt(variance / dark.block_voxels);
+    const double slope = std::max(dark.quartile - dark.lowest - 1.65 * noise, 0.0);
+    const bool dense = slope > 2 * noise && slope > 0.15 * (dark.highest - dark.lowest);
+    if (dense || finite_maximum(image) < dark.highest + 6 * std::sqrt(variance)) return least;
+    // Haze keeps falling past the darkest block that was seen.
+    return std::max(std::min(dark.lowest + 2.33 * noise, dark.quartile + 0.67 * noise) - 1.5 * slope, least);
 }
 
 }  // namespace
@@ -209,20 +244,14 @@ Camera estimate_camera(const Volume& image) {
     const DarkEnd dark = dark_end(image);
     camera.darkest = dark.lowest;
     fit_line(samples, camera);
-    // A background is a plateau, on which blocks differ only by their noise. Haze keeps falling past the darkest block
-    // that was seen, and to take it for background would erase dim structures.
-    const double noise = std::sqrt(camera.gain.value_or(0) * (dark.lowest - camera.offset) / dark.block_voxels);
-    const double slope = std::max(dark.quartile - dark.lowest - 1.65 * noise, 0.0);
-    camera.darkest = std::max(
-        dark.lowest + std::min(2.33 * noise, dark.quartile - dark.lowest + 0.67 * noise) - 1.5 * slope, camera.offset);
+    camera.darkest = plateau_level(image, dark, std::span(samples).first(samples.size() / 4), camera.offset);
     // Smoothing lowers the slope, but leaves the line's foot where it was.
     if (camera.noise == Noise::Shared) camera.gain.reset();
     return camera;
 }
 
 std::optional<double> find_ceiling(const Volume& image, SampleType type) {
-    float top = 0;
-    for (const float value : image.values()) top = value > top && std::isfinite(value) ? value : top;
+    const float top = finite_maximum(image);
     const double most = visit_type(type, []<class T>(T) { return static_cast<double>(std::numeric_limits<T>::max()); });
     // Some cameras put their 12 or 14 bits at the top of the 16.
     const std::array usual{255.0F, 1023.0F, 4095.0F, 16383.0F, 32767.0F, 65520.0F, 65532.0F, 65535.0F};
@@ -232,7 +261,27 @@ std::optional<double> find_ceiling(const Volume& image, SampleType type) {
         std::ranges::count_if(image.values(), [top](float value) { return value < top && value >= top - 2; });
     // Clipping piles voxels up. One that reaches such a value by chance, or by rescaling, does not.
     const bool piled = top == static_cast<float>(most) || (at_top >= 2 && at_top > just_below);
-    return piled && 2 * at_top < voxels(image.shape()) ? std::optional<double>(top) : std::nullopt;
+    // And what a lens has blurred has shoulders, which a mask or a drawing lacks.
+    const Index shoulders =
+        std::ranges::count_if(image.values(), [top](float value) { return value < top && value > top / 4; });
+    return piled && 10 * shoulders > at_top && 2 * at_top < voxels(image.shape()) ? std::optional<double>(top)
+                                                                                  : std::nullopt;
+}
+
+bool zeros_are_padding(const Volume& image) {
+    const std::span<const float> values = image.values();
+    std::vector<float> others;
+    bool any = false;
+    for (std::size_t i = 0; i < values.size(); i += values.size() >> 18 | 1) {
+        any = any || values[i] == 0;
+        if (values[i] != 0 && std::isfinite(values[i])) others.push_back(values[i]);
+    }
+    if (!any || std::ssize(others) < kFewestSamples) return false;
+    std::ranges::sort(others);
+    const float floor = others[others.size() / 1000];
+    const float spread = others[others.size() / 20] - floor;
+    return spread > 0 ? floor > 3 * spread
+                      : floor >= 20 && others[others.size() * 19 / 20] - floor < floor / 2 && others.back() > floor;
 }
 
 }  // namespace parfocal

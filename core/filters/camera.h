@@ -25,6 +25,9 @@ struct Camera {
 
 Camera estimate_camera(const Volume& image);
 
+/// Whether it has exact zeros although all else lies far above zero, as after stitching or deskewing.
+bool zeros_are_padding(const Volume& image);
+
 /// The image's maximum, if that is the ceiling of its type or of a camera with fewer bits.
 std::optional<double> find_ceiling(const Volume& image, SampleType type);
 

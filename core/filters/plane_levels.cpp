@@ -17,6 +17,9 @@ PlaneLevels::PlaneLevels(const Volume& image, double dark) : dark_(dark) {
             found.add(std::span(image.view().row(z, y), static_cast<std::size_t>(shape.x)));
         logs_.push_back(std::log(found.sum / static_cast<double>(found.finite) - dark));
     }
+    // A plane that was not measured at all takes its neighbour's level.
+    for (Index z = 1; z < shape.z; ++z) logs_[z] = std::isnan(logs_[z]) ? logs_[z - 1] : logs_[z];
+    for (Index z = shape.z - 2; z >= 0; --z) logs_[z] = std::isnan(logs_[z]) ? logs_[z + 1] : logs_[z];
     const auto count = static_cast<double>(shape.z);
     const double mean = std::reduce(logs_.begin(), logs_.end()) / count;
     if (shape.z < 5 || !std::isfinite(mean)) {

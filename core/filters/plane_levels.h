@@ -13,6 +13,8 @@ public:
     /// `dark` is the level without light. Voxels that are NaN are left out.
     PlaneLevels(const Volume& image, double dark);
 
+    /// False with under five planes, or one without light.
+    bool known() const { return !logs_.empty(); }
     /// The share of the light that is lost from the first plane to the last, if it falls steadily; otherwise zero.
     double steady_loss() const;
     /// Scales each plane above `dark`: onto the curve through its neighbours, and with `bleaching` also up to the

@@ -54,17 +54,27 @@ public:
           name_(job.volume_name(id)),
           image_(job.read_input(id)) {}
 
-    Input run() {
+    Input run(std::optional<Precedent> precedent) {
         mark_unmeasured();
         input_.camera = estimate_camera(image_);
         check_swap();
         const bool find_hot = settings_.hot_pixels.value_or(!settings_.saturation);
         if (find_hot) input_.hot_pixels = remove_hot_pixels(image_, psf_, input_.camera);
-        choose_levels();
+        // Within a quarter of the earlier frame's light.
+        if (precedent) {
+            const Statistics found = statistics(image_);
+            if (!(std::abs((found.sum / static_cast<double>(found.finite) - precedent->offset) / precedent->mean - 1) <
+                  0.25))
+                precedent.reset();
+        }
+        input_.followed = precedent.has_value();
+        choose_levels(precedent);
         correct_planes();
         input_.data = measure(std::move(image_));
         check_light();
-        input_.iterations = settings_.iterations ? settings_.iterations : count_without_search();
+        input_.iterations = settings_.iterations                     ? settings_.iterations
+                            : precedent && precedent->iterations > 0 ? precedent->iterations
+                                                                     : count_without_search();
         return std::move(input_);
     }
 
@@ -85,6 +95,13 @@ private:
             job_.mask->read({source.t % info.times, source.c % info.channels}, selection.box.origin, mask.view());
             std::ranges::transform(image_.values(), mask.values(), image_.values().begin(),
                                    [](float value, float keep) { return std::abs(keep) > 0 ? value : kNan; });
+        }
+        if (!settings_.saturation && !settings_.background && zeros_are_padding(image_)) {
+            std::ranges::replace(image_.values(), 0.0F, kNan);
+            monitor_.warn(
+                {"zero-padding", fmt::format("{} has exact zeros far below all its other values. They are taken as not "
+                                             "measured; set the saturation to none if they are data.",
+                                             name_)});
         }
         input_.saturation = settings_.saturation ? settings_.saturation : find_ceiling(image_, job_.image->info().type);
         if (input_.saturation == kNeverSaturated) input_.saturation.reset();
@@ -113,16 +130,21 @@ private:
                                                   name_)});
     }
 
-    void choose_levels() {
+    void choose_levels(const std::optional<Precedent>& precedent) {
         const Camera& camera = input_.camera;
         input_.offset = settings_.offset.value_or(settings_.background ? 0 : camera.offset);
         input_.background = settings_.background.value_or(std::max(camera.darkest - input_.offset, 0.0));
+        if (precedent) std::tie(input_.offset, input_.background) = std::tie(precedent->offset, precedent->background);
         if (input_.offset == 0) return;
         for (float& value : image_.values()) value -= static_cast<float>(input_.offset);
     }
 
     void correct_planes() {
-        const PlaneLevels levels(image_, 0);
+        const PlaneLevels levels(image_, input_.background);
+        if (settings_.z_correction != ZCorrection::None && !levels.known())
+            monitor_.warn({"not-evened", fmt::format("{} has under five planes, or one without light, so its planes "
+                                                     "are not evened out. Crop off empty planes.",
+                                                     name_)});
         if (settings_.z_correction != ZCorrection::None)
             levels.correct(image_, settings_.z_correction == ZCorrection::Bleaching);
         if (settings_.z_correction != ZCorrection::Bleaching && levels.steady_loss() > 0.3 && passes_haze(psf_)) {
@@ -185,8 +207,9 @@ private:
 
 }  // namespace
 
-Input prepare_input(const Job& job, const VolumeId& id, const Psf& psf, const Monitor& monitor) {
-    return Preparation(job, id, psf, monitor).run();
+Input prepare_input(const Job& job, const VolumeId& id, const Psf& psf, const Monitor& monitor,
+                    const std::optional<Precedent>& precedent) {
+    return Preparation(job, id, psf, monitor).run(precedent);
 }
 
 Index most_iterations(Method method) {

@@ -64,7 +64,8 @@ std::string methods_text(const Record& record) {
                 : ", with periodic boundaries. ";
     if (!record.volumes.front().deviances.empty())
         text +=
-            "The number of iterations minimized the Poisson deviance of one voxel in 16 that was held out of a trial "
+            "The number of iterations was chosen from the Poisson deviance of one voxel in 16 that was held out of a "
+            "trial "
             "run. ";
     text += fmt::format("An offset of {} counts was subtracted, and a background of {} counts was part of the model. ",
                         range_of(record, &Record::Solved::offset), range_of(record, &Record::Solved::background));

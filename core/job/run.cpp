@@ -36,7 +36,7 @@ public:
         steps_left_.reset();
         report("Reading");
         if (done_ > 0 && stopped()) return pass_on(result);
-        Input input = prepare_input(job_, id, psf(), monitor_);
+        Input input = prepare_input(job_, id, psf(), monitor_, precedents_[id.c]);
         prepare(input);
         solved_ = {id,
                    0,
@@ -51,6 +51,9 @@ public:
 
         // A search that is stopped leaves its estimate.
         std::optional<Volume> estimate = input.iterations ? std::nullopt : search(input);
+        if (!input.followed)
+            precedents_[id.c] = {input.offset, input.background, input.data.mean,
+                                 solved_.deviances.empty() ? 0 : *input.iterations};
         if (!estimate) estimate = restore(input);
         steps_left_ = 0;
         report("Storing the result");
@@ -94,8 +97,9 @@ private:
                 solver.read(estimate.emplace(info_.shape).view());
                 return false;
             });
-        input.iterations = best_iteration(solved_.deviances, parameters_);
-        if (*input.iterations == most && job_.settings.method != Method::WienerButterworth)
+        const Index best = best_iteration(solved_.deviances, parameters_);
+        input.iterations = count_to_run(best, checked_.psfs[solved_.id.c].used.fwhm_voxels.x.value_or(2));
+        if (best == most && job_.settings.method != Method::WienerButterworth)
             monitor_.note(fmt::format("{} was still improving at {} iterations, where the automatic stop ends.",
                                       job_.volume_name(solved_.id), most));
         return estimate;
@@ -207,6 +211,7 @@ private:
     const Observer& observer_;
     Selection selection_ = job_.selection();
     ImageInfo info_;  ///< Of the result.
+    std::vector<std::optional<Precedent>> precedents_{static_cast<std::size_t>(info_.channels)};
     Problem problem_;
     std::unique_ptr<Workspace> workspace_;
     std::uint64_t peak_bytes_ = 0;

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/compute/fourier.h"
+#include "core/image/statistics.h"
 #include "core/psf/measure.h"
-#include "core/psf/prepare.h"
 
 namespace parfocal {
 
@@ -42,14 +42,18 @@ Psf with_back_projector(const Psf& psf) {
         power += std::norm(filter[at]);
         ++count;
     });
-    const double damping = std::clamp(0.5 * power / count, 0.02, 0.15);
+    const double damping = std::clamp(0.5 * power / count, 0.06, 0.15);
     for_each_point(filter.grid, [&](const Point& at) {
         const double radius = radius_of(at);
         const double butterworth =
             std::sqrt(1 + (1 / (kGainAtCutoff * kGainAtCutoff) - 1) * std::pow(radius, 2 * kOrder));
         filter[at] /= static_cast<float>((std::norm(filter[at]) + damping) * butterworth);
     });
-    padded.back_projector = prepare_psf(filter.inverse(box, origin), true, "that back-projects").values;
+    padded.back_projector = filter.inverse(box, origin);
+    // What the box cuts off is broad and faint, so the PSF itself makes up the sum. Scaling would change every
+    // frequency.
+    const auto missing = static_cast<float>(1 - statistics(padded.back_projector).sum);
+    for_each_point(box, [&](const Point& at) { padded.back_projector[at] += missing * padded.values[at]; });
     return padded;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/image/smooth.h"
 #include "core/image/statistics.h"
@@ -36,6 +37,45 @@ bool unwrap(Psf& psf) {
     });
     psf = prepare_psf(std::move(centred), false, {});
     return true;
+}
+
+/// Replaces hot pixels that rival the bead, and returns how many.
+Index remove_spikes(Psf& psf) {
+    Volume& values = psf.values;
+    const Shape shape = values.shape();
+    const auto shoulder = [&](const Point& at) {
+        float highest = std::numeric_limits<float>::lowest();
+        for (const Point& step : {Point{0, 0, -1}, Point{0, 0, 1}, Point{0, -1, 0}, Point{0, 1, 0}}) {
+            if (const Point other{at.z, at.y + step.y, at.x + step.x}; Box{{}, shape}.contains(other))
+                highest = std::max(highest, values[other]);
+        }
+        return highest;
+    };
+    Point bead;
+    float height = 0;
+    for_each_point(shape, [&](const Point& at) {
+        if (values[at] > height && shoulder(at) > height)
+            std::tie(height, bead) = std::pair(std::min(values[at], shoulder(at)), at);
+    });
+    Index count = 0;
+    for_each_point(shape, [&](const Point& at) {
+        if (height <= 0 || values[at] < height / 2 || std::hypot(at.y - bead.y, at.x - bead.x) < 3 ||
+            values[at] - shoulder(at) < height / 2)
+            return;
+        values[at] = shoulder(at);
+        ++count;
+    });
+    if (count > 0) psf = prepare_psf(std::move(values), false, {});
+    return count;
+}
+
+/// A bead that was padded with zeros has its background inside them.
+void drop_padding(Psf& psf) {
+    const Box box = lit_box(psf, 1e-30);
+    if (box.shape == psf.values.shape()) return;
+    Psf inner = cut_out(psf, box);
+    if (const Pedestal pedestal(inner.values, inner.origin); pedestal.level > 3 * pedestal.noise)
+        psf = std::move(inner);
 }
 
 Zyx<double> resampling_steps(const Shape& shape, const VoxelSize& own, const VoxelSize& image, const std::string& name,
@@ -137,6 +177,10 @@ RefinedPsf refine_psf(Volume values, const VoxelSize& own_voxel_um, const VoxelS
     RefinedPsf refined{prepare_psf(std::move(values), false, name)};
     Psf& psf = refined.psf;
     if (unwrap(psf)) refined.steps.emplace_back("moved from the corners to the middle");
+
+    if (const Index spikes = remove_spikes(psf); spikes > 0)
+        refined.steps.push_back(fmt::format("{} hot voxels replaced", spikes));
+    drop_padding(psf);
 
     const Pedestal pedestal(psf.values, psf.origin);
     const double height = psf.values[psf.origin] - pedestal.level;

@@ -69,19 +69,19 @@ Best best_count(const Simulation& simulation, const SimulationOptions& options, 
 
 DeepPhantom::DeepPhantom(Index width) : truth({86, width, width}) {
     constexpr Zyx<double> kVoxelUm{0.4, 0.1, 0.1};
-    constexpr Shape kSpot{41, 61, 61};
+    const Shape spot{57, 2 * width - 1, 2 * width - 1};
     const Shape shape = truth.shape();
     Optics optics{Modality::Widefield, 1.3, 1.515, 1.333, 520};
     Volume blurred(shape);
     std::mt19937 random(width);
     for (Index z = 2; z < shape.z - 2; z += 3) {
         optics.depth_um = 30.0 * static_cast<double>(z) / static_cast<double>(shape.z - 1);
-        const Volume psf = model_psf(optics, kSpot, kVoxelUm);
+        const Volume psf = model_psf(optics, spot, kVoxelUm);
         const Point bead{z, 3 + static_cast<Index>(random()) % (width - 6),
                          3 + static_cast<Index>(random()) % (width - 6)};
         truth[bead] = 1;
-        for_each_point(kSpot, [&](const Point& k) {
-            const Point at{bead.z + k.z - kSpot.z / 2, bead.y + k.y - kSpot.y / 2, bead.x + k.x - kSpot.x / 2};
+        for_each_point(spot, [&](const Point& k) {
+            const Point at{bead.z + k.z - spot.z / 2, bead.y + k.y - spot.y / 2, bead.x + k.x - spot.x / 2};
             if (Box{{}, shape}.contains(at)) blurred[at] += psf[k];
         });
     }

@@ -49,7 +49,7 @@ public:
                  "flattens, more iterations add little.");
         describe(misfit_, "Automatic stop",
                  "How badly each iteration of the trial run predicted voxels that were hidden from it, above the best. "
-                 "The run stops where this is least.");
+                 "The run stops about where this is least.");
         overlay_ =
             make_choice("Check",
                         "The trust map shows how much of each voxel is noise. The residual shows what the result does "

@@ -1,7 +1,9 @@
 // What the defaults do with an image that nobody has looked at.
 #include <algorithm>
 #include <cmath>
+#include <random>
 
+#include "core/compute/fourier.h"
 #include "core/compute/hidden.h"
 #include "core/deconv/stopping.h"
 #include "core/image/smooth.h"
@@ -9,6 +11,7 @@
 #include "core/io/open.h"
 #include "core/job/plan.h"
 #include "core/job/report.h"
+#include "core/psf/widefield.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/phantoms.h"
 #include "tests/support/reference.h"
@@ -42,6 +45,23 @@ TEST(Defaults, ComeCloseToTheBestCountAndWarnOfNothing) {
             EXPECT_EQ(solved.hot_pixels, 0);
         }
     }
+}
+
+TEST(Defaults, StopSoonerOnAnUndersampledImage) {
+    Simulation coarse{.psf = widefield_psf({31, 63, 63}, {0.35, 0.18, 0.18}), .voxel_um = {0.35, 0.18, 0.18}};
+    coarse.truth = simulate({{16, 48, 48}, 300}).truth;
+    coarse.image = coarse.truth;
+    Fourier spectrum(coarse.truth.view(), {48, 120, 120});
+    const Fourier transfer(coarse.psf.view(), spectrum.grid, middle(coarse.psf.shape()));
+    std::ranges::transform(spectrum.points, transfer.points, spectrum.points.begin(), std::multiplies());
+    std::mt19937 random(kField.x);
+    std::ranges::transform(
+        spectrum.inverse(coarse.truth.shape(), {}).values(), coarse.image.values().begin(), [&](float light) {
+            return static_cast<float>(std::poisson_distribution<int>(std::max(light, 1e-3F))(random));
+        });
+    const Outcome outcome = solve(job_of(coarse));
+    EXPECT_LT(relative_error(outcome.result.read({}), coarse.truth), 1.1 * best_count(coarse, {}, 80).error);
+    EXPECT_THAT(codes(outcome.record.warnings), testing::ElementsAre("undersampled"));
 }
 
 TEST(Defaults, FindABackgroundOfLightAndTellItFromTheOffset) {
@@ -115,6 +135,9 @@ TEST(WienerButterworth, GoesFurtherInThreeIterationsThanPlainInSix) {
     const double plain = best_count(job, simulation.truth, 6).error;
     job.settings.method = Method::WienerButterworth;
     EXPECT_LT(best_count(job, simulation.truth, 3).error, plain);
+    // A box that cuts into the PSF's cone cuts off much of the projector too.
+    job.psfs = {in_memory(widefield_psf({21, 41, 41}, kSimulatedVoxelUm))};
+    EXPECT_LT(best_count(job, simulation.truth, 4).error, plain);
 }
 
 class Preflight : public testing::Test {
@@ -140,10 +163,56 @@ TEST_F(Preflight, AConstantImageIsNoBackground) {
     EXPECT_NEAR(solve(job_).result.read({})[middle(kField)], 200, 0.1);
 }
 
+TEST_F(Preflight, ZeroPaddingChangesNothingInside) {
+    const Record::Solved plain = solve(job_).record.volumes.at(0);
+    Volume padded({kField.z + 1, kField.y, kField.x + 8});
+    copy(image_.view(), padded.view().crop({0, 0, 8}, kField));
+    EXPECT_THAT(warnings_for(padded), testing::ElementsAre("zero-padding"));
+    const Record::Solved solved = solve(job_).record.volumes.at(0);
+    EXPECT_NEAR(solved.offset, plain.offset, 0.5);
+    EXPECT_NEAR(solved.iterations, plain.iterations, 8);
+}
+
+TEST_F(Preflight, ADenseSpecimenIsNoBackground) {
+    std::mt19937 random(kField.x);
+    Volume texture(kField);
+    for (float& value : texture.values()) value = static_cast<float>(random() % 1000) - 500;
+    texture = smoothed(texture, 12);
+    for (const float contrast : {0.0F, 10.0F}) {
+        std::ranges::transform(texture.values(), image_.values().begin(), [&](float value) {
+            return static_cast<float>(std::poisson_distribution<int>(std::max(500 + contrast * value, 1.0F))(random));
+        });
+        warnings_for(image_);
+        EXPECT_GT(statistics(solve(job_).result.read({})).sum, 0.75 * statistics(image_).sum) << contrast;
+    }
+}
+
+TEST_F(Preflight, BrightBeadsInTheDarkHavePlainNoiseAndADrawingIsNotSaturated) {
+    for (const double photons : {1e3, 1e5})
+        EXPECT_THAT(warnings_for(simulate({kField, photons, 1, Specimen::Beads, Modality::Confocal}).image),
+                    testing::IsEmpty());
+    Volume drawing(kField);
+    for (Index x = 10; x < 50; ++x) drawing[{10, 30, x}] = 255;
+    EXPECT_THAT(warnings_for(drawing), testing::Not(Contains("saturated")));
+}
+
+TEST_F(Preflight, FramesThatAreAlikeAreTreatedAlike) {
+    const auto film = std::make_shared<Image>(ImageInfo{.times = 3, .shape = kField});
+    Index t = 0;
+    for (const double photons : {500, 480, 50})
+        film->write({t++, 0},
+                    simulate({kField, photons, 4, Specimen::Cell, Modality::Widefield, 1.3, 20, 100}).image.view());
+    job_.image = film;
+    const std::vector<Record::Solved> frames = solve(job_).record.volumes;
+    EXPECT_EQ(std::tie(frames[1].iterations, frames[1].offset, frames[1].background),
+              std::tie(frames[0].iterations, frames[0].offset, frames[0].background));
+    EXPECT_LT(frames[2].iterations, frames[0].iterations);
+}
+
 TEST_F(Preflight, ClippedAndHotVoxelsGetNoVote) {
     job_.settings.iterations = 15;
     const Volume clean = solve(job_).result.read({});
-    for (Index z = 0; z < kField.z; ++z) image_[{z, 30, 11}] += 900;
+    for (Index z = 0; z < kField.z; ++z) image_[{z, z % 2 == 0 ? 30 : 0, 11}] += 900;
     EXPECT_THAT(warnings_for(image_), testing::IsEmpty());
     const Outcome cooled = solve(job_);
     EXPECT_EQ(cooled.record.volumes.at(0).hot_pixels, kField.z);

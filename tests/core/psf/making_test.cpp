@@ -119,6 +119,13 @@ TEST(Refine, RemovesTheCamerasLevelAndCentresAndResamples) {
     Volume expected = gaussian(psf.values.shape(), centre, {3, 2, 2});
     for (float& value : expected.values()) value /= static_cast<float>(std::pow(2 * std::numbers::pi, 1.5) * 12);
     EXPECT_LT(relative_error(psf.values, expected), 0.03);
+
+    // The same with a hot pixel, and padded.
+    Volume spoilt({31, 49, 49});
+    copy(bead.view(), spoilt.view().crop({0, 4, 4}, bead.shape()));
+    spoilt[{3, 8, 9}] = 60000;
+    EXPECT_LT(relative_error(refine_psf(spoilt, {0.1, 0.05, 0.05}, {0.1, 0.075, 0.075}, "bead").psf.values, expected),
+              0.03);
     EXPECT_TRUE(fails([&] { refine_psf(bead, {1, 1, 1}, {0.1, 0.05, 0.05}, "bead"); }, Fault::File, {"mislabelled"}));
 }
 
