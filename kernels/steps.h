@@ -18,10 +18,16 @@ INLINE real extrapolate(real estimate, real previous, real momentum) {
     return larger(estimate + momentum * (estimate - previous), splat(0.1F) * estimate);
 }
 
-INLINE real updated(real guess, real weight, real excess, real least_factor, real most_factor) {
-    const real zero = splat(0.0F);
-    const real factor = larger(splat(1.0F) + weight * excess, least_factor);
-    return if_negative(zero - weight, guess * if_negative(most_factor - factor, most_factor, factor), zero);
+INLINE real factor_of(real weight, real excess) { return larger(splat(1.0F) + weight * excess, splat(0.0F)); }
+
+// The negative lobes of an unmatched back projector would drive voxels to zero, and their neighbours then without
+// bound.
+INLINE real bounded(real factor) {
+    return if_negative(splat(4.0F) - factor, splat(4.0F), larger(factor, splat(0.25F)));
+}
+
+INLINE real updated(real guess, real weight, real factor) {
+    return if_negative(splat(0.0F) - weight, guess * factor, splat(0.0F));
 }
 
 INLINE real mark_unseen(real guess, real weight) { return if_negative(splat(0.0F) - weight, guess, splat(-1.0F)); }

@@ -76,12 +76,12 @@ INLINE float compare_voxel(float data, float blurred, float background, float le
 // Regularized: `damped_guess` is read and `other` takes the next guess, which is the estimate unless accelerated.
 #define STEP_PARAMETERS                                                                                             \
     __global float *restrict estimate, __global float *restrict other, __global const float *restrict damped_guess, \
-        __global const float *restrict weight, int2 shared, float momentum, float next_momentum, float2 factors
+        __global const float *restrict weight, int2 shared, float momentum, float next_momentum, int bound
 #define STEP_ROW(z, y)              \
     const ulong row = ROW_AT(z, y); \
     weight += ROW_AT(weight_plane(shared, z), y)
 #define STEP_FETCH(x) fetch_voxel(estimate, other, damped_guess, row + (x), weight[x], momentum)
-#define STEP_APPLY(at, got, value) update_voxel(estimate, other, row + (at), got, value, next_momentum, factors)
+#define STEP_APPLY(at, got, value) update_voxel(estimate, other, row + (at), got, value, next_momentum, bound)
 
 // Gives the guess, its weight, and the estimate that the guess was made from.
 INLINE Fetched fetch_voxel(__global const float* estimate, __global const float* other,
@@ -93,8 +93,9 @@ INLINE Fetched fetch_voxel(__global const float* estimate, __global const float*
 }
 
 INLINE float update_voxel(__global float* estimate, __global float* other, ulong at, Fetched got, float excess,
-                          float next_momentum, float2 factors) {
-    const float next = updated(got.value, got.weight, excess, factors.x, factors.y);
+                          float next_momentum, int bound) {
+    const float factor = factor_of(got.weight, excess);
+    const float next = updated(got.value, got.weight, UNMATCHED && bound ? bounded(factor) : factor);
     const float guess = ACCELERATED ? extrapolate(next, got.last, next_momentum) : next;
 #if REGULARIZED
     if (ACCELERATED) estimate[at] = next;

@@ -14,9 +14,9 @@ constexpr float kUnmeasured = -1;
 
 /// What changes from one iteration to the next, or from one run to the next without new kernels.
 struct UpdateStep {
-    float momentum = 0;                           ///< With which the guess that has just been compared was made.
-    float next_momentum = 0;                      ///< With which the next guess is made.
-    float least_factor = 0, most_factor = 1e30F;  ///< By which one update may change a voxel.
+    float momentum = 0;       ///< With which the guess that has just been compared was made.
+    float next_momentum = 0;  ///< With which the next guess is made.
+    bool bounded = false;     ///< No voxel changes by over four times. Only in an unmatched problem.
     float tv = 0;
     Zyx<float> inverse_spacing{1, 1, 1};
 };

@@ -65,8 +65,9 @@ struct Problem {
     bool masked = false;
     bool accelerated = false;
     bool regularized = false;
-    bool judged = false;  ///< Some voxels may be hidden. Needs `masked`.
-    int layers = 1;       ///< Of the PSF. More than one needs `masked`.
+    bool judged = false;     ///< Some voxels may be hidden. Needs `masked`.
+    bool unmatched = false;  ///< The PSF has a back projector of its own.
+    int layers = 1;          ///< Of the PSF. More than one needs `masked`.
 
     bool operator==(const Problem&) const = default;
 

@@ -41,8 +41,8 @@ void update_as(std::span<float> row, ObjectRows object, UpdateStep step) {
                            : Accelerated ? extrapolate(last, load_some(object.other + x, n), splat(step.momentum))
                                          : last;
         const real weight = load_some(object.weight + x, n);
-        const real next =
-            updated(guess, weight, load_some(row.data() + x, n), splat(step.least_factor), splat(step.most_factor));
+        const real factor = factor_of(weight, load_some(row.data() + x, n));
+        const real next = updated(guess, weight, step.bounded ? bounded(factor) : factor);
         const real next_guess = Accelerated ? extrapolate(next, last, splat(step.next_momentum)) : next;
         if constexpr (Regularized) {
             if constexpr (Accelerated) store_some(next, object.estimate + x, n);

@@ -19,7 +19,13 @@ Problem pose(const Shape& image, const Psf& psf, const Parameters& parameters, b
                                ? lay_out(image, fold_psf(psf, image), Boundary::Periodic)
                                : lay_out(image, psf, Boundary::Open);
     const int layers = std::max(static_cast<int>(psf.layers.size()), 1);
-    return {axes, masked || layers > 1, parameters.accelerated, parameters.tv > 0, false, layers};
+    return {axes,
+            masked || layers > 1,
+            parameters.accelerated,
+            parameters.tv > 0,
+            false,
+            !psf.back_projector.values().empty(),
+            layers};
 }
 
 RichardsonLucy::RichardsonLucy(Workspace& workspace, const Problem& problem, const Psf& psf, const Measurement& data,
@@ -44,8 +50,7 @@ RichardsonLucy::RichardsonLucy(Workspace& workspace, const Problem& problem, con
     for (Index layer = 0; layer < std::ssize(blur.layers); ++layer)
         copy(blur.layers[layer].view(), stacked.view().crop({layer * size.z, 0, 0}, size));
     workspace_.set_psf((blur.layers.empty() ? blur.values : std::as_const(stacked)).view());
-    if (!blur.back_projector.values().empty())
-        std::tie(forward_, backward_) = std::tie(blur.values, blur.back_projector);
+    if (problem.unmatched) std::tie(forward_, backward_) = std::tie(blur.values, blur.back_projector);
     workspace_.set_data(data.values.view());
     workspace_.start(level, model);
 
@@ -62,14 +67,10 @@ float RichardsonLucy::momentum(Index iteration) const {
 
 void RichardsonLucy::step(bool last) {
     // The first iteration is always plain: from a flat start, an unmatched one would set much to zero for good.
-    const bool unmatched = done_ > 0 && !backward_.values().empty();
+    const bool unmatched = done_ > 0 && problem_.unmatched;
     if (done_ > 0) workspace_.compare(background_, floor_);
-    if (unmatched) {
-        workspace_.set_psf(backward_.view());
-        // Its negative lobes would drive voxels to zero, and their neighbours then without bound.
-        update_.least_factor = 0.25F;
-        update_.most_factor = 4;
-    }
+    if (unmatched) workspace_.set_psf(backward_.view());
+    update_.bounded = unmatched;
     update_.momentum = momentum(done_);
     update_.next_momentum = last ? 0 : momentum(done_ + 1);
     workspace_.update(update_);

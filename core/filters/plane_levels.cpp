@@ -8,13 +8,13 @@
 
 namespace parfocal {
 
-PlaneLevels::PlaneLevels(const Volume& image, double dark) : dark_(dark) {
-    const Shape& shape = image.shape();
-    const Index row_step = divide_up(shape.y, 256);
+PlaneLevels::PlaneLevels(ConstView image, double dark) : dark_(dark) {
+    const Shape& shape = image.shape;
+    const Index row_step = divide_up(shape.y, 128);
     for (Index z = 0; z < shape.z; ++z) {
         Statistics found;
         for (Index y = 0; y < shape.y; y += row_step)
-            found.add(std::span(image.view().row(z, y), static_cast<std::size_t>(shape.x)));
+            found.add(std::span(image.row(z, y), static_cast<std::size_t>(shape.x)));
         logs_.push_back(std::log(found.sum / static_cast<double>(found.finite) - dark));
     }
     // A plane that was not measured at all takes its neighbour's level.
@@ -37,8 +37,8 @@ PlaneLevels::PlaneLevels(const Volume& image, double dark) : dark_(dark) {
     explained_ = ll > 0 ? zl * zl / (zz * ll) : 0;
 }
 
-double PlaneLevels::steady_loss() const {
-    return slope_ < 0 && explained_ > 0.93 ? 1 - std::exp(slope_ * static_cast<double>(logs_.size() - 1)) : 0;
+double PlaneLevels::loss() const {
+    return slope_ < 0 ? 1 - std::exp(slope_ * static_cast<double>(logs_.size() - 1)) : 0;
 }
 
 void PlaneLevels::correct(Volume& image, bool bleaching) const {
@@ -59,6 +59,16 @@ void PlaneLevels::correct(Volume& image, bool bleaching) const {
         for (float& value : std::span(image.view().row(z, 0), static_cast<std::size_t>(image.view().plane_stride)))
             value = static_cast<float>(dark_ + gain * (value - dark_));
     }
+}
+
+double apparent_bleaching(const Volume& image, double dark) {
+    const PlaneLevels whole(image.view(), dark);
+    const Shape tile{image.shape().z, image.shape().y / 4, image.shape().x / 4};
+    if (whole.loss() < 0.26 || voxels(tile) == 0) return 0;
+    int fading = 0;
+    for (Index i = 0; i < 16; ++i)
+        fading += PlaneLevels(image.view().crop({0, i / 4 * tile.y, i % 4 * tile.x}, tile), dark).loss() > 0.26 ? 1 : 0;
+    return fading >= 14 || (whole.loss() > 0.4 && whole.explained() > 0.975) ? whole.loss() : 0;
 }
 
 }  // namespace parfocal

@@ -11,12 +11,14 @@ namespace parfocal {
 class PlaneLevels {
 public:
     /// `dark` is the level without light. Voxels that are NaN are left out.
-    PlaneLevels(const Volume& image, double dark);
+    PlaneLevels(ConstView image, double dark);
 
     /// False with under five planes, or one without light.
     bool known() const { return !logs_.empty(); }
-    /// The share of the light that is lost from the first plane to the last, if it falls steadily; otherwise zero.
-    double steady_loss() const;
+    /// The share of the light that is lost from the first plane to the last, by a fitted exponential.
+    double loss() const;
+    /// The share of the planes' variation which that explains.
+    double explained() const { return explained_; }
     /// Scales each plane above `dark`: onto the curve through its neighbours, and with `bleaching` also up to the
     /// first plane's level by a fitted exponential.
     void correct(Volume& image, bool bleaching) const;
@@ -26,5 +28,9 @@ private:
     std::vector<double> logs_;  ///< Empty if a plane has no light, or there are too few.
     double slope_ = 0, explained_ = 0;
 };
+
+/// The share of the light that is lost along Z, if it falls too steadily or too much alike all over the field to be the
+/// specimen's own doing; otherwise zero.
+double apparent_bleaching(const Volume& image, double dark);
 
 }  // namespace parfocal

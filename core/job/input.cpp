@@ -140,18 +140,20 @@ private:
     }
 
     void correct_planes() {
-        const PlaneLevels levels(image_, input_.background);
-        if (settings_.z_correction != ZCorrection::None && !levels.known())
+        const bool suspect = settings_.z_correction != ZCorrection::Bleaching && passes_haze(psf_);
+        if (const double loss = suspect ? apparent_bleaching(image_, input_.background) : 0; loss > 0) {
+            monitor_.warn({"bleaching", fmt::format("{} fades by {:.0f} % from its first plane to its last. If that is "
+                                                    "bleaching, correct it (--z-correction bleaching).",
+                                                    name_, 100 * loss)});
+        }
+        if (settings_.z_correction == ZCorrection::None) return;
+        const PlaneLevels levels(image_.view(), input_.background);
+        if (!levels.known()) {
             monitor_.warn({"not-evened", fmt::format("{} has under five planes, or one without light, so its planes "
                                                      "are not evened out. Crop off empty planes.",
                                                      name_)});
-        if (settings_.z_correction != ZCorrection::None)
-            levels.correct(image_, settings_.z_correction == ZCorrection::Bleaching);
-        if (settings_.z_correction != ZCorrection::Bleaching && levels.steady_loss() > 0.3 && passes_haze(psf_)) {
-            monitor_.warn({"bleaching", fmt::format("{} fades by {:.0f} % from its first plane to its last. If that is "
-                                                    "bleaching, correct it (--z-correction bleaching).",
-                                                    name_, 100 * levels.steady_loss())});
         }
+        levels.correct(image_, settings_.z_correction == ZCorrection::Bleaching);
     }
 
     void check_light() const {
@@ -177,6 +179,9 @@ private:
     std::optional<Index> count_without_search() const {
         const Noise noise = input_.camera.noise;
         if (input_.data.mean == 0) return 1;
+        // Its overshoot raises the deviance while the true error still falls.
+        if (settings_.method == Method::WienerButterworth)
+            return passes_haze(psf_) ? usual_iterations(settings_.method) : 3;
         if (noise == Noise::Independent) return std::nullopt;
         // Without haze to clear, a PSF needs far fewer.
         const Index usual = usual_iterations(settings_.method);
@@ -217,7 +222,7 @@ Index most_iterations(Method method) {
 }
 
 Index usual_iterations(Method method) {
-    return method == Method::Accelerated ? 25 : method == Method::RichardsonLucy ? 80 : 4;
+    return method == Method::Accelerated ? 25 : method == Method::RichardsonLucy ? 80 : 5;
 }
 
 }  // namespace parfocal

@@ -68,7 +68,7 @@ Plan plan(const Job& job, Machine& machine, const Monitor& monitor) {
     }
     const ImageInfo info = job.result_info();
     const auto count = static_cast<double>(job.settings.iterations.value_or(usual_iterations(job.settings.method)));
-    const double passes = 1 + (job.settings.iterations ? 0 : 1.3) + (job.settings.check ? 2 : 0);
+    const double passes = 1 + (job.settings.searches() ? 1.3 : 0) + (job.settings.check ? 2 : 0);
     const double iterations = (count + kSetUpIterations) * passes * choice.problems.front().layers;
     for (const Problem& problem : choice.problems) {
         result.needed_bytes = std::max(result.needed_bytes, choice.backend->memory(problem).total);

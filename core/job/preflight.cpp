@@ -80,9 +80,9 @@ CheckedJob preflight(const Job& job, const Monitor& monitor) {
     const Selection selection = job.selection();
     for (Index c = 0; c < result.channels; ++c) {
         check_sampling(image, optics_of(image, settings, selection.channels[c]), checked.psfs[c].used, monitor);
-        const bool masked = job.mask || settings.saturation != kNeverSaturated || !settings.iterations;
+        const bool masked = job.mask || settings.saturation != kNeverSaturated || settings.searches();
         checked.problems.emplace_back(pose(result.shape, checked.psfs[c].psf, checked.parameters, masked)).judged =
-            !settings.iterations;
+            settings.searches();
     }
     if (settings.method == Method::WienerButterworth && settings.iterations > most_iterations(settings.method)) {
         monitor.warn({"too-many-iterations", fmt::format("Past {} iterations, Wiener-Butterworth spoils the image from "

@@ -46,7 +46,7 @@ std::string text_of(const Json& value) {
     };
     if (!value.is_array()) return one(value);
     std::vector<std::string> parts(value.size());
-    std::transform(value.begin(), value.end(), parts.begin(), one);
+    for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = one(value[i]);
     return fmt::format("{}", fmt::join(parts, ","));
 }
 

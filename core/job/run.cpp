@@ -99,7 +99,7 @@ private:
             });
         const Index best = best_iteration(solved_.deviances, parameters_);
         input.iterations = count_to_run(best, checked_.psfs[solved_.id.c].used.fwhm_voxels.x.value_or(2));
-        if (best == most && job_.settings.method != Method::WienerButterworth)
+        if (best == most)
             monitor_.note(fmt::format("{} was still improving at {} iterations, where the automatic stop ends.",
                                       job_.volume_name(solved_.id), most));
         return estimate;

@@ -46,6 +46,8 @@ struct Settings {
     std::vector<double> emission_nm, excitation_nm;
     Index depth_psfs = 1;
 
+    /// Whether a trial run may look for the count.
+    bool searches() const { return !iterations && method != Method::WienerButterworth; }
     bool operator==(const Settings&) const = default;
 };
 

@@ -83,6 +83,7 @@ Defines ClWorkspace::defines(Step step) const {
     if (step == Step::Ratio) all["JUDGED"] = problem_.judged ? 1 : 0;
     if (step == Step::Update) {
         all["ACCELERATED"] = problem_.accelerated ? 1 : 0;
+        all["UNMATCHED"] = problem_.unmatched ? 1 : 0;
         all["REGULARIZED"] = problem_.regularized ? 1 : 0;
     }
     return all;
@@ -143,10 +144,9 @@ void ClWorkspace::update(const UpdateStep& step) {
         queue_.launch(damp_, shape, damp_group_);
     }
     filter_into(Space::Object);
-    run_step(
-        Step::Update, Space::Object, estimate_.pitch,
-        with(estimate_.buffer, other_.buffer, damped_.buffer, weight_.buffer, argument_of(problem_.shared_planes()),
-             step.momentum, step.next_momentum, cl_float2{{step.least_factor, step.most_factor}}));
+    run_step(Step::Update, Space::Object, estimate_.pitch,
+             with(estimate_.buffer, other_.buffer, damped_.buffer, weight_.buffer,
+                  argument_of(problem_.shared_planes()), step.momentum, step.next_momentum, cl_int{step.bounded}));
     if (problem_.swaps_estimates()) std::swap(estimate_, other_);
 }
 

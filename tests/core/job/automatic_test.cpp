@@ -54,7 +54,7 @@ TEST(Defaults, StopSoonerOnAnUndersampledImage) {
     Fourier spectrum(coarse.truth.view(), {48, 120, 120});
     const Fourier transfer(coarse.psf.view(), spectrum.grid, middle(coarse.psf.shape()));
     std::ranges::transform(spectrum.points, transfer.points, spectrum.points.begin(), std::multiplies());
-    std::mt19937 random(kField.x);
+    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
     std::ranges::transform(
         spectrum.inverse(coarse.truth.shape(), {}).values(), coarse.image.values().begin(), [&](float light) {
             return static_cast<float>(std::poisson_distribution<int>(std::max(light, 1e-3F))(random));
@@ -174,7 +174,7 @@ TEST_F(Preflight, ZeroPaddingChangesNothingInside) {
 }
 
 TEST_F(Preflight, ADenseSpecimenIsNoBackground) {
-    std::mt19937 random(kField.x);
+    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
     Volume texture(kField);
     for (float& value : texture.values()) value = static_cast<float>(random() % 1000) - 500;
     texture = smoothed(texture, 12);
