@@ -53,12 +53,15 @@ int run_application() {
 
     // What the flags ask for follows each time that the work before it is done.
     bool to_run = parser.isSet("run");
+    bool was_idle = false;
     QTimer script;
     QObject::connect(&script, &QTimer::timeout, &window, [&] {
         if (session.document.opening()) return;
         if (std::exchange(to_run, false) && !session.services.notices.error()) session.runs.start();
         if (!parser.isSet("screenshot")) return script.stop();
-        if (!session.idle()) return;
+        // Twice in a row, so that the window has laid out what came last.
+        const bool idle = session.idle();
+        if (!std::exchange(was_idle, idle) || !idle) return;
         script.stop();
         QApplication::exit(take_screenshot(window, session, parser.value("screenshot")));
     });

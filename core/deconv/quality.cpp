@@ -90,20 +90,23 @@ std::array<Measurement, 2> split_photons(const Measurement& data, double gain) {
 
 Volume disagreement(const Volume& result, const Volume& first, const Volume& second) {
     // The result varies as much as the halves' difference. One split tells little of a single voxel, so the squared
-    // difference is pooled over some voxels around, and shared out again by brightness to the power 1.5.
+    // difference is pooled over some voxels around, and shared out again by a power of the brightness,
+    // which is calmed a little since it is noisy itself.
     const Shape& shape = result.shape();
-    const auto share = [&](const Point& at) { return result[at] * std::sqrt(static_cast<double>(result[at])); };
+    const Volume calm = smoothed(result);
+    const auto power = [](double value) { return value * std::sqrt(std::sqrt(value)); };
+    const auto share = [&](const Point& at) { return power(0.5 * result[at] + 0.5 * calm[at]); };
     const auto cell = [](const Point& at) { return Point{at.z / 2, at.y / 2, at.x / 2}; };
     const double unit = std::max<double>(std::ranges::max(result.values()), 1e-30);
-    const double unit_share = unit * std::sqrt(unit);
+    const double unit_share = power(unit);
     Volume squares({divide_up(shape.z, 2), divide_up(shape.y, 2), divide_up(shape.x, 2)});
     Volume shares(squares.shape());
     for_each_point(shape, [&](const Point& at) {
         squares[cell(at)] += static_cast<float>(std::pow((first[at] - second[at]) / unit, 2));
         shares[cell(at)] += static_cast<float>(share(at) / unit_share);
     });
-    squares = smoothed(std::move(squares), 3);
-    shares = smoothed(std::move(shares), 3);
+    squares = smoothed(std::move(squares), 8);
+    shares = smoothed(std::move(shares), 8);
     Volume deviations(shape);
     for_each_point(shape, [&](const Point& at) {
         if (shares[cell(at)] > 0)

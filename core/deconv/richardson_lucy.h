@@ -25,7 +25,7 @@ public:
 /// The problem, still without a grid, that an image of this shape poses.
 Problem pose(const Shape& image, const Psf& psf, const Parameters& parameters, bool masked);
 
-/// The iteration, for every backend. docs/engine.md gives the mathematics.
+/// The iteration, for every backend. docs/methods.md gives the mathematics.
 class RichardsonLucy {
 public:
     /// `workspace` was created for `problem`, which pose() gave for the other arguments. It may have been used before.

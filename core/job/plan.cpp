@@ -67,7 +67,8 @@ Plan plan(const Job& job, Machine& machine, const Monitor& monitor) {
         machine.remember_pace(choice.device, choice.engine, *pace);
     }
     const ImageInfo info = job.result_info();
-    const auto count = static_cast<double>(job.settings.iterations.value_or(usual_iterations(job.settings.method)));
+    const auto count = static_cast<double>(
+        job.settings.iterations.value_or(usual_iterations(job.settings.method) * (job.settings.searches() ? 2 : 1)));
     const double passes = 1 + (job.settings.searches() ? 1.3 : 0) + (job.settings.check ? 2 : 0);
     const double iterations = (count + kSetUpIterations) * passes * choice.problems.front().layers;
     for (const Problem& problem : choice.problems) {

@@ -43,16 +43,18 @@ public:
     void preview() {
         std::vector<double> seconds;
         session.viewer.preview_at_cursor();
-        for (const char* iterations : {"19", "20", "21"}) {
+        for (const char* iterations : {"19", "20", "21", "auto"}) {
             settle();
             const Stopwatch watch;
             set("iterations", iterations);
             wait_until([this] { return !session.runs.previewing(); });
             seconds.push_back(watch.seconds());
         }
-        std::ranges::sort(seconds);
-        fmt::print("Preview of {} on the CPU, about 20 iterations: {:.2f} s from the change of a setting\n",
-                   format_shape(session.runs.preview_box()->shape), seconds[1]);
+        std::sort(seconds.begin(), seconds.end() - 1);
+        fmt::print(
+            "Preview of {} on the CPU, from the change of a setting: {:.2f} s for about 20 iterations, {:.2f} s for an "
+            "automatic stop\n",
+            format_shape(session.runs.preview_box()->shape), seconds[1], seconds[3]);
     }
 
     /// The same job in turns, watched in the window and not watched at all.
@@ -60,6 +62,7 @@ public:
         write_tiled_demo({60, 384, 384});
         session.document.open_image(folder / "large.tif");
         set("iterations", "40");
+        set("device", "cpu");
         settle();
         std::vector<double> ratios;
         for (int round = 0; round < 5; ++round) {

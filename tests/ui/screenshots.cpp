@@ -36,7 +36,6 @@ public:
 
         click("Side by side");
         click("Navigate");
-        click("Check the result");
         click("Deconvolve");
         settle();
         click("Orthogonal views");
@@ -50,11 +49,21 @@ public:
         take("profile");
         window.findChild<QAction*>("dark")->trigger();
         click("Remove the line");
+        click("Check the result");
+        click("Deconvolve");
+        settle();
         choose("Check", "Show the trust map");
         take("trust");
         choose("Check", "Show the result");
         click("3D");
         take("volume");
+
+        click("Slice");
+        click("PSF step");
+        click("Model it");
+        type("NA", "1.3");
+        type("Immersion", "1.515");
+        take("optics");
 
         press("F4");
         take("simulate");

@@ -81,15 +81,17 @@ void Document::adopt(const Opened& opened) {
     demo_ = opened.demo_psf != nullptr;
     settings_ = with_image_settings(settings_, {});
     carry_optics();
-    emit image_opened();
+    const bool none_opening = psf_requests_.empty();
     if (demo_) {
         psfs_ = {opened.demo_psf};
         psf_origin_ = PsfOrigin::Demo;
     } else if (!opened.psfs.empty()) {
-        request_psfs({opened.psfs});
-    } else if (psfs_.empty() && psf_requests_.empty() && opened.psf_beside) {
-        request_psfs({{*opened.psf_beside}, {}, PsfOrigin::BesideImage});
+        psf_requests_.push_back({opened.psfs});
+    } else if (psfs_.empty() && none_opening && opened.psf_beside) {
+        psf_requests_.push_back({{*opened.psf_beside}, {}, PsfOrigin::BesideImage});
     }
+    emit image_opened();
+    if (none_opening) open_next_psf();
     emit job_changed();
 }
 

@@ -53,8 +53,8 @@ public:
 
     const Task& image_task() const { return image_task_; }
     void cancel_opening() { image_task_.cancel(); }
-    bool opening_psf() const { return psf_task_.running(); }
-    bool opening() const { return image_task_.running() || psf_task_.running() || mask_task_.running(); }
+    bool opening_psf() const { return !psf_requests_.empty(); }
+    bool opening() const { return image_task_.running() || opening_psf() || mask_task_.running(); }
 
     bool has_image() const { return image_ != nullptr; }
     bool is_demo() const { return demo_; }

@@ -145,7 +145,8 @@ StepStatus run_status(const Session& session) {
     }
     const std::optional<Plan>& plan = session.hardware.plan();
     if (!plan) return {Mark::Ready, "Working out the time and memory"};
-    return ready(QString("About %1, in %2\nNeeds %3 of %4")
+    return ready(QString(document.settings().searches() ? "Very roughly %1, in %2\nNeeds %3 of %4"
+                                                        : "About %1, in %2\nNeeds %3 of %4")
                      .arg(local(format_duration(plan->seconds)), counted(std::ssize(plan->chunks), "chunk"),
                           local(format_bytes(plan->needed_bytes)), local(format_bytes(plan->available_bytes))),
                  planned(session, Concern::Run));

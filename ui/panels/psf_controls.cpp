@@ -72,7 +72,7 @@ private:
                             });
                     });
             });
-        return make_row({distil, make_label("of", "muted"), size_, make_label("µm", "muted")});
+        return make_row({distil, nullptr, make_label("of", "muted"), size_, make_label("µm", "muted")});
     }
 
     void refresh_optics() {

@@ -1,6 +1,3 @@
-#include <QGuiApplication>
-#include <QScreen>
-
 #include "ui/panels/image_controls.h"
 #include "ui/panels/step_box.h"
 #include "ui/panels/step_controls.h"
@@ -41,10 +38,9 @@ QWidget* tight_column(std::initializer_list<QWidget*> widgets) {
 }  // namespace
 
 QWidget* make_steps_panel(Session& session, const Actions& actions, Dialogs& dialogs) {
-    const bool tall = QGuiApplication::primaryScreen()->availableSize().height() > 850;
     QWidget* scrolling = make_scrolling(tight_column({
         new StepBox(session, "Image", image_status, new ImageControls(session, actions, dialogs), false),
-        new StepBox(session, "PSF", psf_status, make_psf_controls(session, dialogs), tall),
+        new StepBox(session, "PSF", psf_status, make_psf_controls(session, dialogs), false),
         new StepBox(session, "Settings", settings_status, make_settings_controls(session, actions), true),
         new StepBox(session, "Device", device_status, make_device_controls(session), false),
         nullptr,

@@ -33,7 +33,8 @@ TEST_F(Documents, EachStepSaysWhatItWaitsFor) {
     EXPECT_THAT(psf_status(session).text.toStdString(), HasSubstr("NA, Immersion, Emission"));
     document.open_psf(write_psf());
     settle();
-    EXPECT_THAT(run_status(session).text.toStdString(), testing::MatchesRegex("About .*, in 1 chunk\nNeeds .* of .*"));
+    EXPECT_THAT(run_status(session).text.toStdString(),
+                testing::MatchesRegex("Very roughly .*, in 1 chunk\nNeeds .* of .*"));
     EXPECT_EQ(session.hardware.plan()->needed_bytes, run().record.peak_device_bytes);
     EXPECT_EQ(save_status(session).text, "Run 1 is not saved yet.");
 }
