@@ -36,7 +36,7 @@ private:
 }  // namespace
 
 std::vector<double> search_for_stop(Workspace& workspace, const Problem& problem, const Psf& psf, Measurement& data,
-                                    const Parameters& parameters, Index most,
+                                    const Parameters& parameters, Index most, double toll,
                                     const std::function<bool(RichardsonLucy&, double)>& go_on) {
     const Hiding hiding(data.values);
     RichardsonLucy solver(workspace, problem, psf, data, parameters);
@@ -47,13 +47,12 @@ std::vector<double> search_for_stop(Workspace& workspace, const Problem& problem
     do {
         solver.step();
         deviances.push_back(2 * workspace.hidden_misfit() / std::max(hiding.count(), 1.0) / data.scale);
-        best = best_iteration(deviances, parameters);
+        best = best_iteration(deviances, toll);
     } while (go_on(solver, deviances.back()) && std::ssize(deviances) < std::min(best + 3 + best / 6, most));
     return deviances;
 }
 
-Index best_iteration(const std::vector<double>& deviances, const Parameters& parameters) {
-    const double toll = parameters.accelerated ? 1e-4 : 1e-5;
+Index best_iteration(const std::vector<double>& deviances, double toll) {
     const auto cost = [&](const double& deviance) {
         return deviance * (1 + toll * static_cast<double>(&deviance - deviances.data()));
     };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <numeric>
 
 #include "core/deconv/stopping.h"
 #include "core/image/stopwatch.h"
@@ -55,6 +56,7 @@ public:
             precedents_[id.c] = {input.offset, input.background, input.data.mean,
                                  solved_.deviances.empty() ? 0 : *input.iterations};
         if (!estimate) estimate = restore(input);
+        check_light_kept(input, *estimate);
         steps_left_ = 0;
         report("Storing the result");
         result.write(id, estimate->view());
@@ -64,6 +66,9 @@ public:
 private:
     bool stopped() const { return observer_.should_stop && observer_.should_stop(); }
     const Psf& psf() const { return checked_.psfs[solved_.id.c].psf; }
+
+    /// A model of a PSF is never quite the microscope's, and late iterations only fit the difference.
+    double toll() const { return (parameters_.accelerated ? 1e-4 : 1e-5) * (job_.psfs.empty() ? 12 : 1); }
 
     void prepare(const Input& input) {
         parameters_ = checked_.parameters;
@@ -84,7 +89,8 @@ private:
         const Index most = most_iterations(job_.settings.method);
         report("Finding when to stop");
         solved_.deviances = search_for_stop(
-            *workspace_, problem_, psf(), input.data, parameters_, most, [&](RichardsonLucy& solver, double deviance) {
+            *workspace_, problem_, psf(), input.data, parameters_, most, toll(),
+            [&](RichardsonLucy& solver, double deviance) {
                 count_step();
                 show(solver, input, 0, deviance);
                 report(fmt::format("Finding when to stop, iteration {}", solver.iterations()));
@@ -97,7 +103,7 @@ private:
                 solver.read(estimate.emplace(info_.shape).view());
                 return false;
             });
-        const Index best = best_iteration(solved_.deviances, parameters_);
+        const Index best = best_iteration(solved_.deviances, toll());
         input.iterations = count_to_run(best, checked_.psfs[solved_.id.c].used.fwhm_voxels.x.value_or(2));
         if (best == most)
             monitor_.note(fmt::format("{} was still improving at {} iterations, where the automatic stop ends.",
@@ -121,6 +127,19 @@ private:
         solver.read(estimate.view());
         if (checking) check(input, estimate, solver.read_model());
         return estimate;
+    }
+
+    /// What the PSF cannot explain near an edge gets put outside the field of view, and the result is then black.
+    void check_light_kept(const Input& input, const Volume& estimate) const {
+        const double light = input.data.mean - input.background;
+        const double kept = std::reduce(estimate.values().begin(), estimate.values().end(), 0.0) /
+                            static_cast<double>(voxels(info_.shape));
+        if (light <= 0.1 * input.background || kept >= 0.03 * light) return;
+        monitor_.warn(
+            {"light-lost",
+             fmt::format("The result of {} is nearly black: its light is explained as coming from outside the image. "
+                         "Check that the PSF is not wider than the image's finest detail, or use fewer iterations.",
+                         job_.volume_name(solved_.id))});
     }
 
     void check(const Input& input, const Volume& estimate, Volume model) {

@@ -89,7 +89,7 @@ TEST_P(AutomaticStop, JudgesHiddenVoxelsAndThenUsesThemAll) {
         const std::unique_ptr<Workspace> workspace = backend->create(problem);
         Measurement data = measure(image);
         const std::vector<double> deviances =
-            search_for_stop(*workspace, problem, psf, data, {}, 3, [](RichardsonLucy&, double) { return true; });
+            search_for_stop(*workspace, problem, psf, data, {}, 3, 0, [](RichardsonLucy&, double) { return true; });
         EXPECT_TRUE(std::ranges::equal(data.values.values(), measure(image).values.values()));
 
         // The same as a mask, with the deviance summed here.
@@ -194,6 +194,14 @@ TEST_F(Preflight, BrightBeadsInTheDarkHavePlainNoiseAndADrawingIsNotSaturated) {
     Volume drawing(kField);
     for (Index x = 10; x < 50; ++x) drawing[{10, 30, x}] = 255;
     EXPECT_THAT(warnings_for(drawing), testing::Not(Contains("saturated")));
+}
+
+TEST_F(Preflight, AResultThatLeavesTheFieldOfViewIsNotSilent) {
+    Volume corner({16, 48, 48});
+    for_each_point({3, 6, 6}, [&](const Point& at) { corner[{at.z + 2, at.y + 3, at.x + 3}] = 1000; });
+    warnings_for(corner);
+    job_.settings.iterations = 40;
+    EXPECT_THAT(codes(solve(job_).record.warnings), Contains("light-lost"));
 }
 
 TEST_F(Preflight, FramesThatAreAlikeAreTreatedAlike) {
