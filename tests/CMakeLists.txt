@@ -13,9 +13,13 @@ function(parfocal_test name folder)
   if(NOT MSVC)
     target_compile_options(${name} PRIVATE -O0)
   endif()
+  # Windows on one display would take the keyboard from each other.
+  if(parfocal::test_driver IN_LIST ARGN)
+    set(lock RESOURCE_LOCK display)
+  endif()
   # One cache for all tests, and never the user's: compiling kernels takes most of their time.
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
-    PROPERTIES LABELS ${name} ENVIRONMENT PARFOCAL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+    PROPERTIES LABELS ${name} ${lock} ENVIRONMENT PARFOCAL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endfunction()
 
 parfocal_test(core_tests core GTest::gtest_main hwy::hwy TIFF::TIFF pugixml::pugixml)

@@ -41,11 +41,9 @@ std::string model_words(const Optics& optics) {
 std::string methods_text(const Record& record) {
     const Settings& settings = record.settings;
     std::set<std::string> references{"Lucy LB (1974). Astron J 79, 745.", "Richardson WH (1972). J Opt Soc Am 62, 55."};
-    const auto cite = [&](const std::string& reference) {
+    const auto cite = [&](const std::string& authors, const std::string& reference) {
         references.insert(reference);
-        const std::size_t year = reference.find('(');
-        return fmt::format("({}{}, {})", reference.substr(0, reference.find(' ')),
-                           reference.find(',') < year ? " et al." : "", reference.substr(year + 1, 4));
+        return fmt::format("({}, {})", authors, reference.substr(reference.find('(') + 1, 4));
     };
     std::string text = fmt::format(
         "Stacks were deconvolved in Parfocal {} by {} iterations of the Richardson-Lucy method (Richardson, 1972; "
@@ -54,13 +52,14 @@ std::string methods_text(const Record& record) {
     if (settings.method == Method::Accelerated) text += ", accelerated by momentum";
     if (settings.method == Method::WienerButterworth)
         text += ", with a Wiener-Butterworth back projector " +
-                cite("Guo M, Li Y, Su Y, et al. (2020). Nat Biotechnol 38, 1337.");
+                cite("Guo et al.", "Guo M, Li Y, Su Y, et al. (2020). Nat Biotechnol 38, 1337.");
     if (settings.tv > 0)
-        text += fmt::format(", with total variation of weight {:g} {}", settings.tv,
-                            cite("Dey N, Blanc-Féraud L, Zimmer C, et al. (2006). Microsc Res Tech 69, 260."));
+        text += fmt::format(
+            ", with total variation of weight {:g} {}", settings.tv,
+            cite("Dey et al.", "Dey N, Blanc-Féraud L, Zimmer C, et al. (2006). Microsc Res Tech 69, 260."));
     text += settings.boundary == Boundary::Open
                 ? ", letting the object extend past the field of view " +
-                      cite("Bertero M, Boccacci P (2005). Astron Astrophys 437, 369.") + ". "
+                      cite("Bertero and Boccacci", "Bertero M, Boccacci P (2005). Astron Astrophys 437, 369.") + ". "
                 : ", with periodic boundaries. ";
     if (!record.volumes.front().deviances.empty())
         text +=
@@ -82,8 +81,8 @@ std::string methods_text(const Record& record) {
     }
     text += record.psfs.front().optics
                 ? fmt::format("The PSF was computed from vectorial diffraction {} with index mismatch {}",
-                              cite("Richards B, Wolf E (1959). Proc R Soc Lond A 253, 358."),
-                              cite("Gibson SF, Lanni F (1992). J Opt Soc Am A 9, 154."))
+                              cite("Richards and Wolf", "Richards B, Wolf E (1959). Proc R Soc Lond A 253, 358."),
+                              cite("Gibson and Lanni", "Gibson SF, Lanni F (1992). J Opt Soc Am A 9, 154."))
                 : "The PSF was read from a file";
     if (settings.depth_psfs > 1)
         text += fmt::format(", at {} depths between which it was interpolated", settings.depth_psfs);

@@ -124,7 +124,7 @@ TEST(Defaults, GiveWhatTheirCountWouldGive) {
     job.settings.iterations = automatic.record.volumes.at(0).iterations;
     EXPECT_LT(relative_error(automatic.result.read({}), solve(job).result.read({})), kAgreement);
     EXPECT_THAT(methods_text(automatic.record),
-                testing::AllOf(testing::HasSubstr("held out"), testing::HasSubstr("(Bertero et al., 2005)"),
+                testing::AllOf(testing::HasSubstr("held out"), testing::HasSubstr("(Bertero and Boccacci, 2005)"),
                                testing::HasSubstr("Lucy LB (1974)")));
 }
 

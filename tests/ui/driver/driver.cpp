@@ -97,8 +97,10 @@ void Driver::drag(ui::SliceView& view, const ui::Position& from, const ui::Posit
 
 void Driver::press(const QString& keys) {
     // No window manager gives the focus back after a dialog.
-    window.activateWindow();
-    wait_until([this] { return window.isActiveWindow(); });
+    wait_until([this] {
+        if (!window.isActiveWindow()) window.activateWindow();
+        return window.isActiveWindow();
+    });
     QTest::keySequence(window.windowHandle(), QKeySequence(keys));
 }
 
