@@ -94,8 +94,8 @@ Volume disagreement(const Volume& result, const Volume& first, const Volume& sec
     // which is calmed a little since it is noisy itself.
     const Shape& shape = result.shape();
     const Volume calm = smoothed(result);
-    const auto power = [](double value) { return value * std::sqrt(std::sqrt(value)); };
-    const auto share = [&](const Point& at) { return power(0.5 * result[at] + 0.5 * calm[at]); };
+    const auto power = [](double value) { return value * std::sqrt(value); };
+    const auto share = [&](const Point& at) { return power(0.75 * result[at] + 0.25 * calm[at]); };
     const auto cell = [](const Point& at) { return Point{at.z / 2, at.y / 2, at.x / 2}; };
     const double unit = std::max<double>(std::ranges::max(result.values()), 1e-30);
     const double unit_share = power(unit);
@@ -105,8 +105,8 @@ Volume disagreement(const Volume& result, const Volume& first, const Volume& sec
         squares[cell(at)] += static_cast<float>(std::pow((first[at] - second[at]) / unit, 2));
         shares[cell(at)] += static_cast<float>(share(at) / unit_share);
     });
-    squares = smoothed(std::move(squares), 8);
-    shares = smoothed(std::move(shares), 8);
+    squares = smoothed(std::move(squares), 6);
+    shares = smoothed(std::move(shares), 6);
     Volume deviations(shape);
     for_each_point(shape, [&](const Point& at) {
         if (shares[cell(at)] > 0)
