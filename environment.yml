@@ -9,6 +9,7 @@ dependencies:
   - ninja=1.13
   - sel(linux): sysroot_linux-64=2.28
   # Engine and command line
+  - blosc=1.21
   - cli11=2.7
   - clfft=2.12.2
   - eigen=5.0
@@ -21,14 +22,28 @@ dependencies:
   - pugixml=1.15
   - libpng=1.6
   - zlib=1.3
+  - zstd=1.5
   - sel(linux): ocl-icd=2.3
   - sel(linux): ocl-icd-system=1.0
   # Window
   - qt6-main=6.12
   - vtk=9.7
+  # Python package
+  - python=3.12
+  - nanobind=2.12
+  - scikit-build-core=1.1
+  - pip
+  - numpy=2.5
+  - dask-core=2026.8
+  - distributed=2026.8
   # Tests, lint and benchmarks; nothing that ships links FFTW
   - gtest=1.18
   - fftw=3.3
   - clang-tools=22.1.0
   - clang-22=22.1.0  # The built-in headers that clang-tidy needs
   - shellcheck=0.11
+  - pytest=9.1
+  - tifffile=2026.9
+  - zarr=3.4
+  - ruff=0.16
+  - mypy=1.20

@@ -30,7 +30,7 @@ INLINE void store_first_stage(int thread, __global cplx* column, uint stride, in
 
 #define MY_THREAD ((int)((uint)get_local_id(0) / LINES))
 #define MY_LINE ((uint)get_local_id(0) % LINES)
-#define MY_COLUMN ((uint)get_group_id(0) * LINES + MY_LINE)
+#define MY_COLUMN (MY_GROUP * LINES + MY_LINE)
 
 #if AXIS == 1
 

@@ -17,6 +17,8 @@
 
 #define PASTE(a, b) a##b
 #define DFT(radix) PASTE(dft, radix)
+// A long pass is launched in pieces, and get_group_id() counts from the start of the piece.
+#define MY_GROUP ((uint)(get_group_id(0) + get_global_offset(0) / (THREADS * LINES)))
 #define KERNEL __kernel __attribute__((reqd_work_group_size(THREADS * LINES, 1, 1)))
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
 

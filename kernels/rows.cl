@@ -21,7 +21,7 @@ KERNEL void x_pass(__global cplx* restrict spectrum, Twiddles twiddles, uint pla
     const int thread = (uint)get_local_id(0) % THREADS;
     const int my_line = (uint)get_local_id(0) / THREADS;
     __local cplx* line = lines + my_line * SLOTS;
-    const int y = get_group_id(0) * LINES + my_line;
+    const int y = MY_GROUP * LINES + my_line;
     const int z = get_global_id(1);
     // Work-items past the last row stay for the barriers, with no share of the work.
     const bool active = y < rows;

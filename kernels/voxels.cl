@@ -35,8 +35,9 @@ INLINE int weight_plane(int2 shared, int z) { return z <= shared.x ? z : max(sha
 
 #elif STEP == STEP_WEIGH
 
+// With a negative `least_seen` the value is stored as it is, which saves compiling a kernel for that.
 INLINE float store_weight(__global float* weight, bool repeats, float seen, float least_seen) {
-    if (!repeats) *weight = weight_of(seen, least_seen);
+    if (!repeats) *weight = least_seen < 0.0F ? seen : weight_of(seen, least_seen);
     return 0.0F;
 }
 

@@ -28,6 +28,17 @@ if(UNIX)
   add_dependencies(cli_tests parfocal)
 endif()
 
+if(PARFOCAL_PYTHON)
+  file(GLOB scripts CONFIGURE_DEPENDS app/python/test_*.py)
+  foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM name)
+    add_test(NAME Python.${name} COMMAND Python::Interpreter -B -m pytest ${script})
+    set(variables PYTHONPATH=${PROJECT_BINARY_DIR}/python PARFOCAL_PROGRAM=$<TARGET_FILE:parfocal>
+      PARFOCAL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+    set_tests_properties(Python.${name} PROPERTIES LABELS python ENVIRONMENT "${variables}")
+  endforeach()
+endif()
+
 if(PARFOCAL_GUI)
   add_subdirectory(ui)
 endif()

@@ -14,12 +14,13 @@ namespace parfocal::cli {
 struct Report {
     Json json;
     std::string text;
+    int status = 0;
 };
 
 struct DeconvolveArguments {
-    std::string image, output, mask, comparison, settings;
-    std::vector<std::string> psfs;
-    bool overwrite = false, dry_run = false;
+    std::string output, format, mask, comparison, settings, scratch;
+    std::vector<std::string> images, psfs;
+    bool overwrite = false, dry_run = false, resume = false;
     std::vector<std::pair<const Setting*, std::string>> flags;  ///< They override the file of settings.
 };
 

@@ -22,6 +22,11 @@ namespace {
 std::atomic<bool> interrupted = false;
 
 void on_interrupt(int signal) {
+#ifndef _WIN32
+    // In case a driver hangs where it cannot be left behind. What is on the disk outlasts this, as it would a kill.
+    std::signal(SIGALRM, [](int) { _exit(130); });
+    if (!interrupted) alarm(30);
+#endif
     // The third Ctrl+C ends the process at once, in case a driver hangs. Not the second: timeout(1) and some shells
     // send one interrupt twice.
     std::signal(signal, interrupted.exchange(true) ? SIG_DFL : on_interrupt);

@@ -2,36 +2,24 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "app/cli/commands.h"
+#include "core/image/host_memory.h"
 #include "core/image/text.h"
 #include "core/io/open.h"
 #include "core/job/comparison.h"
+#include "core/job/folders.h"
+#include "core/job/journal.h"
 #include "core/job/plan.h"
 #include "core/job/preset.h"
 #include "core/job/report.h"
 #include "core/job/result_files.h"
+#include "core/job/to_file.h"
 
 namespace parfocal::cli {
+namespace fs = std::filesystem;
 namespace {
-
-/// Passes volumes on, and draws the first beside its input.
-class ComparingSink final : public Sink {
-public:
-    ComparingSink(Sink& next, const Job& job, OutputFile* picture) : next_(next), job_(job), picture_(picture) {}
-
-    void write(const VolumeId& id, ConstView volume) override {
-        next_.write(id, volume);
-        if (picture_ == nullptr || id != VolumeId{}) return;
-        picture_->write(0, encode_png(draw_comparison(job_.read_input(id).view(), volume,
-                                                      job_.result_info().calibration.voxel_um)));
-    }
-
-private:
-    Sink& next_;
-    const Job& job_;
-    OutputFile* picture_;
-};
 
 /// A record's names count from where its run was started. Failing that, the file may lie beside the record.
 std::string locate(const std::string& name, const std::string& record) {
@@ -42,54 +30,51 @@ std::string locate(const std::string& name, const std::string& record) {
                : to_utf8(beside);
 }
 
-/// The job of the flags, over that of the file of settings. Adds its files to `policy`.
+/// The job of the flags, over that of the file of settings, without its image. Adds its files to `policy`.
 Job make_job(const DeconvolveArguments& arguments, const Record& earlier, OutputPolicy& policy) {
-    Job job{.settings = earlier.settings};
+    Job job{.settings = earlier.settings, .scratch = to_path(arguments.scratch)};
     for (const auto& [setting, text] : arguments.flags) setting->set(job.settings, text);
     const auto open = [&](const std::string& name) { return open_image(policy.inputs.emplace_back(to_path(name))); };
-    const auto given_or_recorded = [&](const std::string& given, const std::string& recorded) {
-        return given.empty() ? locate(recorded, arguments.settings) : given;
-    };
-    const std::string image = given_or_recorded(arguments.image, earlier.inputs.image);
-    if (image.empty()) throw Error(Fault::Usage, "No image was given.", "See 'parfocal deconvolve --help'.");
-    job.image = open(image);
     for (const std::string& psf : arguments.psfs) job.psfs.push_back(open(psf));
     const bool modelled = std::ranges::any_of(arguments.flags, [](const auto& flag) { return flag.first->of_optics; });
     for (const std::string& psf :
          arguments.psfs.empty() && !modelled ? earlier.inputs.psfs : std::vector<std::string>())
         job.psfs.push_back(open(locate(psf, arguments.settings)));
-    if (const std::string mask = given_or_recorded(arguments.mask, earlier.inputs.mask); !mask.empty())
+    if (const std::string mask =
+            arguments.mask.empty() ? locate(earlier.inputs.mask, arguments.settings) : arguments.mask;
+        !mask.empty())
         job.mask = open(mask);
     return job;
 }
 
 Report dry_run(const Job& job, Machine& machine, const Monitor& monitor) {
     const Plan planned = plan(job, machine, monitor);
-    Json psfs = Json::array();
-    for (const ChannelPsf& psf : planned.psfs) psfs.push_back(json_of(psf.used));
-    return {{{"format", kRecordFormat},
-             {"dry_run", true},
-             {"settings", json_of(job.settings)},
-             {"engine", engine_name(planned.engine)},
-             {"devices", Json::array({json_of(planned.device)})},
-             {"chunks", planned.chunks.size()},
-             {"peak_device_bytes", planned.needed_bytes},
-             {"expected_seconds", planned.seconds},
-             {"psfs", psfs},
-             {"volumes", Json::array()},
-             {"warnings", json_of(planned.warnings)}},
-            fmt::format("It would take about {} on {} ({} engine), with {} of {}. Nothing was written.\n",
-                        format_duration(planned.seconds), planned.device.name, engine_name(planned.engine),
-                        format_bytes(planned.needed_bytes), format_bytes(planned.available_bytes))};
+    Report report{
+        {{"format", kRecordFormat}, {"dry_run", true}, {"settings", json_of(job.settings)}},
+        fmt::format("It would take about {}, {}.\n", format_duration(planned.seconds), chunks_text(planned.tiling))};
+    report.json.update(json_of(planned));
+    for (const Record::DeviceUse& use : planned.devices) {
+        report.text += fmt::format("{} ({} engine): {} of {}.\n", use.device.name, engine_name(use.engine),
+                                   format_bytes(use.bytes), format_bytes(use.room));
+    }
+    report.text += fmt::format(
+        "Host: {}{}.\n", format_bytes(planned.host_bytes),
+        planned.scratch_bytes > 0 ? ", and " + format_bytes(planned.scratch_bytes) + " of scratch files" : "");
+    if (planned.exact_slowdown > 1.5) report.text += slowdown_text(*planned.exact_slowdown) + '\n';
+    report.text += "Nothing was written.\n";
+    return report;
 }
 
 void tell_of(const Record& record, const Monitor& monitor) {
     const Record::Solved& first = record.volumes.front();
     monitor.note(fmt::format("PSF: {}.", fmt::join(record.psfs.front().steps, "; ")));
-    monitor.note(fmt::format("Deconvolved in {} on {} ({} engine): {} iterations, offset {:.4g}, background {:.4g}{}.",
-                             format_duration(record.seconds), record.device.name, engine_name(record.engine),
-                             first.iterations, first.offset, first.background,
-                             record.volumes.size() > 1 ? " for the first volume" : ""));
+    monitor.note(
+        fmt::format("Deconvolved in {} on {} ({} engine){}: {} iterations, offset {:.4g}, background {:.4g}{}.",
+                    format_duration(record.seconds), device_names(record.devices), engine_name(record.engine()),
+                    record.tiling.count() > 1 ? ", " + chunks_text(record.tiling) : "", first.iterations, first.offset,
+                    first.background, record.volumes.size() > 1 ? " for the first volume" : ""));
+    if (first.mismatch)
+        monitor.note(fmt::format("The chunks differ by {:.2g} % where they overlap.", 100 * *first.mismatch));
     if (first.resolution) monitor.note(fmt::format("Resolution: {}.", resolution_text(first, record.voxel_um)));
     if (record.output_scale != 1)
         monitor.note(fmt::format("To fit 16 bits, every value was multiplied by {:.6g}.", record.output_scale));
@@ -99,39 +84,134 @@ void tell_of(const Record& record, const Monitor& monitor) {
     }
 }
 
+/// One call of the command.
+class Deconvolution {
+public:
+    Deconvolution(const DeconvolveArguments& arguments, const Monitor& monitor)
+        : arguments_(arguments),
+          monitor_(monitor),
+          earlier_(arguments.settings.empty() ? Record() : load_recipe(to_path(arguments.settings))),
+          policy_{arguments.overwrite},
+          ending_(arguments.format.empty() ? "" : "." + arguments.format) {}
+
+    Report run() {
+        std::vector<fs::path> images;
+        Index left_out = 0;
+        for (const std::string& name : arguments_.images) left_out += add_to_batch(to_path(name), images);
+        if (arguments_.images.empty() && earlier_.inputs.image.empty())
+            throw Error(Fault::Usage, "No image was given.", "See 'parfocal deconvolve --help'.");
+        if (arguments_.images.empty()) images.push_back(to_path(locate(earlier_.inputs.image, arguments_.settings)));
+        if (images.empty()) {
+            throw Error(Fault::File,
+                        fmt::format("{} is a folder with no image to deconvolve.", arguments_.images.front()),
+                        "Give the folder that holds the stacks themselves; folders within it are not searched.");
+        }
+        policy_.inputs = images;
+        job_ = make_job(arguments_, earlier_, policy_);
+        if (job_.settings.host_memory) return_freed_memory();
+        if (left_out > 0) monitor_.note(fmt::format("Left out {} named as a PSF or a result.", left_out));
+        if (images.size() > 1 ||
+            (!arguments_.images.empty() && is_folder_of_images(to_path(arguments_.images.front()))))
+            return batch(images);
+        return one(images.front(), arguments_.output.empty() ? batch_output(images.front(), {}, ending_, {})
+                                                             : without_slash(to_path(arguments_.output)));
+    }
+
+private:
+    Report one(const fs::path& image, const fs::path& output) {
+        job_.image = open_image(image);
+        if (arguments_.dry_run) return dry_run(job_, machine_, monitor_);
+        std::optional<OutputFile> picture;
+        if (!arguments_.comparison.empty()) {
+            if (!lower_case(arguments_.comparison).ends_with(".png")) {
+                throw Error(Fault::Usage, fmt::format("{} is not a name for a PNG picture.", arguments_.comparison),
+                            "End the name in .png.");
+            }
+            picture.emplace(to_path(arguments_.comparison), policy_);
+        }
+        const std::optional<Record> record = write(output);
+        record ? tell_of(*record, monitor_) : monitor_.note(to_utf8(output) + " is complete.");
+        if (picture) {
+            const Job result{open_image(output)};
+            const ImageInfo info = job_.result_info();
+            picture->write(
+                encode_png(draw_comparison(job_.input({}), result.input({}), info.shape, info.calibration.voxel_um)));
+            Output::publish({&*picture});
+            monitor_.note("Before and after: " + arguments_.comparison);
+        }
+        return {record ? json_of(*record) : Json::parse(std::ifstream(record_path(output)))};
+    }
+
+    std::optional<Record> write(const fs::path& output) {
+        const auto compare_inputs = [&](Record& record) {
+            if (job_.batch || earlier_.hashes.image.empty() || record.hashes == earlier_.hashes) return;
+            monitor_.warn(record.warnings.emplace_back(Warning{
+                "input-changed",
+                fmt::format("The input files are not those that {} was made from, so this is no repeat of that run.",
+                            arguments_.settings)}));
+        };
+        const auto kept_before = Journal::find(output);
+        try {
+            return run_to_file(job_, machine_, {output, policy_, arguments_.resume, compare_inputs}, monitor_);
+        } catch (const Error& error) {
+            const std::optional<Interrupted> kept = Journal::find(output);
+            const bool refused =
+                error.fault() != Fault::Cancelled && kept && kept_before && kept->seconds == kept_before->seconds;
+            if (!kept || refused) throw;
+            throw Error(error.fault(), error.cause(),
+                        fmt::format("{}{}The work so far is kept in {}: add --resume to go on with it.", error.remedy(),
+                                    error.remedy().empty() ? "" : " ", to_utf8(Journal::folder_for(output))),
+                        error.details());
+        }
+    }
+
+    Report batch(const std::vector<fs::path>& images) {
+        const fs::path folder = to_path(arguments_.output);
+        std::error_code code;
+        if (!arguments_.comparison.empty() || (!format_ending(folder).empty() && !is_folder_of_images(folder))) {
+            throw Error(Fault::Usage, "Several images cannot go to one file.",
+                        "Give -o a folder and --format the ending, and leave out --comparison.");
+        }
+        if (!folder.empty() && !arguments_.dry_run) fs::create_directories(folder, code);
+        if (code) throw write_failure(arguments_.output, code);
+        job_.batch = new_batch();
+        Report report{{{"format", kRecordFormat}, {"results", Json::array()}}};
+        std::set<fs::path> taken;
+        Index failed = 0;
+        for (const fs::path& image : images) {
+            const fs::path output = *taken.insert(batch_output(image, folder, ending_, taken)).first;
+            monitor_.note(fmt::format("Image {} of {}: {}", taken.size(), images.size(), to_utf8(image)));
+            try {
+                const Report done = one(image, output);
+                report.json["results"].push_back(done.json);
+                if (!done.text.empty()) report.text += to_utf8(image) + '\n' + done.text;
+            } catch (...) {
+                const Error error = as_error(std::current_exception());
+                if (error.fault() == Fault::Cancelled)
+                    throw Error(Fault::Cancelled, error.cause(), "The results so far are kept: add --resume to go on.");
+                monitor_.note(std::string("Error: ") + error.what());
+                ++failed;
+                report.status = std::max(report.status, exit_status(error.fault()));
+                report.json["results"].push_back({{"inputs", {{"image", to_utf8(image)}}}, {"error", json_of(error)}});
+            }
+        }
+        monitor_.note(fmt::format("Batch finished: {} done, {} failed.", std::ssize(images) - failed, failed));
+        return report;
+    }
+
+    const DeconvolveArguments& arguments_;
+    const Monitor& monitor_;
+    Record earlier_;
+    OutputPolicy policy_;
+    std::string ending_;
+    Job job_;
+    Machine machine_;
+};
+
 }  // namespace
 
 Report deconvolve(const DeconvolveArguments& arguments, const Monitor& monitor) {
-    OutputPolicy policy{arguments.overwrite};
-    const Record earlier = arguments.settings.empty() ? Record() : load_recipe(to_path(arguments.settings));
-    const Job job = make_job(arguments, earlier, policy);
-    Machine machine;
-    if (arguments.dry_run) return dry_run(job, machine, monitor);
-
-    ResultFiles files(arguments.output.empty() ? default_output(policy.inputs.front()) : to_path(arguments.output),
-                      job.result_info(), policy, job.settings);
-    std::unique_ptr<OutputFile> picture;
-    if (!arguments.comparison.empty()) {
-        if (!lower_case(arguments.comparison).ends_with(".png")) {
-            throw Error(Fault::Usage, fmt::format("{} is not a name for a PNG picture.", arguments.comparison),
-                        "End the name in .png.");
-        }
-        picture = std::make_unique<OutputFile>(to_path(arguments.comparison), policy);
-    }
-
-    ComparingSink sink(files, job, picture.get());
-    Record record = run(job, machine, sink, monitor, files.observer());
-    if (!earlier.hashes.image.empty() && record.hashes != earlier.hashes) {
-        monitor.warn(record.warnings.emplace_back(Warning{
-            "input-changed",
-            fmt::format("The input files are not those that {} was made from, so this is no repeat of that run.",
-                        arguments.settings)}));
-    }
-    monitor.check();
-    files.publish(record, picture ? std::vector{picture.get()} : std::vector<OutputFile*>());
-    tell_of(record, monitor);
-    if (picture) monitor.note("Before and after: " + arguments.comparison);
-    return {json_of(record)};
+    return Deconvolution(arguments, monitor).run();
 }
 
 }  // namespace parfocal::cli

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -19,6 +20,15 @@ void add_setting(CLI::App& app, const Setting& setting, const std::function<void
     const std::string flag = "--" + setting.name;
     if (setting.type == Setting::Type::Flag) {
         app.add_flag_function(flag, [take](std::int64_t count) { take(count > 0 ? "true" : "false"); }, setting.help);
+        return;
+    }
+    if (setting.type == Setting::Type::DeviceName) {
+        app.add_option_function<std::vector<std::string>>(
+               flag, [take](const auto& names) { take(fmt::format("{}", fmt::join(names, ","))); },
+               fmt::format("{} Takes {}. May be repeated.", setting.help, setting.expected()))
+            ->allow_extra_args(false)
+            ->type_name("VALUE")
+            ->default_str("auto");
         return;
     }
     const bool sizes = setting.type == Setting::Type::Lengths;
@@ -107,15 +117,21 @@ private:
             "deconvolve", "Restore a stack",
             [this](const Monitor& monitor) { return deconvolve(deconvolve_, monitor); },
             [this](CLI::App& app) {
-                app.add_option("image", deconvolve_.image, "A TIFF stack")->type_name("FILE");
+                app.add_option("image", deconvolve_.images,
+                               "A TIFF stack or an OME-Zarr. Several, or a folder, make a batch")
+                    ->type_name("FILE");
                 app.add_option("--psf", deconvolve_.psfs,
                                "The point spread function: one for all channels, or repeated for each. Without it, a "
                                "model from the optics")
                     ->allow_extra_args(false)
                     ->type_name("FILE");
-                app.add_option("-o,--output", deconvolve_.output,
-                               "The result, an ImageJ TIFF. Without it, NAME_deconvolved.tif beside the image")
+                app.add_option(
+                       "-o,--output", deconvolve_.output,
+                       "The result: .tif for ImageJ, .ome.tif, .btf or .ome.zarr. For a batch, a folder. Without it, "
+                       "NAME_deconvolved.tif beside the image")
                     ->type_name("FILE");
+                app.add_option("--format", deconvolve_.format, "The ending of results that -o does not name")
+                    ->check(CLI::IsMember({"tif", "ome.tif", "btf", "ome.zarr"}));
                 for (const Setting& setting : all_settings())
                     add_setting(app, setting, [this, &setting](const std::string& text) {
                         deconvolve_.flags.emplace_back(&setting, text);
@@ -123,6 +139,10 @@ private:
                 app.add_option("--settings", deconvolve_.settings,
                                "A preset, or the record of a run to repeat. Flags override it")
                     ->type_name("FILE");
+                app.add_option("--scratch", deconvolve_.scratch,
+                               "The folder for volumes that do not fit the memory. Without it, beside the result")
+                    ->type_name("DIR");
+                app.add_flag("--resume", deconvolve_.resume, "Go on with a run that was interrupted");
                 app.add_flag("--dry-run", deconvolve_.dry_run, "Only check the inputs and make the plan");
                 app.add_option("--mask", deconvolve_.mask, "A stack that is zero where a voxel is not measured")
                     ->type_name("FILE");
@@ -225,16 +245,15 @@ int run_program(int count, char** arguments) {
         if (!print(json ? json_text(report.json) : report.text))
             throw Error(Fault::File, "Standard output cannot be written.",
                         "Check the pipe or the disk that it leads to.");
-        return 0;
+        return report.status;
     } catch (...) {
         const Error error = as_error(std::current_exception());
         const int status = exit_status(error.fault());
-        console.say(error.fault() == Fault::Cancelled ? "Interrupted. Nothing was written."
+        console.say(error.fault() == Fault::Cancelled ? (error.remedy().empty() ? "Interrupted. Nothing was written."
+                                                                                : "Interrupted. " + error.remedy())
                                                       : std::string("Error: ") + error.what());
         if (!error.details().empty()) console.say(std::string(trim(error.details())));
-        if (json)
-            print(
-                json_text({{"error", {{"status", status}, {"message", error.what()}, {"details", error.details()}}}}));
+        if (json) print(json_text({{"error", json_of(error)}}));
         return status;
     }
 }

@@ -3,7 +3,7 @@
 #include "app/cli/commands.h"
 #include "core/image/host_memory.h"
 #include "core/image/text.h"
-#include "core/io/imagej_writer.h"
+#include "core/io/writer.h"
 
 namespace parfocal::cli {
 
@@ -20,20 +20,20 @@ Report simulate(const std::string& folder_name, const SimulationOptions& options
     const Simulation simulation = parfocal::simulate(options, monitor);
 
     Report report{Json::object()};
-    std::vector<std::unique_ptr<ImageJWriter>> writers;
-    std::vector<OutputFile*> files;
+    std::vector<std::unique_ptr<ImageWriter>> writers;
+    std::vector<Output*> files;
     for (const auto& [name, volume] :
          {std::pair{"image", &simulation.image}, {"psf", &simulation.psf}, {"truth", &simulation.truth}}) {
         const std::filesystem::path path = folder / fmt::format("{}.tif", name);
         const ImageInfo info{.shape = volume->shape(), .calibration = {.voxel_um = simulation.voxel_um}};
-        writers.push_back(std::make_unique<ImageJWriter>(path, info, OutputPolicy{overwrite}));
-        writers.back()->write({}, volume->view());
-        files.push_back(&writers.back()->file());
+        writers.push_back(make_writer(path, info, OutputPolicy{overwrite}));
+        writers.back()->write({}, reader_of(volume->view()));
+        files.push_back(&writers.back()->output());
         report.json[name] = to_utf8(path);
         report.text += fmt::format("{:6} {}\n", name, to_utf8(path));
     }
     monitor.check();
-    OutputFile::publish(files);
+    Output::publish(files);
     return report;
 }
 

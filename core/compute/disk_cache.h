@@ -18,6 +18,7 @@ public:
     /// PARFOCAL_CACHE_DIR, or the user's cache folder as the system defines it.
     static DiskCache for_user();
 
+    const std::filesystem::path& folder() const { return folder_; }
     bool keeps() const { return !folder_.empty(); }
     std::optional<std::string> load(std::string_view key) const;
     /// Another process sees the old entry or the new one, never a part.

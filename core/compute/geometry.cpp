@@ -52,6 +52,7 @@ SharedPlanes Problem::shared_planes() const {
 }
 
 Shape Problem::weight_shape() const {
+    if (partial) return {1, 1, 1};
     const Shape object = shape(Space::Object);
     return {shared_planes().stored(object.z - 1) + 1, object.y, object.x};
 }

@@ -68,6 +68,9 @@ struct Problem {
     bool judged = false;     ///< Some voxels may be hidden. Needs `masked`.
     bool unmatched = false;  ///< The PSF has a back projector of its own.
     int layers = 1;          ///< Of the PSF. More than one needs `masked`.
+    /// One chunk of a larger problem, whose weights and estimates the host keeps. It only blurs and back-projects.
+    bool partial = false;
+    int trays = 1;  ///< See DeviceWorkspace.
 
     bool operator==(const Problem&) const = default;
 
@@ -82,7 +85,7 @@ struct Problem {
     float otf_gain() const { return 2.0F / static_cast<float>(voxels(grid())); }
 
     // How the arrays of the object are used; kernels/voxels.cl has the details.
-    int object_arrays() const { return regularized ? 3 : accelerated ? 2 : 1; }
+    int object_arrays() const { return partial ? trays : regularized ? 3 : accelerated ? 2 : 1; }
     bool swaps_estimates() const { return accelerated && !regularized; }
     bool guess_is_estimate() const { return regularized && !accelerated; }
 };

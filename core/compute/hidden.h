@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/image/shape.h"
+#include "core/image/volume.h"
 
 // Voxels that are hidden from the solver, to judge it by. kernels/voxels.cl has the devices' side.
 namespace parfocal {
@@ -20,5 +20,16 @@ constexpr Index hidden_column(Index z, Index y, Index run) {
 
 /// A hidden value is stored as this less the value: negative, so it has no vote, and below kUnmeasured.
 constexpr float kHiddenZero = -2;
+
+/// Hides the measured voxels of a region whose first voxel lies at `origin` in the image.
+inline void hide(View region, const Point& origin) {
+    for_each_row(region.shape, [&](Index z, Index y) {
+        for (Index run = origin.x / kHiddenRun; run * kHiddenRun < origin.x + region.shape.x; ++run) {
+            const Index x = hidden_column(origin.z + z, origin.y + y, run) - origin.x;
+            if (x < 0 || x >= region.shape.x) continue;
+            if (float& value = region.row(z, y)[x]; value >= 0) value = kHiddenZero - value;
+        }
+    });
+}
 
 }  // namespace parfocal

@@ -15,18 +15,13 @@ public:
     /// `before_allocation` may throw, to refuse a request of so many bytes.
     explicit Arena(std::function<void(std::uint64_t)> before_allocation);
 
-    /// Aligned for any vector, and not initialized: the thread that first writes a page should be the one to use it.
+    /// Aligned for any vector, and not touched: the thread that first writes a page should be the one to use it.
     float* allocate(Index floats);
     std::uint64_t bytes() const { return bytes_; }
 
 private:
-    struct Free {
-        std::size_t alignment;
-        void operator()(float* block) const;
-    };
-
     std::function<void(std::uint64_t)> before_allocation_;
-    std::vector<std::unique_ptr<float, Free>> blocks_;
+    std::vector<std::shared_ptr<void>> blocks_;
     std::uint64_t bytes_ = 0;
 };
 

@@ -28,7 +28,7 @@ public:
 
     MemoryNeed memory(const Problem& fitted) const override { return CpuWorkspace::memory(fitted, workers_.count()); }
 
-    std::unique_ptr<Workspace> create(const Problem& fitted) override {
+    std::unique_ptr<DeviceWorkspace> create(const Problem& fitted) override {
         return std::make_unique<CpuWorkspace>(fitted, workers_, options_.before_allocation);
     }
 

@@ -1,11 +1,9 @@
 #include "core/cpu/cpu_workspace.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <utility>
 
-#include "core/compute/hidden.h"
 #include "core/cpu/flush_denormals.h"
 #include "core/cpu/layered_blur.h"
 #include "core/cpu/simd_steps.h"
@@ -28,23 +26,11 @@ std::unique_ptr<Blur> make_blur(const Problem& problem, Arena& arena, Workers& w
     return std::make_unique<Spectrum>(problem, arena, workers);
 }
 
-double row_misfit(Index z, Index y, std::span<const float> blurred, const float* data, float background, float floor) {
-    double sum = 0;
-    for (Index run = 0; run * kHiddenRun < std::ssize(blurred); ++run) {
-        const Index x = hidden_column(z, y, run);
-        if (x >= std::ssize(blurred) || data[x] > kHiddenZero) continue;
-        const float value = kHiddenZero - data[x];
-        const float model = std::max(blurred[x] + background, floor);
-        sum += model - value + (value > 0 ? value * std::log(value / model) : 0);
-    }
-    return sum;
-}
-
 }  // namespace
 
 CpuWorkspace::CpuWorkspace(const Problem& problem, Workers& workers,
                            std::function<void(std::uint64_t)> before_allocation)
-    : problem_(problem),
+    : DeviceWorkspace(problem),
       workers_(workers),
       arena_(std::move(before_allocation)),
       blur_(make_blur(problem, arena_, workers)),
@@ -69,26 +55,51 @@ View CpuWorkspace::allocate(const Shape& shape) {
     return {arena_.allocate(floats_of(shape)) + kAlignment, shape, pitch_of(shape), shape.y * pitch_of(shape)};
 }
 
-void CpuWorkspace::copy_planes(ConstView from, View to) {
-    const Shape plane{1, to.shape.y, to.shape.x};
-    workers_.run(to.shape.z, [&](Index z, int) { copy(from.crop({z, 0, 0}, plane), to.crop({z, 0, 0}, plane)); });
+void CpuWorkspace::put(int /*tray*/, Space space, const Reader& values) {
+    const View to = array(space);
+    const Blocks runs = Blocks::runs(to.shape);
+    workers_.run(runs.count(), [&](Index i, int) { values(runs[i].origin, to.crop(runs[i].origin, runs[i].shape)); });
 }
 
+void CpuWorkspace::hand_over(ConstView values, const Writer& out) {
+    const Blocks runs = Blocks::runs(values.shape);
+    workers_.run(runs.count(), [&](Index i, int) { out(runs[i].origin, values.crop(runs[i].origin, runs[i].shape)); });
+}
+
+void CpuWorkspace::take(int /*tray*/, Space space, const Box& box, const Writer& out) {
+    hand_over(array(space).crop(box.origin, box.shape), out);
+}
+
+void CpuWorkspace::shelve() { read({problem().field(), data_.shape}, writer_to(data_)); }
+
 void CpuWorkspace::set_psf(ConstView psf) {
-    blur_->load(Space::Psf, {[psf, gain = problem_.otf_gain()](Index z, Index y, std::span<float> row) {
+    blur_->load(Space::Psf, {[psf, gain = problem().otf_gain()](Index z, Index y, std::span<float> row) {
                     std::transform(psf.row(z, y), psf.row(z, y) + row.size(), row.begin(),
                                    [gain](float value) { return value * gain; });
                 }});
 }
 
-void CpuWorkspace::set_data(ConstView data) {
-    copy_planes(data, data_);
-    blur_->load(Space::Image, {[&](Index z, Index y, std::span<float> row) {
-                    std::transform(data_.row(z, y), data_.row(z, y) + row.size(), row.begin(),
-                                   [](float value) { return value < 0 ? 0.0F : 1.0F; });
+void CpuWorkspace::load_guess() {
+    blur_->load(Space::Object, {[&](Index z, Index y, std::span<float> row) {
+                    std::ranges::transform(estimate_.span(z, y), row.begin(),
+                                           [](float value) { return std::max(value, 0.0F); });
                 }});
+}
+
+void CpuWorkspace::load_data(float gain, float bias) {
+    blur_->load(Space::Image,
+                {[&](Index z, Index y, std::span<float> row) { scale_row(row, data_.row(z, y), gain, bias); }});
+}
+
+void CpuWorkspace::store(Space to) {
+    blur_->filter_into(to);
+    blur_->unload(
+        to, {[out = array(to)](Index z, Index y, std::span<float> row) { std::ranges::copy(row, out.row(z, y)); }});
+}
+
+void CpuWorkspace::weigh() {
     blur_->filter_into(Space::Object);
-    blur_->unload(Space::Object, {[&, shared = problem_.shared_planes()](Index z, Index y, std::span<float> row) {
+    blur_->unload(Space::Object, {[&, shared = problem().shared_planes()](Index z, Index y, std::span<float> row) {
                       if (!shared.repeats(z)) weigh_row(row, weight_.row(shared.stored(z), y));
                   }});
 }
@@ -99,51 +110,47 @@ void CpuWorkspace::start(float level, float model) {
             if (array.data != nullptr) std::fill_n(array.row(z, 0) - 1, array.plane_stride, level);
         }
     });
-    blur_->load(Space::Image, {[&](Index z, Index y, std::span<float> row) {
-                    std::ranges::fill(row, 0.0F);
-                    ratio_row(row, data_.row(z, y), model, model);
-                }});
+    load_data(1 / model, -1);
 }
 
 void CpuWorkspace::compare(float background, float floor) {
     blur_->filter_into(Space::Image);
     blur_->exchange(Space::Image,
                     {[&](Index z, Index y, std::span<float> row) {
-                         if (problem_.judged)
-                             row_misfits_[z * data_.shape.y + y] =
-                                 row_misfit(z, y, row, data_.row(z, y), background, floor);
+                         if (problem().judged)
+                             row_misfits_[z * data_.shape.y + y] = misfit_row(row, data_.row(z, y), background, floor);
                          ratio_row(row, data_.row(z, y), background, floor);
                      },
                      [&](Index z, Index y, Index rows, Lookahead& ahead) { announce(data_, z, y, rows, ahead); }});
 }
 
 void CpuWorkspace::update(const UpdateStep& step) {
-    if (problem_.regularized) damp(step);
+    if (problem().regularized) damp(step);
     blur_->filter_into(Space::Object);
-    const SharedPlanes shared = problem_.shared_planes();
+    const SharedPlanes shared = problem().shared_planes();
     const auto apply = [&](Index z, Index y, std::span<float> row) {
         const auto row_of = [&](const View& array) { return array.data != nullptr ? array.row(z, y) : nullptr; };
         const ObjectRows object{weight_.row(shared.stored(z), y), row_of(estimate_), row_of(other_), row_of(damped_),
-                                problem_.accelerated};
+                                problem().accelerated};
         update_row(row, object, step);
-        if (!problem_.regularized) return;
+        if (!problem().regularized) return;
         const Index last = other_.shape.x - 1;
-        object.other[-1] = problem_.periodic() ? object.other[last] : -1;
-        object.other[last + 1] = problem_.periodic() ? object.other[0] : -1;
+        object.other[-1] = problem().periodic() ? object.other[last] : -1;
+        object.other[last + 1] = problem().periodic() ? object.other[0] : -1;
     };
     const auto announce_all = [&](Index z, Index y, Index rows, Lookahead& ahead) {
         announce(weight_, shared.stored(z), y, rows, ahead);
         for (const View& array : {estimate_, other_, damped_}) announce(array, z, y, rows, ahead);
     };
     blur_->exchange(Space::Object, {apply, announce_all});
-    if (problem_.swaps_estimates()) std::swap(estimate_, other_);
+    if (problem().swaps_estimates()) std::swap(estimate_, other_);
 }
 
 void CpuWorkspace::damp(const UpdateStep& step) {
     const Shape shape = other_.shape;
     const auto guess_row = [&](Index z, Index y) -> const float* {
         if (z >= 0 && z < shape.z && y >= 0 && y < shape.y) return other_.row(z, y);
-        return problem_.periodic() ? other_.row(wrap(z, shape.z), wrap(y, shape.y)) : unseen_row_.data() + 1;
+        return problem().periodic() ? other_.row(wrap(z, shape.z), wrap(y, shape.y)) : unseen_row_.data() + 1;
     };
     workers_.run(shape.z, [&](Index z, int) {
         const FlushDenormals flush;
@@ -155,16 +162,10 @@ void CpuWorkspace::damp(const UpdateStep& step) {
     });
 }
 
-void CpuWorkspace::read(const Point& origin, View out) {
-    copy_planes((problem_.guess_is_estimate() ? other_ : estimate_).crop(origin, out.shape), out);
+void CpuWorkspace::read(const Box& box, const Writer& out) {
+    hand_over((problem().guess_is_estimate() ? other_ : estimate_).crop(box.origin, box.shape), out);
 }
 
 double CpuWorkspace::hidden_misfit() { return std::accumulate(row_misfits_.begin(), row_misfits_.end(), 0.0); }
-
-void CpuWorkspace::read_blurred(View out) {
-    blur_->filter_into(Space::Image);
-    blur_->unload(Space::Image,
-                  {[&](Index z, Index y, std::span<float> row) { std::ranges::copy(row, out.row(z, y)); }});
-}
 
 }  // namespace parfocal::cpu

@@ -6,29 +6,35 @@
 
 namespace parfocal::cpu {
 
-class CpuWorkspace final : public Workspace {
+/// Has one tray, since nothing is transferred.
+class CpuWorkspace final : public DeviceWorkspace {
 public:
     CpuWorkspace(const Problem& problem, Workers& workers, std::function<void(std::uint64_t)> before_allocation);
 
     static MemoryNeed memory(const Problem& problem, int threads);
 
     void set_psf(ConstView psf) override;
-    void set_data(ConstView data) override;
     void start(float level, float model) override;
     void compare(float background, float floor) override;
     void update(const UpdateStep& step) override;
-    void read(const Point& origin, View out) override;
+    void read(const Box& box, const Writer& out) override;
     double hidden_misfit() override;
-    void read_blurred(View out) override;
+    void put(int tray, Space space, const Reader& values) override;
+    void take(int tray, Space space, const Box& box, const Writer& out) override;
+    void shelve() override;
+    void load_guess() override;
+    void load_data(float gain, float bias) override;
+    void store(Space to) override;
     void wait() override {}
     std::uint64_t bytes() const override { return arena_.bytes(); }
 
 private:
     View allocate(const Shape& shape);
-    void copy_planes(ConstView from, View to);
+    void weigh() override;
+    View array(Space space) const { return space == Space::Image ? data_ : estimate_; }
+    void hand_over(ConstView values, const Writer& out);
     void damp(const UpdateStep& step);
 
-    Problem problem_;
     Workers& workers_;
     Arena arena_;
     std::unique_ptr<Blur> blur_;

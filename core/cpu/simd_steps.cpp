@@ -3,7 +3,10 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd_steps.cpp"
 #include <hwy/foreach_target.h>
+// After the line above, which includes this file again.
+#include <hwy/contrib/math/math-inl.h>
 
+#include "core/compute/hidden.h"
 #include "core/cpu/simd-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -23,6 +26,38 @@ void weigh_row(std::span<const float> row, float* weight) {
     for_vectors(row.size(), [=](Index x, Index n) HWY_ATTR {
         store_some(weight_of(load_some(row.data() + x, n), splat(kLeastSeen)), weight + x, n);
     });
+}
+
+void scale_row(std::span<float> row, const float* data, float gain, float bias) {
+    for_vectors(row.size(), [=](Index x, Index n) HWY_ATTR {
+        const real value = load_some(data + x, n);
+        store_some(if_negative(value, splat(0), value * splat(gain) + splat(bias)), row.data() + x, n);
+    });
+}
+
+double misfit_row(std::span<const float> row, const float* data, float background, float floor) {
+    // The few hidden voxels are packed together first, so that the logarithm works on full vectors.
+    std::array<float, 2 * kLanes> values{};
+    std::array<float, 2 * kLanes> blurs{};
+    Index packed = 0;
+    real sums = splat(0);
+    const auto add_packed = [&](Index n) HWY_ATTR {
+        const real value = splat(kHiddenZero) - hn::LoadU(kTag, values.data());
+        const real model = larger(hn::LoadU(kTag, blurs.data()) + splat(background), splat(floor));
+        const real term = model - value + value * hn::Log(kTag, larger(value / model, splat(1e-30F)));
+        sums += hn::IfThenElseZero(hn::FirstN(kTag, static_cast<std::size_t>(n)), term);
+        for (auto* queue : {&values, &blurs}) hn::StoreU(hn::LoadU(kTag, queue->data() + kLanes), kTag, queue->data());
+        packed -= n;
+    };
+    for_vectors(row.size(), [&](Index x, Index n) HWY_ATTR {
+        const real value = load_some(data + x, n);
+        const auto hidden = hn::Le(value, splat(kHiddenZero));
+        hn::CompressStore(load_some(row.data() + x, n), hidden, kTag, blurs.data() + packed);
+        packed += static_cast<Index>(hn::CompressStore(value, hidden, kTag, values.data() + packed));
+        if (packed >= kLanes) add_packed(kLanes);
+    });
+    add_packed(packed);
+    return hn::ReduceSum(kTag, sums);
 }
 
 void ratio_row(std::span<float> row, const float* data, float background, float floor) {
@@ -83,11 +118,21 @@ HWY_AFTER_NAMESPACE();
 namespace parfocal::cpu {
 
 HWY_EXPORT(weigh_row);
+HWY_EXPORT(scale_row);
+HWY_EXPORT(misfit_row);
 HWY_EXPORT(ratio_row);
 HWY_EXPORT(update_row);
 HWY_EXPORT(damp_row);
 
 void weigh_row(std::span<const float> row, float* weight) { HWY_DYNAMIC_DISPATCH(weigh_row)(row, weight); }
+
+void scale_row(std::span<float> row, const float* data, float gain, float bias) {
+    HWY_DYNAMIC_DISPATCH(scale_row)(row, data, gain, bias);
+}
+
+double misfit_row(std::span<const float> row, const float* data, float background, float floor) {
+    return HWY_DYNAMIC_DISPATCH(misfit_row)(row, data, background, floor);
+}
 
 void ratio_row(std::span<float> row, const float* data, float background, float floor) {
     HWY_DYNAMIC_DISPATCH(ratio_row)(row, data, background, floor);

@@ -22,7 +22,7 @@ double heads(double tosses, std::uint64_t bits) {
 }
 
 /// Fades the outer quarter to nothing: both halves would agree on a hard edge.
-Fourier windowed(const Volume& volume, const Box& box) {
+Fourier windowed(ConstView volume, const Box& box) {
     Zyx<std::vector<float>> window;
     for (int axis = 0; axis < 3; ++axis) {
         const auto size = static_cast<double>(box.shape[axis]);
@@ -32,7 +32,7 @@ Fourier windowed(const Volume& volume, const Box& box) {
                 static_cast<float>(std::pow(std::sin(std::min(4 * inward, 1.0) * std::numbers::pi / 2), 2)));
         }
     }
-    const ConstView part = volume.view().crop(box.origin, box.shape);
+    const ConstView part = volume.crop(box.origin, box.shape);
     Volume faded(box.shape);
     for_each_point(box.shape, [&](const Point& at) {
         faded[at] = std::max(part[at], 0.0F) * window.z[at.z] * window.y[at.y] * window.x[at.x];
@@ -76,19 +76,22 @@ private:
 
 std::array<Measurement, 2> split_photons(const Measurement& data, double gain) {
     std::array<Measurement, 2> halves{data, data};
-    std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a run must repeat bit for bit.
-    for (std::size_t i = 0; i < data.values.values().size(); ++i) {
-        const float value = data.values.values()[i];
-        if (value <= 0) continue;
-        const auto first = static_cast<float>(value * heads(value / (gain * data.scale), random()));
-        halves[0].values.values()[i] = first;
-        halves[1].values.values()[i] = std::max(value - first, 0.0F);
+    for (Measurement& half : halves) {
+        half.values = Store(data.shape());
+        half.mean /= 2;
     }
-    for (Measurement& half : halves) half.mean /= 2;
+    std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a run must repeat bit for bit.
+    for_each_point(data.shape(), [&](const Point& at) {
+        const float value = data.values.view()[at];
+        const auto first =
+            value <= 0 ? value : static_cast<float>(value * heads(value / (gain * data.scale), random()));
+        halves[0].values.view()[at] = first;
+        halves[1].values.view()[at] = value <= 0 ? value : std::max(value - first, 0.0F);
+    });
     return halves;
 }
 
-Volume disagreement(const Volume& result, const Volume& first, const Volume& second) {
+Volume disagreement(const Volume& result, ConstView first, ConstView second) {
     // The result varies as much as the halves' difference. One split tells little of a single voxel, so the squared
     // difference is pooled over some voxels around, and shared out again by a power of the brightness,
     // which is calmed a little since it is noisy itself.
@@ -117,19 +120,19 @@ Volume disagreement(const Volume& result, const Volume& first, const Volume& sec
 }
 
 Volume residual(const Measurement& data, Volume model, double gain) {
+    const ConstView values = data.values.view();
     for_each_point(model.shape(), [&](const Point& at) {
         const double expected = model[at];
         // A tenth of a photon keeps the quotient finite in the dark.
-        model[at] = data.values[at] < 0 ? 0
-                                        : static_cast<float>((data.values[at] / data.scale - expected) /
-                                                             std::sqrt(gain * std::max(expected, 0.1 * gain)));
+        model[at] = values[at] < 0 ? 0
+                                   : static_cast<float>((values[at] / data.scale - expected) /
+                                                        std::sqrt(gain * std::max(expected, 0.1 * gain)));
     });
     return model;
 }
 
-Resolution shell_resolution(const Volume& first, const Volume& second, const Point& centre,
-                            const Zyx<double>& spacing) {
-    const Box box = box_around(centre, kLargestBox, first.shape());
+Resolution shell_resolution(ConstView first, ConstView second, const Point& centre, const Zyx<double>& spacing) {
+    const Box box = box_around(centre, kLargestBox, first.shape);
     Fourier a = windowed(first, box);
     Fourier b = windowed(second, box);
     Shells lateral(std::min(box.shape.y, box.shape.x));

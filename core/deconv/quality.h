@@ -9,11 +9,11 @@
 namespace parfocal {
 
 /// Two images that add up to `data`, each photon going to one or the other by a seeded coin. `gain` is the counts of
-/// one photon.
+/// one photon. Here, every Measurement must be in memory.
 std::array<Measurement, 2> split_photons(const Measurement& data, double gain);
 
 /// The standard deviation that noise leaves in each voxel of a result, from the results of the two halves.
-Volume disagreement(const Volume& result, const Volume& first, const Volume& second);
+Volume disagreement(const Volume& result, ConstView first, ConstView second);
 
 /// Data less `model`, in standard deviations of the shot noise. Zero where nothing was measured.
 Volume residual(const Measurement& data, Volume model, double gain);
@@ -25,6 +25,6 @@ struct Resolution {
 
 /// By Fourier shell correlation at 1/7, in cones around the lateral plane and the axis, within a box around `centre`.
 /// Two voxels means that the halves agree up to the sampling limit.
-Resolution shell_resolution(const Volume& first, const Volume& second, const Point& centre, const Zyx<double>& spacing);
+Resolution shell_resolution(ConstView first, ConstView second, const Point& centre, const Zyx<double>& spacing);
 
 }  // namespace parfocal

@@ -4,15 +4,37 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <optional>
 #include <utility>
+
+#include "core/image/rows.h"
 
 namespace parfocal {
 
 WrongResult::WrongResult(const std::string& symptom)
-    : Error(Fault::Resource, fmt::format("The device computed a wrong result, which was discarded: {}.", symptom),
-            "Update the graphics driver, or choose another device or engine.", symptom) {}
+    : DeviceFailure(
+          {Fault::Resource, fmt::format("The device computed a wrong result, which was discarded: {}.", symptom),
+           "Update the graphics driver, or choose another device or engine.", symptom},
+          false) {}
+
+Writer Unscaler::writer() {
+    return [this](const Point& origin, ConstView values) {
+        Spare spare;
+        const View out = spare.view(values.shape);
+        for_each_row(out.shape, [&](Index z, Index y) {
+            const RowSummary found = summarize(values.span(z, y));
+            if (found.finite < out.shape.x) throw WrongResult("it holds voxels that are not numbers");
+            if (!is_finite(found.max * factor_) && found.max > 0) {
+                throw Error(Fault::File, "The restored image is too bright for 32-bit floating point.",
+                            "Divide the image by a constant first.");
+            }
+            if (found.max * factor_ > 0 && !lit_) lit_ = true;
+            std::ranges::transform(values.span(z, y), out.row(z, y),
+                                   [factor = factor_](float value) { return (value > 0 ? value : 0) * factor; });
+        });
+        out_(origin, out);
+    };
+}
 
 Problem pose(const Shape& image, const Psf& psf, const Parameters& parameters, bool masked) {
     const Zyx<Axis> axes = parameters.boundary == Boundary::Periodic
@@ -29,18 +51,19 @@ Problem pose(const Shape& image, const Psf& psf, const Parameters& parameters, b
 }
 
 RichardsonLucy::RichardsonLucy(Workspace& workspace, const Problem& problem, const Psf& psf, const Measurement& data,
-                               const Parameters& parameters)
+                               const Parameters& parameters, bool staged)
     : workspace_(workspace),
       problem_(problem),
       scale_(data.scale),
       background_(static_cast<float>(std::min(parameters.background * scale_, 1e30))),
       floor_(static_cast<float>((1e-6 * data.mean + 1e-30) * scale_)),
-      expects_light_(data.mean > parameters.background) {
+      // A part of a larger image may be dark.
+      expects_light_(data.mean > parameters.background && data.peak >= data.mean) {
     update_.tv = static_cast<float>(parameters.tv);
     for (int axis = 0; axis < 3; ++axis)
         update_.inverse_spacing[axis] = static_cast<float>(1 / parameters.spacing[axis]);
 
-    const Shape& shape = data.values.shape();
+    const Shape& shape = data.shape();
     const std::optional<Psf> folded = problem.periodic() ? std::optional(fold_psf(psf, shape)) : std::nullopt;
     const Psf& blur = folded ? *folded : psf;
     const auto level = static_cast<float>(std::max(data.mean - parameters.background, 1e-3 * data.mean) * scale_);
@@ -51,12 +74,13 @@ RichardsonLucy::RichardsonLucy(Workspace& workspace, const Problem& problem, con
         copy(blur.layers[layer].view(), stacked.view().crop({layer * size.z, 0, 0}, size));
     workspace_.set_psf((blur.layers.empty() ? blur.values : std::as_const(stacked)).view());
     if (problem.unmatched) std::tie(forward_, backward_) = std::tie(blur.values, blur.back_projector);
-    workspace_.set_data(data.values.view());
+    workspace_.set_data(staged ? Reader() : data.reader());
     workspace_.start(level, model);
 
     // Layers run only on the CPU, which has no driver to distrust.
     if (problem.layers > 1) return;
-    for (const Point& at : {data.brightest, Point{}, Point{shape.z - 1, shape.y - 1, shape.x - 1}})
+    const Point inside = data.part.contains(data.brightest) ? data.brightest - data.part.origin : middle(shape);
+    for (const Point& at : {inside, Point{}, Point{shape.z - 1, shape.y - 1, shape.x - 1}})
         add_probe(at, blur, data, level / model);
 }
 
@@ -83,28 +107,30 @@ void RichardsonLucy::step(bool last) {
 // the first estimate is a weighted mean of the data, which is cheap to check at a few voxels.
 void RichardsonLucy::add_probe(const Point& at, const Psf& psf, const Measurement& data, double gain) {
     const Shape& size = psf.values.shape();
-    const Shape& shape = data.values.shape();
-    Zyx<std::vector<Index>> reached;  // The image voxel that each PSF voxel lights, or -1.
-    for (int axis = 0; axis < 3; ++axis) {
-        for (Index k = 0; k < size[axis]; ++k) {
-            const Index i = at[axis] + k - psf.origin[axis];
-            reached[axis].push_back(problem_.periodic() ? wrap(i, shape[axis]) : i >= 0 && i < shape[axis] ? i : -1);
-        }
-    }
+    const Shape& shape = data.shape();
+    const Box reach{at - psf.origin, size};
+    const Box lit = problem_.periodic() ? reach : overlap(reach, {{}, shape});
+    Volume row({1, 1, lit.shape.x});
     double seen = 0;
     double light = 0;
-    double magnitude = 0;
-    for_each_point(size, [&](const Point& k) {
-        const double share = psf.values[k];
-        magnitude += std::abs(share);
-        const Point i{reached.z[k.z], reached.y[k.y], reached.x[k.x]};
-        if (i.z < 0 || i.y < 0 || i.x < 0 || data.values[i] < 0) return;
-        seen += share;
-        light += share * data.values[i];
+    for_each_row(lit.shape, [&](Index z, Index y) {
+        const Point first = lit.origin + Point{z, y, 0};
+        for (Index x = 0, count = 0; x < lit.shape.x; x += count) {
+            const Point from{wrap(first.z, shape.z), wrap(first.y, shape.y), wrap(first.x + x, shape.x)};
+            count = std::min(lit.shape.x - x, shape.x - from.x);
+            data.read(from, row.view().crop({0, 0, x}, {1, 1, count}));
+        }
+        const float* shares = &psf.values[first - reach.origin];
+        for (const float value : row.values()) {
+            const double share = *shares++;
+            seen += value < 0 ? 0 : share;
+            light += value < 0 ? 0 : share * value;
+        }
     });
     if (seen < 0.02) return;
     // Rounding in a transform spreads about 1e-7 of the brightest voxel everywhere. This allows far more.
-    const double peak = std::abs(data.values[data.brightest]);
+    const double peak = data.peak * data.scale;
+    const double magnitude = 2 * summarize(psf.values.values(), 0).sum - 1;  // Of the PSF's absolute values.
     const double value = gain * std::max(light, 0.0) / seen;
     probes_.push_back({at, value, magnitude * (1e-3 * value + 1e-5 * gain * peak / seen) + 1e-30});
 }
@@ -113,7 +139,7 @@ void RichardsonLucy::check_probes() {
     const Point field = problem_.field();
     for (const auto& [at, expected, tolerance] : probes_) {
         float value = 0;
-        workspace_.read({field.z + at.z, field.y + at.y, field.x + at.x}, View::dense(&value, {1, 1, 1}));
+        workspace_.read({field + at, {1, 1, 1}}, writer_to(View::dense(&value, {1, 1, 1})));
         if (!(std::abs(value - expected) <= tolerance)) {
             throw WrongResult(fmt::format("a voxel that must be {:.6g} after one iteration is {:.6g}",
                                           expected / scale_, value / scale_));
@@ -121,40 +147,20 @@ void RichardsonLucy::check_probes() {
     }
 }
 
-void RichardsonLucy::read(View out) {
-    if (!read({}, out) && expects_light_) throw WrongResult("it is black, although the image holds light");
+void RichardsonLucy::read(const Writer& out) {
+    if (!read({{}, problem_.shape(Space::Image)}, out) && expects_light_)
+        throw WrongResult("it is black, although the image holds light");
 }
 
-bool RichardsonLucy::read(const Point& origin, View out) {
-    const Point field = problem_.field();
-    workspace_.read({field.z + origin.z, field.y + origin.y, field.x + origin.x}, out);
-    const auto unscale = static_cast<float>(1 / scale_);
-    constexpr float kLargest = std::numeric_limits<float>::max();
-    // Counted, not branched on, so that the loop vectorizes.
-    Index broken = 0;
-    Index overflowed = 0;
-    Index lit = 0;
-    for (Index z = 0; z < out.shape.z; ++z) {
-        for (Index y = 0; y < out.shape.y; ++y) {
-            for (float& value : std::span(out.row(z, y), static_cast<std::size_t>(out.shape.x))) {
-                broken += std::abs(value) <= kLargest ? 0 : 1;
-                value = value > 0 ? value * unscale : 0;
-                overflowed += value > kLargest ? 1 : 0;
-                lit += value > 0 ? 1 : 0;
-            }
-        }
-    }
-    if (broken > 0) throw WrongResult(fmt::format("{} voxels are not numbers", broken));
-    if (overflowed > 0) {
-        throw Error(Fault::File, "The restored image is too bright for 32-bit floating point.",
-                    "Divide the image by a constant first.");
-    }
-    return lit > 0;
+bool RichardsonLucy::read(const Box& box, const Writer& out) {
+    Unscaler unscaler(scale_, out);
+    workspace_.read({problem_.field() + box.origin, box.shape}, unscaler.writer());
+    return unscaler.lit();
 }
 
 Volume RichardsonLucy::read_model() {
     Volume model(problem_.shape(Space::Image));
-    workspace_.read_blurred(model.view());
+    workspace_.read_blurred(writer_to(model.view()));
     for (float& value : model.values()) value = static_cast<float>((std::max(value, 0.0F) + background_) / scale_);
     return model;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <vector>
 
 #include "core/compute/backend.h"
@@ -17,9 +18,25 @@ struct Parameters {
 };
 
 /// The device ran without complaint, but what it computed cannot be right. details() is the symptom.
-class WrongResult : public Error {
+class WrongResult : public DeviceFailure {
 public:
     explicit WrongResult(const std::string& symptom);
+};
+
+/// Brings an estimate from a workspace to the image's units, and throws if it cannot be right.
+class Unscaler {
+public:
+    Unscaler(double scale, Writer out) : factor_(static_cast<float>(1 / scale)), out_(std::move(out)) {}
+
+    /// Valid while this lives.
+    Writer writer();
+    /// Whether any voxel was above zero.
+    bool lit() const { return lit_; }
+
+private:
+    float factor_;
+    Writer out_;
+    std::atomic<bool> lit_ = false;
 };
 
 /// The problem, still without a grid, that an image of this shape poses.
@@ -29,17 +46,25 @@ Problem pose(const Shape& image, const Psf& psf, const Parameters& parameters, b
 class RichardsonLucy {
 public:
     /// `workspace` was created for `problem`, which pose() gave for the other arguments. It may have been used before.
+    /// If `staged`, the data are in its tray already.
     RichardsonLucy(Workspace& workspace, const Problem& problem, const Psf& psf, const Measurement& data,
-                   const Parameters& parameters);
+                   const Parameters& parameters, bool staged = false);
 
+    /// For a workspace that has been given the state after so many iterations.
+    void resume_after(Index iterations) { done_ = iterations; }
     /// One iteration. Returns when the device has finished it. None may follow the `last`.
     void step(bool last = false);
     Index iterations() const { return done_; }
 
+    /// From the second step on: the Poisson deviance, in the image's units, between the hidden voxels and the estimate
+    /// before the last, summed.
+    double hidden_deviance() { return 2 * workspace_.hidden_misfit() / scale_; }
+
     /// The estimate within the field of view, in the image's units: finite and not negative, or else an Error.
-    void read(View out);
-    /// A part of it, from `origin` in the field of view. Says whether any of it is above zero.
-    bool read(const Point& origin, View out);
+    void read(View out) { read(writer_to(out)); }
+    void read(const Writer& out);
+    /// A box of it. Says whether any of that is above zero.
+    bool read(const Box& box, const Writer& out);
     /// After the last step: the image that the estimate and the background predict. That ends the run.
     Volume read_model();
 

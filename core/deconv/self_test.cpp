@@ -41,15 +41,17 @@ std::optional<std::string> self_test(Backend& backend) {
     const std::optional<Problem> problem = backend.fit(pose(known.image.shape(), known.psf, known.parameters, true));
     if (!problem) return "it cannot transform even a small image";
     const std::unique_ptr<Workspace> workspace = backend.create(*problem);
-    Measurement data = measure(known.image, &known.mask);
-    RichardsonLucy solver(*workspace, *problem, known.psf, data, known.parameters);
+    Volume image = known.image;
+    std::ranges::transform(image.values(), known.mask.values(), image.values().begin(),
+                           [](float value, float keep) { return keep > 0 ? value : std::nanf(""); });
+    RichardsonLucy solver(*workspace, *problem, known.psf, measure(image), known.parameters);
     try {
         while (solver.iterations() < known.iterations) solver.step();
-        solver.read(data.values.view());
+        solver.read(image.view());
     } catch (const WrongResult& wrong) {
         return wrong.details();
     }
-    const KnownAnswer::Digest digest = KnownAnswer::digest_of(data.values);
+    const KnownAnswer::Digest digest = KnownAnswer::digest_of(image);
     for (std::size_t i = 0; i < digest.size(); ++i) {
         const double error = std::abs(digest.at(i) - known.digest.at(i)) / known.digest[0];
         if (!(error < 1e-4)) return fmt::format("its answer is off by {:.2g} of the norm", error);

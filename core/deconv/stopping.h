@@ -1,18 +1,15 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
-#include "core/deconv/richardson_lucy.h"
+#include "core/image/shape.h"
 
+// The count is sought by solving with one voxel in 16 hidden. `deviances` says how badly iteration 1, 2 and so on
+// predicted those.
 namespace parfocal {
 
-/// Solves with one voxel in 16 hidden, until the estimate predicts those voxels worse again, or for `most` iterations.
-/// Returns their mean Poisson deviance, in the image's units, after iteration 1, 2 and so on.
-/// `go_on` sees each as it comes, and may end the search. `problem` must be judged; `data` ends as it began.
-std::vector<double> search_for_stop(Workspace& workspace, const Problem& problem, const Psf& psf, Measurement& data,
-                                    const Parameters& parameters, Index most, double toll,
-                                    const std::function<bool(RichardsonLucy&, double deviance)>& go_on);
+/// Whether they are predicted worse again, or `most` iterations have been judged.
+bool search_is_over(const std::vector<double>& deviances, Index most, double toll);
 
 /// The iteration with the least deviance, where each adds the share `toll` to it: the curve's floor is wide and flat,
 /// and the true error is least at its near end.

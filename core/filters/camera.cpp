@@ -50,48 +50,99 @@ private:
     std::vector<std::pair<Index, double>> taps_;
 };
 
+/// What the stencils find at one voxel.
 struct Sample {
-    const float* centre;
     double around;  ///< From voxels outside the stencil, so that sorting by it does not sort the noise.
     double level, variance;
+    double coarse;  ///< The response of a stencil twice as wide.
+    bool flat, whole;
+    /// For each axis, the sign of the response across it: here, and at the next voxel along it.
+    Zyx<std::array<std::int8_t, 2>> signs;
+};
+
+/// Takes samples of one band.
+class Sampler {
+public:
+    Sampler(const ConstView& image, const Shape& reach)
+        : image_(image),
+          reach_(reach),
+          fine_(image, reach),
+          coarse_(image, reach, -1, 2),
+          across_{{image, reach, kAxisZ}, {image, reach, kAxisY}, {image, reach, kAxisX}} {}
+
+    Sample at(const float* centre) const {
+        double around = 0;
+        for (Index k = -2; k < 2; ++k) {
+            for (const Index offset : {k - 2 * image_.row_stride, 2 + k * image_.row_stride})
+                around += centre[offset] + centre[-offset];
+        }
+        Sample sample{around, fine_.level(centre), std::pow(fine_.response(centre), 2), coarse_.response(centre)};
+        sample.flat = slope(centre) < 0.25 * sample.level;
+        sample.whole = *centre == std::trunc(*centre);
+        const Point strides{image_.plane_stride, image_.row_stride, 1};
+        for (int axis = reach_.z > 0 ? 0 : 1; axis < 3; ++axis) {
+            for (const int next : {0, 1}) {
+                const double response = across_[axis].response(centre + next * strides[axis]);
+                sample.signs[axis][next] = static_cast<std::int8_t>(response > 0 ? 1 : response < 0 ? -1 : 0);
+            }
+        }
+        return sample;
+    }
+
+private:
+    /// The change from one voxel to the next.
+    double slope(const float* centre) const {
+        Zyx<double> sums;
+        const Shape size{2 * reach_.z + 1, 3, 3};
+        for_each_point(size, [&](const Point& k) {
+            const Point step{k.z - reach_.z, k.y - 1, k.x - 1};
+            const float value = centre[step.z * image_.plane_stride + step.y * image_.row_stride + step.x];
+            for (int axis = 0; axis < 3; ++axis) sums[axis] += static_cast<double>(step[axis]) * value;
+        });
+        return 1.5 * std::hypot(sums.z, sums.y, sums.x) / static_cast<double>(voxels(size));
+    }
+
+    ConstView image_;
+    Shape reach_;
+    Stencil fine_, coarse_;
+    Zyx<Stencil> across_;
 };
 
 /// From the darkest to the brightest.
-std::vector<Sample> take_samples(const ConstView& image, const Shape& reach) {
-    const Stencil stencil(image, reach);
-    const Shape inside{image.shape.z - 4 * reach.z, image.shape.y - 4, image.shape.x - 4};
+std::vector<Sample> take_samples(const Store& image, const Shape& reach, Sweeper& sweeper) {
+    const Shape& shape = image.shape();
+    const Shape inside{shape.z - 4 * reach.z, shape.y - 4, shape.x - 4};
     const Index step = divide_up(voxels(inside), kMostSamples);
     std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed): a run must repeat bit for bit.
-    std::vector<Sample> samples;
+    std::vector<Index> places;
     for (Index first = 0; first + step <= voxels(inside); first += step) {
-        const Index i = first + static_cast<Index>(random()) % step;
-        const float* centre =
-            &image[{i / (inside.y * inside.x) + 2 * reach.z, i / inside.x % inside.y + 2, i % inside.x + 2}];
-        double around = 0;
-        for (Index k = -2; k < 2; ++k) {
-            for (const Index offset : {k - 2 * image.row_stride, 2 + k * image.row_stride})
-                around += centre[offset] + centre[-offset];
-        }
-        const Sample sample{centre, around, stencil.level(centre), std::pow(stencil.response(centre), 2)};
-        if (std::isfinite(sample.around + sample.variance)) samples.push_back(sample);
+        const Point at = point_at(first + static_cast<Index>(random()) % step, inside) + Point{2 * reach.z, 2, 2};
+        places.push_back(number_at(at, shape));
     }
+    std::vector<Sample> samples(places.size());
+    sweeper.look(image, 2, [&](const Band& band) {
+        const Sampler sampler(band.view, reach);
+        for (Index z = 0; z < band.box.shape.z; ++z) {
+            const Index first = number_at(band.box.origin + Point{z, 0, 0}, shape);
+            for (auto place = std::ranges::lower_bound(places, first);
+                 place != places.end() && *place < first + band.box.shape.y * shape.x; ++place)
+                samples[place - places.begin()] = sampler.at(&band[point_at(*place, shape)]);
+        }
+    });
+    std::erase_if(samples, [](const Sample& sample) { return !std::isfinite(sample.around + sample.variance); });
     std::ranges::stable_sort(samples, {}, &Sample::around);
     return samples;
 }
 
 /// How far the signs of the noise agree between neighbours, along the axis where they agree most.
-double sharing(const ConstView& image, const Shape& reach, std::span<const Sample> samples) {
-    const Point strides{image.plane_stride, image.row_stride, 1};
-    const auto sign = [](double value) { return value > 0 ? 1.0 : value < 0 ? -1.0 : 0.0; };
+double sharing(std::span<const Sample> samples) {
     double most = 0;
-    for (int axis = reach.z > 0 ? 0 : 1; axis < 3; ++axis) {
-        const Stencil across(image, reach, axis);
+    for (int axis = 0; axis < 3; ++axis) {
         double sum = 0, squares = 0, products = 0;
         for (const Sample& sample : samples) {
-            const double here = sign(across.response(sample.centre));
-            const double next = sign(across.response(sample.centre + strides[axis]));
-            sum += (here + next) / 2;
-            squares += (here * here + next * next) / 2;
+            const auto [here, next] = sample.signs[axis];
+            sum += (here + next) / 2.0;
+            squares += (here * here + next * next) / 2.0;
             products += here * next;
         }
         const double chance = sum * sum / static_cast<double>(samples.size());
@@ -100,42 +151,26 @@ double sharing(const ConstView& image, const Shape& reach, std::span<const Sampl
     return most;
 }
 
-bool is_whole(const Sample& sample) { return *sample.centre == std::trunc(*sample.centre); }
-
-/// Whether it changes by under a quarter from one voxel to the next.
-bool is_flat(const ConstView& image, const Shape& reach, const Sample& sample) {
-    Zyx<double> slopes;
-    const Shape size{2 * reach.z + 1, 3, 3};
-    for_each_point(size, [&](const Point& k) {
-        const Point step{k.z - reach.z, k.y - 1, k.x - 1};
-        const float value = sample.centre[step.z * image.plane_stride + step.y * image.row_stride + step.x];
-        for (int axis = 0; axis < 3; ++axis) slopes[axis] += static_cast<double>(step[axis]) * value;
-    });
-    return 1.5 * std::hypot(slopes.z, slopes.y, slopes.x) / static_cast<double>(voxels(size)) < 0.25 * sample.level;
-}
-
-Noise classify(const ConstView& image, const Shape& reach, std::span<const Sample> samples) {
+Noise classify(std::span<const Sample> samples) {
     if (std::ranges::all_of(samples, [](const Sample& sample) { return sample.variance == 0; })) return Noise::None;
     // In the darker half of the flat places, where the least of the specimen's own detail gets through the stencil.
-    std::vector<Sample> dim;
-    std::ranges::copy_if(samples, std::back_inserter(dim),
-                         [&](const Sample& sample) { return sample.variance > 0 && is_flat(image, reach, sample); });
-    dim.resize(dim.size() / 2);
+    const auto usable = [](const Sample& sample) { return sample.variance > 0 && sample.flat; };
+    std::vector<Sample> dim(std::ranges::count_if(samples, usable) / 2);
     if (dim.size() < 300) return Noise::Independent;
-    const Stencil coarse(image, reach, -1, 2);
+    auto next = samples.begin();
+    for (Sample& sample : dim) sample = *(next = std::find_if(next, samples.end(), usable))++;
     double fine = 0, grain = 0, level = 0;
     for (const Sample& sample : dim) {
-        const double response = coarse.response(sample.centre);
-        if (!std::isfinite(response)) continue;
+        if (!std::isfinite(sample.coarse)) continue;
         fine += std::sqrt(sample.variance);
-        grain += std::abs(response);
+        grain += std::abs(sample.coarse);
         level += (sample.around - samples.front().around) / 16;
     }
     const double contrast = (samples[samples.size() - 1 - samples.size() / 1000].around - samples.front().around) / 16 *
                             static_cast<double>(dim.size());
     // Independent noise is as strong in a wider stencil. Rounding errors are too, but are nothing to stop for.
-    if (sharing(image, reach, dim) < 0.2 && grain < 1.5 * fine)
-        return grain < 1e-6 * contrast && !std::ranges::all_of(dim, is_whole) ? Noise::None : Noise::Independent;
+    if (sharing(dim) < 0.2 && grain < 1.5 * fine)
+        return grain < 1e-6 * contrast && !std::ranges::all_of(dim, &Sample::whole) ? Noise::None : Noise::Independent;
     return grain < 5e-4 * contrast && grain < 0.03 * level ? Noise::None : Noise::Shared;
 }
 
@@ -191,97 +226,59 @@ struct DarkEnd {
     double block_voxels = 1;
 };
 
-DarkEnd dark_end(const Volume& image) {
+DarkEnd dark_end(const Store& image, Sweeper& sweeper) {
     const Shape& shape = image.shape();
     const Shape block{std::min<Index>(shape.z, 2), std::min<Index>(shape.y, 12), std::min<Index>(shape.x, 12)};
     const Shape blocks{shape.z / block.z, shape.y / block.y, shape.x / block.x};
     const Index step = divide_up(voxels(blocks), 20'000) | 1;
-    std::vector<double> means;
-    for (Index i = 0; i < voxels(blocks); i += step) {
-        const ConstView part = image.view().crop(
-            {i / (blocks.y * blocks.x) * block.z, i / blocks.x % blocks.y * block.y, i % blocks.x * block.x}, block);
+    std::vector<double> means(divide_up(voxels(blocks), step));
+    sweeper.run(std::ssize(means), [&](Index i, int worker) {
+        const Point place = point_at(i * step, blocks);
+        const View part =
+            image.open({{place.z * block.z, place.y * block.y, place.x * block.x}, block}, sweeper.spare(worker));
         Statistics found;
-        for_each_point({block.z, block.y, 1},
-                       [&](const Point& row) { found.add(std::span(&part[row], static_cast<std::size_t>(block.x))); });
-        if (2 * found.finite > voxels(block)) means.push_back(found.sum / static_cast<double>(found.finite));
-    }
+        for_each_row(block, [&](Index z, Index y) { found.add(part.span(z, y)); });
+        means[i] = 2 * found.finite > voxels(block) ? found.sum / static_cast<double>(found.finite) : std::nan("");
+    });
+    std::erase_if(means, [](double mean) { return std::isnan(mean); });
     if (means.empty()) return {};
     std::ranges::sort(means);
     return {means[means.size() / 100], means[means.size() / 4], means[means.size() * 99 / 100],
             static_cast<double>(voxels(block))};
 }
 
-float finite_maximum(const Volume& image) {
-    float top = std::numeric_limits<float>::lowest();
-    for (const float value : image.values()) top = value > top && std::isfinite(value) ? value : top;
-    return top;
-}
-
 /// A background is a plateau, on which blocks differ only by their noise, and from which something stands out.
 /// To take haze or a dense specimen for one would erase real structure, so doubt lowers it, down to `least`.
-double plateau_level(const Volume& image, const DarkEnd& dark, std::span<const Sample> darkest, double least) {
+double plateau_level(double peak, const DarkEnd& dark, std::span<const Sample> darkest, double least) {
     double variance = 0;
     for (const Sample& sample : darkest) variance += sample.variance / static_cast<double>(darkest.size());
     const double noise = std::sqrt(variance / dark.block_voxels);
     const double slope = std::max(dark.quartile - dark.lowest - 1.65 * noise, 0.0);
     const bool dense = slope > 2 * noise && slope > 0.15 * (dark.highest - dark.lowest);
-    if (dense || finite_maximum(image) < dark.highest + 6 * std::sqrt(variance)) return least;
+    if (dense || peak < dark.highest + 6 * std::sqrt(variance)) return least;
     // Haze keeps falling past the darkest block that was seen.
     return std::max(std::min(dark.lowest + 2.33 * noise, dark.quartile + 0.67 * noise) - 1.5 * slope, least);
 }
 
 }  // namespace
 
-Camera estimate_camera(const Volume& image) {
+Camera estimate_camera(const Store& image, Sweeper& sweeper) {
     Camera camera;
     const Shape& shape = image.shape();
     if (shape.y < 8 || shape.x < 8) return camera;
     const Shape reach{shape.z >= 7 ? 1 : 0, 1, 1};
-    const std::vector<Sample> samples = take_samples(image.view(), reach);
+    const std::vector<Sample> samples = take_samples(image, reach, sweeper);
     if (std::ssize(samples) < kFewestSamples) return camera;
-    camera.noise = classify(image.view(), reach, samples);
+    camera.noise = classify(samples);
     if (camera.noise == Noise::None) return camera;
-    const DarkEnd dark = dark_end(image);
+    const DarkEnd dark = dark_end(image, sweeper);
     camera.darkest = dark.lowest;
     fit_line(samples, camera);
-    camera.darkest = plateau_level(image, dark, std::span(samples).first(samples.size() / 4), camera.offset);
+    camera.darkest = plateau_level(statistics(image, sweeper).max, dark, std::span(samples).first(samples.size() / 4),
+                                   camera.offset);
     // Smoothing lowers the slope, but leaves the line's foot where it was.
     if (camera.noise == Noise::Shared) camera.gain.reset();
     return camera;
-}
-
-std::optional<double> find_ceiling(const Volume& image, SampleType type) {
-    const float top = finite_maximum(image);
-    const double most = visit_type(type, []<class T>(T) { return static_cast<double>(std::numeric_limits<T>::max()); });
-    // Some cameras put their 12 or 14 bits at the top of the 16.
-    const std::array usual{255.0F, 1023.0F, 4095.0F, 16383.0F, 32767.0F, 65520.0F, 65532.0F, 65535.0F};
-    if (top != static_cast<float>(most) && std::ranges::count(usual, top) == 0) return std::nullopt;
-    const Index at_top = std::ranges::count(image.values(), top);
-    const Index just_below =
-        std::ranges::count_if(image.values(), [top](float value) { return value < top && value >= top - 2; });
-    // Clipping piles voxels up. One that reaches such a value by chance, or by rescaling, does not.
-    const bool piled = top == static_cast<float>(most) || (at_top >= 2 && at_top > just_below);
-    // And what a lens has blurred has shoulders, which a mask or a drawing lacks.
-    const Index shoulders =
-        std::ranges::count_if(image.values(), [top](float value) { return value < top && value > top / 4; });
-    return piled && 10 * shoulders > at_top && 2 * at_top < voxels(image.shape()) ? std::optional<double>(top)
-                                                                                  : std::nullopt;
-}
-
-bool zeros_are_padding(const Volume& image) {
-    const std::span<const float> values = image.values();
-    std::vector<float> others;
-    bool any = false;
-    for (std::size_t i = 0; i < values.size(); i += values.size() >> 18 | 1) {
-        any = any || values[i] == 0;
-        if (values[i] != 0 && std::isfinite(values[i])) others.push_back(values[i]);
-    }
-    if (!any || std::ssize(others) < kFewestSamples) return false;
-    std::ranges::sort(others);
-    const float floor = others[others.size() / 1000];
-    const float spread = others[others.size() / 20] - floor;
-    return spread > 0 ? floor > 3 * spread
-                      : floor >= 20 && others[others.size() * 19 / 20] - floor < floor / 2 && others.back() > floor;
 }
 
 }  // namespace parfocal

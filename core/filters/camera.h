@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/image/image_info.h"
-#include "core/image/volume.h"
+#include "core/image/store.h"
 
 // What an image tells of its detector. Voxels that are NaN are left out. docs/methods.md gives the methods.
 namespace parfocal {
@@ -23,12 +23,6 @@ struct Camera {
     double darkest = 0;  ///< The level where there is no specimen and no haze from one.
 };
 
-Camera estimate_camera(const Volume& image);
-
-/// Whether it has exact zeros although all else lies far above zero, as after stitching or deskewing.
-bool zeros_are_padding(const Volume& image);
-
-/// The image's maximum, if that is the ceiling of its type or of a camera with fewer bits.
-std::optional<double> find_ceiling(const Volume& image, SampleType type);
+Camera estimate_camera(const Store& image, Sweeper& sweeper);
 
 }  // namespace parfocal

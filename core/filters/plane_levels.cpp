@@ -8,15 +8,15 @@
 
 namespace parfocal {
 
-PlaneLevels::PlaneLevels(ConstView image, double dark) : dark_(dark) {
-    const Shape& shape = image.shape;
+PlaneLevels::PlaneLevels(const Store& image, const Box& box, double dark, Sweeper& sweeper) : logs_(box.shape.z) {
+    const Shape& shape = box.shape;
     const Index row_step = divide_up(shape.y, 128);
-    for (Index z = 0; z < shape.z; ++z) {
+    sweeper.run(shape.z, [&](Index z, int worker) {
         Statistics found;
         for (Index y = 0; y < shape.y; y += row_step)
-            found.add(std::span(image.row(z, y), static_cast<std::size_t>(shape.x)));
-        logs_.push_back(std::log(found.sum / static_cast<double>(found.finite) - dark));
-    }
+            found.add(image.open({box.origin + Point{z, y, 0}, {1, 1, shape.x}}, sweeper.spare(worker)).span(0, 0));
+        logs_[z] = std::log(found.sum / static_cast<double>(found.finite) - dark);
+    });
     // A plane that was not measured at all takes its neighbour's level.
     for (Index z = 1; z < shape.z; ++z) logs_[z] = std::isnan(logs_[z]) ? logs_[z - 1] : logs_[z];
     for (Index z = shape.z - 2; z >= 0; --z) logs_[z] = std::isnan(logs_[z]) ? logs_[z + 1] : logs_[z];
@@ -41,7 +41,8 @@ double PlaneLevels::loss() const {
     return slope_ < 0 ? 1 - std::exp(slope_ * static_cast<double>(logs_.size() - 1)) : 0;
 }
 
-void PlaneLevels::correct(Volume& image, bool bleaching) const {
+std::vector<double> PlaneLevels::gains(bool bleaching) const {
+    std::vector<double> factors;
     const Index planes = std::ssize(logs_);
     // Mirrored at the ends, with the slope running on.
     const auto level = [&](Index z) {
@@ -55,19 +56,18 @@ void PlaneLevels::correct(Volume& image, bool bleaching) const {
         constexpr std::array kWeights{59, 54, 39, 14, -21};
         double curve = 0;
         for (Index step = -4; step <= 4; ++step) curve += kWeights[std::abs(step)] * level(z + step) / 231;
-        const double gain = std::exp(curve - logs_[z] - (bleaching ? slope_ * static_cast<double>(z) : 0));
-        for (float& value : std::span(image.view().row(z, 0), static_cast<std::size_t>(image.view().plane_stride)))
-            value = static_cast<float>(dark_ + gain * (value - dark_));
+        factors.push_back(std::exp(curve - logs_[z] - (bleaching ? slope_ * static_cast<double>(z) : 0)));
     }
+    return factors;
 }
 
-double apparent_bleaching(const Volume& image, double dark) {
-    const PlaneLevels whole(image.view(), dark);
+double apparent_bleaching(const Store& image, double dark, Sweeper& sweeper) {
+    const PlaneLevels whole(image, {{}, image.shape()}, dark, sweeper);
     const Shape tile{image.shape().z, image.shape().y / 4, image.shape().x / 4};
     if (whole.loss() < 0.26 || voxels(tile) == 0) return 0;
     int fading = 0;
     for (Index i = 0; i < 16; ++i)
-        fading += PlaneLevels(image.view().crop({0, i / 4 * tile.y, i % 4 * tile.x}, tile), dark).loss() > 0.26 ? 1 : 0;
+        fading += PlaneLevels(image, {{0, i / 4 * tile.y, i % 4 * tile.x}, tile}, dark, sweeper).loss() > 0.26 ? 1 : 0;
     return fading >= 14 || (whole.loss() > 0.4 && whole.explained() > 0.975) ? whole.loss() : 0;
 }
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/image/volume.h"
+#include "core/image/store.h"
 
 namespace parfocal {
 
@@ -11,7 +11,7 @@ namespace parfocal {
 class PlaneLevels {
 public:
     /// `dark` is the level without light. Voxels that are NaN are left out.
-    PlaneLevels(ConstView image, double dark);
+    PlaneLevels(const Store& image, const Box& box, double dark, Sweeper& sweeper);
 
     /// False with under five planes, or one without light.
     bool known() const { return !logs_.empty(); }
@@ -19,18 +19,17 @@ public:
     double loss() const;
     /// The share of the planes' variation which that explains.
     double explained() const { return explained_; }
-    /// Scales each plane above `dark`: onto the curve through its neighbours, and with `bleaching` also up to the
-    /// first plane's level by a fitted exponential.
-    void correct(Volume& image, bool bleaching) const;
+    /// The factors for what is above `dark` in each plane: onto the curve through its neighbours, and with `bleaching`
+    /// also up to the first plane's level by a fitted exponential.
+    std::vector<double> gains(bool bleaching) const;
 
 private:
-    double dark_;
     std::vector<double> logs_;  ///< Empty if a plane has no light, or there are too few.
     double slope_ = 0, explained_ = 0;
 };
 
 /// The share of the light that is lost along Z, if it falls too steadily or too much alike all over the field to be the
 /// specimen's own doing; otherwise zero.
-double apparent_bleaching(const Volume& image, double dark);
+double apparent_bleaching(const Store& image, double dark, Sweeper& sweeper);
 
 }  // namespace parfocal

@@ -10,7 +10,12 @@
 #ifdef _WIN32
 #include <windows.h>
 #else
+#include <sys/mman.h>
 #include <unistd.h>
+#endif
+
+#ifdef __GLIBC__
+#include <malloc.h>
 #endif
 
 #include "core/image/error.h"
@@ -49,6 +54,30 @@ std::uint64_t control_group_bytes() {
 }  // namespace
 
 std::uint64_t host_memory_bytes() { return std::min(physical_bytes(), control_group_bytes()); }
+
+std::shared_ptr<void> allocate_zeros(std::uint64_t bytes) {
+    bytes = std::max<std::uint64_t>(bytes, 1);
+#ifdef _WIN32
+    void* block = VirtualAlloc(nullptr, bytes, MEM_COMMIT | MEM_RESERVE, PAGE_READWRITE);
+    if (block == nullptr) throw std::bad_alloc();
+    return {block, [](void* start) { VirtualFree(start, 0, MEM_RELEASE); }};
+#else
+    void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED) throw std::bad_alloc();
+#ifdef __linux__
+    // Far fewer page faults and TLB misses. Only a hint.
+    madvise(block, bytes, MADV_HUGEPAGE);
+#endif
+    return {block, [bytes](void* start) { munmap(start, bytes); }};
+#endif
+}
+
+void return_freed_memory() {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 1 << 19);
+    mallopt(M_TRIM_THRESHOLD, 1 << 20);
+#endif
+}
 
 void require_host_memory(std::uint64_t bytes, const std::string& task) {
     const std::uint64_t total = host_memory_bytes();

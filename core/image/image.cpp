@@ -15,19 +15,22 @@ Image::Image(ImageInfo info) : info_(std::move(info)) {
 
 Image::Image(std::string name, const Volume& volume, const VoxelSize& voxel_um)
     : Image(ImageInfo{.name = std::move(name), .shape = volume.shape(), .calibration = {.voxel_um = voxel_um}}) {
-    write({}, volume.view());
+    write({}, reader_of(volume.view()));
 }
 
 Image Image::load(const Source& source, const Monitor& monitor) {
     Image image(source.info());
     const ImageInfo& info = image.info_;
-    const Index planes = info.volumes() * info.shape.z;
-    const std::size_t plane_bytes = image.samples_.size() / static_cast<std::size_t>(planes);
-    for (Index plane = 0; plane < planes; ++plane) {
-        monitor.report({"Reading " + info.name, static_cast<double>(plane) / static_cast<double>(planes)});
-        const VolumeId id = info.volume(plane / info.shape.z);
-        const Index z = plane % info.shape.z;
-        source.read_rows(id, z, 0, {image.samples_.data() + image.offset(id, z, 0), plane_bytes});
+    const Blocks slabs{info.shape, {source.block().z, info.shape.y, info.shape.x}};
+    const Index count = info.volumes() * slabs.count();
+    for (Index i = 0; i < count; ++i) {
+        monitor.report({"Reading " + info.name, static_cast<double>(i) / static_cast<double>(count)});
+        const VolumeId id = info.volume(i / slabs.count());
+        const Box box = slabs[i % slabs.count()];
+        source.read_samples(
+            id, box,
+            std::span(image.samples_)
+                .subspan(image.offset(id, box.origin.z, 0), voxels(box.shape) * sample_bytes(info.type)));
     }
     image.sha256_ = source.sha256(monitor);
     return image;
@@ -37,15 +40,18 @@ Index Image::offset(const VolumeId& id, Index z, Index y) const {
     return ((info_.number(id) * info_.shape.z + z) * info_.shape.y + y) * info_.shape.x * sample_bytes(info_.type);
 }
 
-void Image::read_rows(const VolumeId& id, Index z, Index y, std::span<std::byte> samples) const {
-    std::memcpy(samples.data(), samples_.data() + offset(id, z, y), samples.size());
+void Image::read_samples(const VolumeId& id, const Box& box, std::span<std::byte> samples) const {
+    const Index bytes = sample_bytes(info_.type);
+    for_each_row(box.shape, [&](Index z, Index y) {
+        std::memcpy(samples.data() + number_at({z, y, 0}, box.shape) * bytes,
+                    samples_.data() + offset(id, box.origin.z + z, box.origin.y + y) + box.origin.x * bytes,
+                    box.shape.x * bytes);
+    });
 }
 
-void Image::write(const VolumeId& id, ConstView volume) {
-    if (info_.type != SampleType::Float32 || volume.shape != info_.shape) {
-        throw std::invalid_argument("the volume does not match the image that it is written to");
-    }
-    copy(volume, View::dense(reinterpret_cast<float*>(samples_.data() + offset(id, 0, 0)), info_.shape));
+void Image::write(const VolumeId& id, const Reader& volume) {
+    if (info_.type != SampleType::Float32) throw std::invalid_argument("only a float image can be written to");
+    volume({}, View::dense(reinterpret_cast<float*>(samples_.data() + offset(id, 0, 0)), info_.shape));
 }
 
 }  // namespace parfocal

@@ -19,9 +19,9 @@ public:
     static Image load(const Source& source, const Monitor& monitor = {});
 
     const ImageInfo& info() const override { return info_; }
-    void read_rows(const VolumeId& id, Index z, Index y, std::span<std::byte> samples) const override;
+    void read_samples(const VolumeId& id, const Box& box, std::span<std::byte> samples) const override;
     std::string sha256(const Monitor& /*monitor*/) const override { return sha256_; }
-    void write(const VolumeId& id, ConstView volume) override;
+    void write(const VolumeId& id, const Reader& volume) override;
     /// The first sample of a volume, which lies in one piece.
     const std::byte* samples(const VolumeId& id) const { return samples_.data() + offset(id, 0, 0); }
 

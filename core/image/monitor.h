@@ -14,7 +14,8 @@ struct Progress {
     std::optional<double> seconds_left;
 };
 
-/// How long work talks to its caller. Each callback is optional and is called on the thread that does the work.
+/// How long work talks to its caller. Each callback is optional and may be called on any thread that does
+/// the work, though never on two at once.
 struct Monitor {
     std::function<void(const Progress&)> on_progress;
     std::function<void(const Warning&)> on_warning;

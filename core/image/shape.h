@@ -23,6 +23,15 @@ constexpr int kAxisZ = 0, kAxisY = 1, kAxisX = 2;
 using Shape = Zyx<Index>;
 using Point = Zyx<Index>;
 
+constexpr Point operator+(const Point& a, const Point& b) { return {a.z + b.z, a.y + b.y, a.x + b.x}; }
+constexpr Point operator-(const Point& a, const Point& b) { return {a.z - b.z, a.y - b.y, a.x - b.x}; }
+
+/// Voxels are numbered with X running fastest.
+constexpr Index number_at(const Point& at, const Shape& shape) { return (at.z * shape.y + at.y) * shape.x + at.x; }
+constexpr Point point_at(Index number, const Shape& shape) {
+    return {number / (shape.y * shape.x), number / shape.x % shape.y, number % shape.x};
+}
+
 constexpr Index voxels(const Shape& shape) { return shape.z * shape.y * shape.x; }
 constexpr Point middle(const Shape& shape) { return {shape.z / 2, shape.y / 2, shape.x / 2}; }
 constexpr Index divide_up(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
@@ -39,6 +48,21 @@ struct Box {
     constexpr bool holds(int axis, Index at) const { return at >= origin[axis] && at < origin[axis] + shape[axis]; }
     constexpr bool contains(const Point& at) const { return holds(0, at.z) && holds(1, at.y) && holds(2, at.x); }
 };
+
+/// What lies in both. It has no voxels if they do not meet.
+constexpr Box overlap(const Box& a, const Box& b) {
+    Box both;
+    for (int axis = 0; axis < 3; ++axis) {
+        both.origin[axis] = std::max(a.origin[axis], b.origin[axis]);
+        const Index end = std::min(a.origin[axis] + a.shape[axis], b.origin[axis] + b.shape[axis]);
+        both.shape[axis] = std::max<Index>(end - both.origin[axis], 0);
+    }
+    return both;
+}
+
+constexpr Box grown(const Box& box, Index by) {
+    return {box.origin - Point{by, by, by}, box.shape + Shape{2 * by, 2 * by, 2 * by}};
+}
 
 /// A box of at most `size` that lies within `whole`, as near to centred on `centre` as that allows.
 constexpr Box box_around(const Point& centre, const Shape& size, const Shape& whole) {

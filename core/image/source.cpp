@@ -7,15 +7,20 @@ namespace {
 
 template <class Out>
 void read_as(const Source& source, const VolumeId& id, const Point& origin, BasicView<Out> out) {
-    const Index width = source.info().shape.x;
+    // One block's depth at a time, so that a whole volume is never held twice.
+    const Index depth = source.block().z;
     visit_type(source.info().type, [&]<class T>(T) {
-        std::vector<T> rows(static_cast<std::size_t>(out.shape.y * width));
-        for (Index z = 0; z < out.shape.z; ++z) {
-            source.read_rows(id, origin.z + z, origin.y, std::as_writable_bytes(std::span(rows)));
-            for (Index y = 0; y < out.shape.y; ++y) {
-                const T* row = rows.data() + y * width + origin.x;
-                std::transform(row, row + out.shape.x, out.row(z, y), [](T value) { return static_cast<Out>(value); });
-            }
+        std::vector<T> samples;
+        for (Index z = 0, planes = 0; z < out.shape.z; z += planes) {
+            planes = std::min(depth - (origin.z + z) % depth, out.shape.z - z);
+            const Box box{origin + Point{z, 0, 0}, {planes, out.shape.y, out.shape.x}};
+            samples.resize(voxels(box.shape));
+            source.read_samples(id, box, std::as_writable_bytes(std::span(samples)));
+            const auto read = BasicView<const T>::dense(samples.data(), box.shape);
+            for_each_row(box.shape, [&](Index plane, Index y) {
+                std::ranges::transform(read.span(plane, y), out.row(z + plane, y),
+                                       [](T value) { return static_cast<Out>(value); });
+            });
         }
     });
 }
@@ -26,6 +31,13 @@ void Source::read(const VolumeId& id, const Point& origin, View out) const { rea
 
 void Source::read(const VolumeId& id, const Point& origin, BasicView<double> out) const {
     read_as(*this, id, origin, out);
+}
+
+Blocks Source::pieces() const {
+    const Shape size = block();
+    const Shape taken =
+        Blocks::runs(Blocks{info().shape, size}.counts(), divide_up(Index{1} << 18, voxels(size))).block;
+    return {info().shape, {taken.z * size.z, taken.y * size.y, taken.x * size.x}};
 }
 
 Volume Source::read(const VolumeId& id) const {

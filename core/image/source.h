@@ -6,7 +6,7 @@
 
 #include "core/image/image_info.h"
 #include "core/image/monitor.h"
-#include "core/image/volume.h"
+#include "core/image/regions.h"
 
 namespace parfocal {
 
@@ -16,8 +16,12 @@ public:
     virtual ~Source() = default;
 
     virtual const ImageInfo& info() const = 0;
-    /// Fills `samples` with whole rows of plane `z`, from row `y` on, in the image's own type.
-    virtual void read_rows(const VolumeId& id, Index z, Index y, std::span<std::byte> samples) const = 0;
+    /// Fills `samples` with the voxels of `box`, in the image's own type.
+    virtual void read_samples(const VolumeId& id, const Box& box, std::span<std::byte> samples) const = 0;
+    /// The boxes in which it is stored, each of which is decoded whole.
+    virtual Shape block() const { return {1, 1, 1}; }
+    /// The next level of its pyramid, or null.
+    virtual const Source* coarser() const { return nullptr; }
 
     /// Of the file that it comes from; empty if there is none.
     virtual std::string sha256(const Monitor& monitor) const = 0;
@@ -26,14 +30,19 @@ public:
     void read(const VolumeId& id, const Point& origin, View out) const;
     void read(const VolumeId& id, const Point& origin, BasicView<double> out) const;
     Volume read(const VolumeId& id) const;
+    /// The pieces in which a volume is read fastest.
+    Blocks pieces() const;
 };
 
-/// Where the float volumes of a result go, each once and in any order.
+/// Where the float volumes of a result go, one at a time and in any order. A volume may come again.
 class Sink {
 public:
     virtual ~Sink() = default;
 
-    virtual void write(const VolumeId& id, ConstView volume) = 0;
+    /// The sink reads `volume` in the pieces that suit it.
+    virtual void write(const VolumeId& id, const Reader& volume) = 0;
+    /// Returns once what was written would outlast a power cut.
+    virtual void sync() {}
 };
 
 }  // namespace parfocal

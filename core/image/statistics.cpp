@@ -4,30 +4,21 @@
 #include <cmath>
 #include <vector>
 
-namespace parfocal {
-namespace {
+#include "core/image/rows.h"
 
-template <class T>
-void add_values(Statistics& total, std::span<const T> values) {
-    double sum = 0;  // Summed apart, so that a large total does not swallow small values.
-    for (const double value : values) {
-        if (!std::isfinite(value)) {
-            ++total.not_finite;
-            continue;
-        }
-        total.min = std::min(total.min, value);
-        total.max = std::max(total.max, value);
-        sum += value;
-        ++total.finite;
-    }
-    total.sum += sum;
+namespace parfocal {
+
+void Statistics::add(std::span<const float> values) {
+    const RowSummary found = summarize(values);
+    add({found.min, found.max, found.sum, found.finite, std::ssize(values) - found.finite});
 }
 
-}  // namespace
-
-void Statistics::add(std::span<const float> values) { add_values(*this, values); }
-
-void Statistics::add(std::span<const double> values) { add_values(*this, values); }
+void Statistics::add(std::span<const double> values) {
+    Statistics part;  // Summed apart, so that a large total does not swallow small values.
+    for (const double value : values)
+        part.add(std::isfinite(value) ? Statistics{value, value, value, 1} : Statistics{.not_finite = 1});
+    add(part);
+}
 
 Statistics statistics(const Volume& volume) {
     Statistics total;
@@ -35,17 +26,33 @@ Statistics statistics(const Volume& volume) {
     return total;
 }
 
-Statistics statistics(const Source& source, const Monitor& monitor) {
-    const ImageInfo& info = source.info();
-    const Shape plane_shape{1, info.shape.y, info.shape.x};
-    std::vector<double> plane(static_cast<std::size_t>(voxels(plane_shape)));
+void Statistics::add(const Statistics& other) {
+    *this = {std::min(min, other.min), std::max(max, other.max), sum + other.sum, finite + other.finite,
+             not_finite + other.not_finite};
+}
+
+Statistics statistics(const Store& store, Sweeper& sweeper) {
+    const auto of_band = [](const Band& band) {
+        Statistics found;
+        band.for_each_row([&](const Point&, std::span<const float> row) { found.add(row); });
+        return found;
+    };
     Statistics total;
-    for (Index volume = 0; volume < info.volumes(); ++volume) {
-        for (Index z = 0; z < info.shape.z; ++z) {
-            monitor.check();
-            source.read(info.volume(volume), {z, 0, 0}, BasicView<double>::dense(plane.data(), plane_shape));
-            total.add(plane);
-        }
+    for (const Statistics& part : sweeper.gather(store, 0, of_band)) total.add(part);
+    return total;
+}
+
+Statistics statistics(const Source& source, const Monitor& monitor) {
+    const Blocks pieces = source.pieces();
+    std::vector<double> values;
+    Statistics total;
+    for (Index i = 0; i < source.info().volumes() * pieces.count(); ++i) {
+        monitor.check();
+        const Box box = pieces[i % pieces.count()];
+        values.resize(voxels(box.shape));
+        source.read(source.info().volume(i / pieces.count()), box.origin,
+                    BasicView<double>::dense(values.data(), box.shape));
+        total.add(values);
     }
     return total;
 }

@@ -5,6 +5,7 @@
 
 #include "core/image/monitor.h"
 #include "core/image/source.h"
+#include "core/image/store.h"
 
 namespace parfocal {
 
@@ -18,9 +19,11 @@ struct Statistics {
 
     void add(std::span<const float> values);
     void add(std::span<const double> values);
+    void add(const Statistics& other);
 };
 
 Statistics statistics(const Volume& volume);
+Statistics statistics(const Store& store, Sweeper& sweeper);
 Statistics statistics(const Source& source, const Monitor& monitor = {});
 
 /// The values that are shown as black and as white.

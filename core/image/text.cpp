@@ -74,6 +74,22 @@ std::optional<Index> parse_integer(std::string_view text) {
     return static_cast<Index>(*value);
 }
 
+std::optional<std::uint64_t> parse_bytes(std::string_view text) {
+    const std::string lower = lower_case(trim(text));
+    std::string_view digits = lower;
+    if (digits.ends_with('b')) digits.remove_suffix(digits.ends_with("ib") ? 2 : 1);
+    const std::size_t unit = digits.empty() ? std::string_view::npos : std::string_view("kmgt").find(digits.back());
+    if (unit != std::string_view::npos) digits.remove_suffix(1);
+    const double bytes = parse_number(digits).value_or(0) * std::exp2(10 * static_cast<double>(unit + 1));
+    return bytes >= 1 && bytes < 1e18 ? std::optional(static_cast<std::uint64_t>(std::ceil(bytes))) : std::nullopt;
+}
+
+std::string bytes_argument(std::uint64_t bytes) {
+    std::size_t unit = 0;
+    for (; bytes >= 1024 && bytes % 1024 == 0 && unit < 4; ++unit) bytes /= 1024;
+    return std::to_string(bytes) + (unit > 0 ? std::string(1, "KMGT"[unit - 1]) : "");
+}
+
 std::string fingerprint(std::string_view text) {
     std::uint64_t hash = 0xcbf29ce484222325;
     for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;

@@ -32,6 +32,11 @@ std::optional<double> parse_number(std::string_view text);
 /// The whole text as a whole number, or nothing.
 std::optional<Index> parse_integer(std::string_view text);
 
+/// "512M", "4G", "1.5 GiB" or a count of bytes. Every unit is a power of 1024.
+std::optional<std::uint64_t> parse_bytes(std::string_view text);
+/// As parse_bytes takes it, exactly: "512M".
+std::string bytes_argument(std::uint64_t bytes);
+
 /// Sixteen hexadecimal digits that stay the same on every system (FNV-1a). Not for secrets.
 std::string fingerprint(std::string_view text);
 

@@ -21,6 +21,7 @@ struct BasicView {
     static BasicView dense(T* first, const Shape& size) { return {first, size, size.x, size.y * size.x}; }
 
     T* row(Index z, Index y) const { return data + z * plane_stride + y * row_stride; }
+    std::span<T> span(Index z, Index y) const { return {row(z, y), static_cast<std::size_t>(shape.x)}; }
     T& operator[](const Point& at) const { return row(at.z, at.y)[at.x]; }
     BasicView crop(const Point& origin, const Shape& size) const {
         return {&(*this)[origin], size, row_stride, plane_stride};
@@ -40,6 +41,18 @@ inline void copy(ConstView from, View to) {
     for (Index z = 0; z < to.shape.z; ++z) {
         for (Index y = 0; y < to.shape.y; ++y) std::copy_n(from.row(z, y), to.shape.x, to.row(z, y));
     }
+}
+
+/// Calls `visit(z, y)` for every row of `shape`.
+template <class Visit>
+void for_each_row(const Shape& shape, Visit&& visit) {
+    for (Index z = 0; z < shape.z; ++z) {
+        for (Index y = 0; y < shape.y; ++y) visit(z, y);
+    }
+}
+
+inline void fill(View view, float value) {
+    for_each_row(view.shape, [&](Index z, Index y) { std::ranges::fill(view.span(z, y), value); });
 }
 
 /// A dense block of float voxels.

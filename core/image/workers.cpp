@@ -3,6 +3,8 @@
 #include <hwy/contrib/thread_pool/thread_pool.h>
 
 #include <algorithm>
+#include <atomic>
+#include <exception>
 
 namespace parfocal {
 
@@ -22,8 +24,16 @@ int Workers::available_cores() {
 int Workers::count() const { return static_cast<int>(pool_->NumWorkers()); }
 
 void Workers::run(Index tasks, const std::function<void(Index, int)>& task) {
-    pool_->Run(0, static_cast<std::uint64_t>(tasks),
-               [&](std::uint64_t i, std::size_t worker) { task(static_cast<Index>(i), static_cast<int>(worker)); });
+    std::atomic<bool> failed = false;
+    std::exception_ptr failure;
+    pool_->Run(0, static_cast<std::uint64_t>(tasks), [&](std::uint64_t i, std::size_t worker) {
+        try {
+            if (!failed) task(static_cast<Index>(i), static_cast<int>(worker));
+        } catch (...) {
+            if (!failed.exchange(true)) failure = std::current_exception();
+        }
+    });
+    if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace parfocal

@@ -19,7 +19,8 @@ public:
     static int available_cores();
     int count() const;
 
-    /// Calls `task(i, worker)` for each i below `tasks`, with `worker` below count(). A task must not throw.
+    /// Calls `task(i, worker)` for each i below `tasks`, with `worker` below count(). If one throws, the
+    /// rest are left out and the exception goes to the caller.
     void run(Index tasks, const std::function<void(Index, int)>& task);
 
 private:

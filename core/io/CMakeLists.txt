@@ -1,7 +1,12 @@
 find_package(TIFF 4.5 REQUIRED GLOBAL)
 find_package(PNG REQUIRED GLOBAL)
+find_package(ZLIB REQUIRED GLOBAL)
+find_package(zstd REQUIRED GLOBAL)
 find_package(pugixml REQUIRED GLOBAL)
 find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(OpenSSL REQUIRED GLOBAL COMPONENTS Crypto)
-parfocal_module(io PUBLIC parfocal::image
-  PRIVATE OpenSSL::Crypto TIFF::TIFF PNG::PNG pugixml::pugixml nlohmann_json::nlohmann_json)
+find_library(BLOSC_LIBRARY blosc REQUIRED)
+find_path(BLOSC_INCLUDE_DIR blosc.h REQUIRED)
+parfocal_module(io PUBLIC parfocal::image nlohmann_json::nlohmann_json
+  PRIVATE OpenSSL::Crypto TIFF::TIFF PNG::PNG ZLIB::ZLIB zstd::libzstd ${BLOSC_LIBRARY} pugixml::pugixml)
+target_include_directories(parfocal_io SYSTEM PRIVATE ${BLOSC_INCLUDE_DIR})

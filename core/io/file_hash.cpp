@@ -4,30 +4,88 @@
 #include <fmt/ranges.h>
 #include <openssl/evp.h>
 
+#include <algorithm>
 #include <array>
 #include <fstream>
+#include <functional>
 #include <memory>
 #include <vector>
 
 #include "core/image/text.h"
 
 namespace parfocal {
+namespace fs = std::filesystem;
+namespace {
 
-std::string file_sha256(const std::filesystem::path& path, const Monitor& monitor) {
-    const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
-    bool sound = context && EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr) == 1;
-    std::ifstream file(path, std::ios::binary);
-    std::vector<char> block(1 << 20);
-    while (sound && file) {
-        monitor.check();
-        file.read(block.data(), std::ssize(block));
-        sound = EVP_DigestUpdate(context.get(), block.data(), static_cast<std::size_t>(file.gcount())) == 1;
+class Sha256 {
+public:
+    Sha256() : sound_(context_ && EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr) == 1) {}
+
+    void add(std::string_view bytes) {
+        sound_ = sound_ && EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()) == 1;
     }
-    std::array<unsigned char, 32> digest{};
-    if (!sound || !file.eof() || EVP_DigestFinal_ex(context.get(), digest.data(), nullptr) != 1)
-        throw Error(Fault::File, fmt::format("{} could not be read to its end.", to_utf8(path)),
-                    "Check the disk that it is on.");
-    return fmt::format("{:02x}", fmt::join(digest, ""));
+
+    void add_file(const fs::path& path, const Monitor& monitor) {
+        std::ifstream file(path, std::ios::binary);
+        while (file) {
+            monitor.check();
+            file.read(block_.data(), std::ssize(block_));
+            add({block_.data(), static_cast<std::size_t>(file.gcount())});
+        }
+        if (!file.eof())
+            throw Error(Fault::File, fmt::format("{} could not be read to its end.", to_utf8(path)),
+                        "Check the disk that it is on.");
+    }
+
+    std::string text() {
+        std::array<unsigned char, 32> digest{};
+        if (!sound_ || EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr) != 1) throw std::bad_alloc();
+        return fmt::format("{:02x}", fmt::join(digest, ""));
+    }
+
+private:
+    std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context_{EVP_MD_CTX_new(), EVP_MD_CTX_free};
+    bool sound_;
+    std::vector<char> block_ = std::vector<char>(1 << 20);
+};
+
+/// In the order of their names. Links are not followed.
+void for_each_file(const fs::path& path, const std::function<void(const fs::path&)>& visit) {
+    if (!fs::is_directory(path)) return visit(path);
+    std::vector<fs::directory_entry> entries(fs::directory_iterator(path), {});
+    std::ranges::sort(entries);
+    for (const fs::directory_entry& entry : entries) {
+        if (!entry.is_symlink() && (entry.is_directory() || entry.is_regular_file()))
+            for_each_file(entry.path(), visit);
+    }
+}
+
+}  // namespace
+
+std::string file_sha256(const fs::path& path, const Monitor& monitor) {
+    Sha256 hash;
+    hash.add_file(path, monitor);
+    return hash.text();
+}
+
+std::string folder_sha256(const fs::path& folder, const Monitor& monitor) {
+    Sha256 hash;
+    for_each_file(folder, [&](const fs::path& file) {
+        hash.add(file.lexically_relative(folder).generic_string() + '\n');
+        hash.add_file(file, monitor);
+    });
+    return hash.text();
+}
+
+std::string file_stamp(const fs::path& path) {
+    std::string stamp;
+    if (std::error_code unknown; !fs::exists(path, unknown)) return stamp;
+    for_each_file(path, [&](const fs::path& file) {
+        stamp =
+            fingerprint(fmt::format("{} {} {}", stamp, fs::file_size(file),
+                                    static_cast<std::int64_t>(fs::last_write_time(file).time_since_epoch().count())));
+    });
+    return stamp;
 }
 
 }  // namespace parfocal

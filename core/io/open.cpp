@@ -8,8 +8,10 @@
 #include <string_view>
 
 #include "core/image/text.h"
+#include "core/io/output_file.h"
 #include "core/io/read_errors.h"
 #include "core/io/tiff_source.h"
+#include "core/io/zarr_source.h"
 
 namespace parfocal {
 namespace {
@@ -44,7 +46,7 @@ std::string read_head(const fs::path& path, const std::string& name) {
     if (status.type() == fs::file_type::not_found)
         throw Error(Fault::File, fmt::format("{} does not exist.", name), "Check the name and the folder.");
     if (fs::is_directory(status))
-        throw Error(Fault::File, fmt::format("{} is a folder.", name), "Choose a TIFF stack inside it.");
+        throw Error(Fault::File, fmt::format("{} is a folder.", name), "Choose a TIFF stack or an OME-Zarr inside it.");
     if (!failure && !fs::is_regular_file(status)) {
         throw Error(Fault::File, fmt::format("{} is a pipe or a device.", name), "Save the image to a file first.");
     }
@@ -62,6 +64,11 @@ std::string read_head(const fs::path& path, const std::string& name) {
 }  // namespace
 
 std::unique_ptr<Source> open_image(const fs::path& path) {
+    if (is_zarr(path)) return open_zarr(without_slash(path));
+    // A file dialog can pick only a file within the store.
+    if (const fs::path file = path.filename();
+        (file == "zarr.json" || file == ".zattrs" || file == ".zgroup") && is_zarr(folder_of(path)))
+        return open_zarr(folder_of(path));
     const std::string name = to_utf8(path);
     const std::string head = read_head(path, name);
     if (head.empty()) throw Error(Fault::File, fmt::format("{} is empty.", name), "Copy or save it again.");

@@ -1,54 +1,68 @@
 #pragma once
 
-#include <cstdint>
-#include <cstdio>
-#include <filesystem>
-#include <memory>
-#include <span>
-#include <string_view>
+#include <optional>
 #include <vector>
 
-#include "core/image/error.h"
+#include "core/image/file.h"
 
 namespace parfocal {
 
 struct OutputPolicy {
     bool overwrite = false;
     std::vector<std::filesystem::path> inputs;  ///< Never replaced, under any of their names.
+    /// If there is one, what is unfinished lies there and stays there, so that a later run can go on with it.
+    std::filesystem::path work_folder;
 };
 
-/// A file that appears under its name only when it is complete. Until then it has a hidden name in the same folder,
-/// and is removed if this object is destroyed.
-class OutputFile {
+/// A file, or a Zarr folder, that appears under its name only when it is complete. Until then it has a hidden name in
+/// the same folder, and is removed if this object is destroyed.
+class Output {
 public:
+    enum class Kind : std::uint8_t { File, Zarr };
+
     /// Throws at once if the policy forbids the name, or the folder cannot take `expected_bytes`.
-    OutputFile(std::filesystem::path path, OutputPolicy policy, std::uint64_t expected_bytes = 0);
-    ~OutputFile();
-    OutputFile(const OutputFile&) = delete;
-    OutputFile& operator=(const OutputFile&) = delete;
+    Output(std::filesystem::path path, Kind kind, OutputPolicy policy, std::uint64_t expected_bytes = 0);
+    virtual ~Output();
+    Output(const Output&) = delete;
+    Output& operator=(const Output&) = delete;
 
     const std::filesystem::path& path() const { return path_; }
+    const std::filesystem::path& partial() const { return partial_; }
+    static std::filesystem::path partial_in(const std::filesystem::path& work_folder,
+                                            const std::filesystem::path& path);
 
-    void write(std::uint64_t offset, std::span<const std::byte> bytes);
-    void write(std::uint64_t offset, std::string_view text) { write(offset, std::as_bytes(std::span(text))); }
-
-    /// What was written there.
-    void read(std::uint64_t offset, std::span<std::byte> bytes);
-
-    /// Gives files that belong together their names, in order, after each has been written out in full.
-    static void publish(const std::vector<OutputFile*>& files);
+    virtual void close() {}
+    /// Gives outputs that belong together their names, in order, after each has been written out in full.
+    static void publish(const std::vector<Output*>& outputs);
 
 private:
     void check_name() const;
-    void close();
-    Error failure(std::error_code code) const;
+    std::error_code take_name() const;
 
     std::filesystem::path path_, partial_;
+    Kind kind_;
     OutputPolicy policy_;
-    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
+
+class OutputFile final : public Output {
+public:
+    OutputFile(const std::filesystem::path& path, const OutputPolicy& policy, std::uint64_t expected_bytes = 0);
+
+    File& file() { return file_; }
+    /// Its whole content.
+    void write(std::string_view bytes);
+    void close() override { file_.close(); }
+
+private:
+    File file_;
 };
 
 /// A small file in one go.
 void save_bytes(const std::filesystem::path& path, std::string_view bytes, const OutputPolicy& policy);
+
+/// Without the separator that a shell puts after a folder's name.
+std::filesystem::path without_slash(const std::filesystem::path& path);
+/// Whether `path` is `folder` or lies in it, once links are followed.
+bool lies_in(const std::filesystem::path& path, const std::filesystem::path& folder);
 
 }  // namespace parfocal

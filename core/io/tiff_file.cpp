@@ -99,7 +99,10 @@ void copy_samples(const std::byte* row, Index first, Index step, Index count, co
 }  // namespace
 
 TiffFile::TiffFile(const std::filesystem::path& path)
-    : name_(to_utf8(path)), size_(std::filesystem::file_size(path)), tiff_(open_handle(path, last_error_), TIFFClose) {
+    : name_(to_utf8(path)),
+      size_(std::filesystem::file_size(path)),
+      tiff_(open_handle(path, last_error_), TIFFClose),
+      file_(path, File::Mode::Read, name_) {
     const auto unreadable = [&] {
         const std::string how = fmt::format("the header of page {} cannot be read", pages() + 1);
         // What libtiff says when it runs past the end.
@@ -110,13 +113,15 @@ TiffFile::TiffFile(const std::filesystem::path& path)
     };
     if (!tiff_) throw unreadable();
     read_tags();
+    swapped_ = TIFFIsByteSwapped(tiff_.get()) != 0;
     for (Index directories = 1;; ++directories) {
         if (directories > kMostPages)
             throw unsupported(name_, fmt::format("a TIFF file of more than {} pages", kMostPages));
         if ((field<std::uint32_t>(tiff_.get(), TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) {
             const PageFormat format = read_format();
             check_extent(format);
-            pages_.push_back({TIFFCurrentDirOffset(tiff_.get()), format});
+            pages_.push_back({TIFFCurrentDirOffset(tiff_.get()), format, find_plain(format)});
+            if (pages() == 1 && pages_.front().plain == 0) block_rows_ = std::max<Index>(rows_in_block(format), 1);
         }
         if (TIFFLastDirectory(tiff_.get()) != 0) break;
         if (TIFFReadDirectory(tiff_.get()) == 0) throw unreadable();
@@ -196,40 +201,48 @@ void TiffFile::check_extent(const PageFormat& format) const {
     if (claimed > std::min(stored, size_) * (compressed ? kMostCompression : 1)) throw cut_short();
 }
 
-void TiffFile::extend_first_page(Index count) {
+Index TiffFile::rows_in_block(const PageFormat& format) const {
     TIFF* tiff = tiff_.get();
-    const PageFormat format = pages_.front().format;
-    if (pages() != 1 || count <= 1 || TIFFSetSubDirectory(tiff, pages_.front().directory) == 0) return;
-    if (field<std::uint16_t>(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_NONE ||
-        TIFFIsTiled(tiff) != 0 || format.samples != 1 || format.bits != 8 * sample_bytes(format.type)) {
-        return;
-    }
-    const std::uint64_t first = TIFFGetStrileOffset(tiff, 0);
-    const std::uint64_t bytes = format.width * format.height * sample_bytes(format.type);
-    const auto present = static_cast<Index>((size_ - first) / bytes);
-    if (present < count) throw truncated(name_, fmt::format("it holds {} of its {} planes", present, count));
-    if (count > kMostPages) throw unsupported(name_, fmt::format("a TIFF file of more than {} pages", kMostPages));
-    pages_.clear();
-    for (Index page = 0; page < count; ++page) pages_.push_back({first + page * bytes, format});
-    extended_ = true;
+    if (TIFFIsTiled(tiff) != 0) return field<std::uint32_t>(tiff, TIFFTAG_TILELENGTH);
+    return std::min<Index>(field<std::uint32_t>(tiff, TIFFTAG_ROWSPERSTRIP, UINT32_MAX), format.height);
 }
 
-void TiffFile::read_raw_rows(const Page& page, Index y, std::span<std::byte> out) {
+std::uint64_t TiffFile::find_plain(const PageFormat& format) const {
     TIFF* tiff = tiff_.get();
-    const Index bytes = sample_bytes(page.format.type);
-    const std::uint64_t offset = page.directory + y * page.format.width * bytes;
-    const auto size = static_cast<tmsize_t>(out.size());
-    if (TIFFGetSeekProc(tiff)(TIFFClientdata(tiff), offset, SEEK_SET) != offset ||
-        TIFFGetReadProc(tiff)(TIFFClientdata(tiff), out.data(), size) != size) {
-        throw truncated(name_, "it became shorter while it was open");
+    if (field<std::uint16_t>(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_NONE ||
+        TIFFIsTiled(tiff) != 0 ||
+        field<std::uint16_t>(tiff, TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) != FILLORDER_MSB2LSB || format.samples != 1 ||
+        format.bits != 8 * sample_bytes(format.type))
+        return 0;
+    const std::uint64_t first = TIFFGetStrileOffset(tiff, 0);
+    const std::uint64_t strip_bytes = rows_in_block(format) * format.width * sample_bytes(format.type);
+    for (std::uint32_t strip = 1; strip < TIFFNumberOfStrips(tiff); ++strip) {
+        if (TIFFGetStrileOffset(tiff, strip) != first + strip * strip_bytes) return 0;
     }
-    if (TIFFIsByteSwapped(tiff) == 0) return;
-    for (auto sample = out.begin(); sample != out.end(); sample += bytes) std::reverse(sample, sample + bytes);
+    return first;
+}
+
+void TiffFile::extend_first_page(Index count) {
+    const Page first = pages_.front();
+    if (pages() != 1 || count <= 1 || first.plain == 0) return;
+    const std::uint64_t bytes = first.format.width * first.format.height * sample_bytes(first.format.type);
+    const auto present = static_cast<Index>((size_ - first.plain) / bytes);
+    if (present < count) throw truncated(name_, fmt::format("it holds {} of its {} planes", present, count));
+    if (count > kMostPages) throw unsupported(name_, fmt::format("a TIFF file of more than {} pages", kMostPages));
+    for (Index page = 1; page < count; ++page) pages_.push_back({0, first.format, first.plain + page * bytes});
+}
+
+void TiffFile::read_plain_rows(const Page& page, Index y, std::span<std::byte> out) const {
+    const Index bytes = sample_bytes(page.format.type);
+    file_.read(page.plain + y * page.format.width * bytes, out);
+    for (auto sample = out.begin(); swapped_ && sample != out.end(); sample += bytes)
+        std::reverse(sample, sample + bytes);
 }
 
 void TiffFile::read_rows(Index page_number, Index sample, Index y, std::span<std::byte> out) {
     const Page& page = pages_.at(page_number);
-    if (extended_) return read_raw_rows(page, y, out);
+    if (page.plain != 0) return read_plain_rows(page, y, out);
+    const std::scoped_lock lock(mutex_);
     TIFF* tiff = tiff_.get();
     const auto undecodable = [&] {
         return damaged(name_, fmt::format("page {} cannot be decoded", page_number + 1), last_error_);
@@ -242,9 +255,7 @@ void TiffFile::read_rows(Index page_number, Index sample, Index y, std::span<std
     // A strip is a tile as wide as the page.
     const bool tiled = TIFFIsTiled(tiff) != 0;
     const Index block_width = tiled ? field<std::uint32_t>(tiff, TIFFTAG_TILEWIDTH) : format.width;
-    const Index block_height =
-        tiled ? field<std::uint32_t>(tiff, TIFFTAG_TILELENGTH)
-              : std::min<Index>(field<std::uint32_t>(tiff, TIFFTAG_ROWSPERSTRIP, UINT32_MAX), format.height);
+    const Index block_height = rows_in_block(format);
     if (block_width < 1 || block_height < 1) throw undecodable();
     const bool interleaved =
         field<std::uint16_t>(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) == PLANARCONFIG_CONTIG;

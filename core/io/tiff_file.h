@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "core/image/file.h"
 #include "core/image/image_info.h"
 
 struct tiff;
@@ -31,7 +33,7 @@ struct TiffTags {
     std::string resolution_unit;                      ///< in "inch", "cm" or "".
 };
 
-/// The pages of a TIFF file, through libtiff. Thumbnails are left out. For one thread at a time.
+/// The pages of a TIFF file, through libtiff. Thumbnails are left out. Several threads may read rows.
 class TiffFile {
 public:
     explicit TiffFile(const std::filesystem::path& path);
@@ -47,19 +49,25 @@ public:
     /// Does nothing to any other file.
     void extend_first_page(Index count);
 
+    /// How many rows of the first page are decoded as one.
+    Index block_rows() const { return block_rows_; }
     /// Whole rows of one sample of a page, from row `y` on.
     void read_rows(Index page, Index sample, Index y, std::span<std::byte> out);
 
 private:
     struct Page {
-        std::uint64_t directory;  ///< Its offset, or that of the samples in a page without one.
+        std::uint64_t directory;  ///< Its offset.
         PageFormat format;
+        /// Where its samples begin, if they lie in one piece as they would in memory; otherwise zero.
+        std::uint64_t plain = 0;
     };
 
     void read_tags();
     PageFormat read_format() const;
     void check_extent(const PageFormat& format) const;
-    void read_raw_rows(const Page& page, Index y, std::span<std::byte> out);
+    std::uint64_t find_plain(const PageFormat& format) const;
+    Index rows_in_block(const PageFormat& format) const;
+    void read_plain_rows(const Page& page, Index y, std::span<std::byte> out) const;
 
     std::string name_;
     std::uint64_t size_;
@@ -67,7 +75,10 @@ private:
     std::unique_ptr<::tiff, void (*)(::tiff*)> tiff_;
     TiffTags tags_;
     std::vector<Page> pages_;
-    bool extended_ = false;
+    File file_;  ///< For plain pages, which need neither libtiff nor its lock.
+    Index block_rows_ = 1;
+    bool swapped_ = false;
+    std::mutex mutex_;
     std::vector<std::byte> block_;
 };
 

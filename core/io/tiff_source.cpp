@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <mutex>
 #include <utility>
 
 #include "core/io/file_hash.h"
@@ -63,17 +62,26 @@ public:
 
     const ImageInfo& info() const override { return layout_.info; }
 
-    void read_rows(const VolumeId& id, Index z, Index y, std::span<std::byte> samples) const override {
-        const Index page = layout_.pages.at(info().number(id) / format_.samples * info().shape.z + z);
-        const std::scoped_lock lock(mutex_);
-        file_.read_rows(page, id.c % format_.samples, y, samples);
+    Shape block() const override { return {1, file_.block_rows(), format_.width}; }
+
+    void read_samples(const VolumeId& id, const Box& box, std::span<std::byte> samples) const override {
+        const Index bytes = sample_bytes(format_.type);
+        const Index row_bytes = box.shape.x * bytes, plane_bytes = box.shape.y * row_bytes;
+        std::vector<std::byte> rows(box.shape.x < format_.width ? box.shape.y * format_.width * bytes : 0);
+        for (Index z = 0; z < box.shape.z; ++z) {
+            const Index page =
+                layout_.pages.at(info().number(id) / format_.samples * info().shape.z + box.origin.z + z);
+            const std::span<std::byte> plane = samples.subspan(z * plane_bytes, plane_bytes);
+            file_.read_rows(page, id.c % format_.samples, box.origin.y, rows.empty() ? plane : std::span(rows));
+            for (Index y = 0; y < box.shape.y && !rows.empty(); ++y)
+                std::copy_n(&rows[(y * format_.width + box.origin.x) * bytes], row_bytes, &plane[y * row_bytes]);
+        }
     }
 
     std::string sha256(const Monitor& monitor) const override { return file_sha256(path_, monitor); }
 
 private:
     std::filesystem::path path_;
-    mutable std::mutex mutex_;
     mutable TiffFile file_;
     PageLayout layout_;
     PageFormat format_;

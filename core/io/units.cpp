@@ -32,4 +32,28 @@ std::optional<double> voxel_length(std::optional<double> value, std::string_view
     return length > 1e-7 && length < largest ? std::optional(length) : std::nullopt;
 }
 
+std::optional<double> frame_seconds(const Calibration& calibration) {
+    constexpr std::array<std::pair<std::string_view, double>, 15> kUnits{{{"", 1},
+                                                                          {"s", 1},
+                                                                          {"sec", 1},
+                                                                          {"second", 1},
+                                                                          {"ms", 1e-3},
+                                                                          {"msec", 1e-3},
+                                                                          {"millisecond", 1e-3},
+                                                                          {"us", 1e-6},
+                                                                          {"\xC2\xB5s", 1e-6},
+                                                                          {"microsecond", 1e-6},
+                                                                          {"min", 60},
+                                                                          {"minute", 60},
+                                                                          {"h", 3600},
+                                                                          {"hr", 3600},
+                                                                          {"hour", 3600}}};
+    const std::string name = lower_case(trim(calibration.time_unit));
+    for (const auto& [known, seconds] : kUnits) {
+        if (calibration.frame_interval > 0 && (name == known || (known.size() > 2 && name == std::string(known) + "s")))
+            return *calibration.frame_interval * seconds;
+    }
+    return std::nullopt;
+}
+
 }  // namespace parfocal

@@ -1,6 +1,6 @@
 #include "core/job/beads.h"
 
-#include "core/filters/camera.h"
+#include "core/filters/clipping.h"
 #include "core/image/host_memory.h"
 #include "core/image/statistics.h"
 #include "core/io/open.h"
@@ -18,7 +18,8 @@ BeadOutcome distil_file(const BeadJob& job, OutputPolicy policy, const Monitor& 
     for (Index c = 0; c < info.channels; ++c) {
         Volume stack = source->read({0, c});
         if (c == 0) outcome.overview = project_maximum(stack.view(), kAxisZ);
-        options.saturation = find_ceiling(stack, info.type);
+        Sweeper sweeper;
+        options.saturation = find_ceiling(Store(stack), info.type, sweeper);
         Distilled distilled = distil_psf(std::move(stack), options, monitor);
         psfs.push_back(std::move(distilled.psf));
         outcome.beads.push_back(std::move(distilled.beads));

@@ -1,11 +1,14 @@
 #include "core/job/benchmark.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <random>
 
 #include "core/image/host_memory.h"
 #include "core/image/stopwatch.h"
-#include "core/job/choose.h"
+#include "core/image/text.h"
+#include "core/job/team.h"
 #include "core/psf/prepare.h"
 
 namespace parfocal {
@@ -28,15 +31,23 @@ Benchmark benchmark(const Shape& image, const Shape& psf, const Settings& settin
                     const Monitor& monitor) {
     const BenchmarkInput input(image, psf);
     Machine machine(drivers);
-    const Choice choice = choose_backend(machine, settings, {pose(image, input.psf, {}, false)}, monitor);
-    const Problem& problem = choice.problems.front();
+    const Team team = choose_team(
+        machine, settings, {.problems = {pose(image, input.psf, {}, false)}, .host_room = usable_host_bytes(settings)},
+        monitor);
+    Station& station = team.station(0);
+    if (!team.division.whole()) {
+        throw Error(Fault::Resource,
+                    fmt::format("An image of {} does not fit {} whole.", format_shape(image), station.device().name),
+                    "Time a smaller one.");
+    }
+    const Problem& problem = team.division.shares.front().problems.front();
 
     const Stopwatch setup;
-    const std::unique_ptr<Workspace> workspace = choice.backend->create(problem);
+    const auto workspace = station.lease(problem);
     RichardsonLucy solver(*workspace, problem, input.psf, input.data, {});
     workspace->wait();
-    Benchmark result{.device = choice.device,
-                     .engine = choice.engine,
+    Benchmark result{.device = station.device(),
+                     .engine = station.engine(),
                      .grid = problem.grid(),
                      .setup_ms = setup.milliseconds(),
                      .device_bytes = workspace->bytes()};

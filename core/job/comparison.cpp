@@ -21,8 +21,8 @@ void paste(const Volume& plane, const DisplayRange& range, const Point& corner, 
 
 }  // namespace
 
-GreyPicture draw_comparison(ConstView before, ConstView after, const VoxelSize& voxel_um) {
-    const Shape& shape = before.shape;
+GreyPicture draw_comparison(const Reader& before, const Reader& after, const Shape& whole, const VoxelSize& voxel_um) {
+    const auto [origin, shape] = box_around(middle(whole), {1024, 1024, 1024}, whole);
     const Index zoom = std::max<Index>(1, 600 / std::max(shape.y, shape.x));
     const double stretch = voxel_um.z && voxel_um.x ? std::clamp(*voxel_um.z / *voxel_um.x, 0.1, 10.0) : 1;
     const Shape top{1, shape.y * zoom, shape.x * zoom};
@@ -31,11 +31,22 @@ GreyPicture draw_comparison(ConstView before, ConstView after, const VoxelSize& 
     GreyPicture picture{2 * top.x + kGap, top.y + kGap + side.y};
     picture.pixels.assign(picture.width * picture.height, 255);
     Index left = 0;
-    for (const ConstView& volume : {before, after}) {
-        const Volume from_above = project_maximum(volume, kAxisZ);
+    for (const Reader& read : {before, after}) {
+        Volume from_above({1, shape.y, shape.x}, -std::numeric_limits<float>::infinity());
+        Volume from_side({1, shape.z, shape.x}, -std::numeric_limits<float>::infinity());
+        const Blocks slabs{shape, {16, 128, shape.x}};
+        Spare spare;
+        for (Index i = 0; i < slabs.count(); ++i) {
+            const View slab = spare.view(slabs[i].shape);
+            read(origin + slabs[i].origin, slab);
+            for_each_point(slab.shape, [&, first = slabs[i].origin](const Point& at) {
+                for (float* peak : {&from_above[{0, first.y + at.y, at.x}], &from_side[{0, first.z + at.z, at.x}]})
+                    *peak = std::max(*peak, slab[at]);
+            });
+        }
         const DisplayRange range = display_range(from_above, 0.001);
         paste(from_above, range, {0, 0, left}, top, picture);
-        paste(project_maximum(volume, kAxisY), range, {0, top.y + kGap, left}, side, picture);
+        paste(from_side, range, {0, top.y + kGap, left}, side, picture);
         left += top.x + kGap;
     }
     return picture;

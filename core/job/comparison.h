@@ -1,12 +1,13 @@
 #pragma once
 
 #include "core/image/image_info.h"
-#include "core/image/volume.h"
+#include "core/image/regions.h"
 #include "core/io/png_encoder.h"
 
 namespace parfocal {
 
 /// Before on the left and after on the right, each as its maximum projections from above and from the side.
-GreyPicture draw_comparison(ConstView before, ConstView after, const VoxelSize& voxel_um);
+/// Of a large volume it shows the middle.
+GreyPicture draw_comparison(const Reader& before, const Reader& after, const Shape& whole, const VoxelSize& voxel_um);
 
 }  // namespace parfocal

@@ -3,11 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <limits>
+#include <mutex>
 
+#include "core/filters/clipping.h"
 #include "core/filters/hot_pixels.h"
 #include "core/filters/plane_levels.h"
+#include "core/image/rows.h"
 #include "core/image/smooth.h"
 #include "core/image/statistics.h"
 
@@ -17,19 +21,25 @@ namespace {
 constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
 
 /// How far from their middle, in voxels, those lie that are brighter than half way to the peak.
-double spread(const Volume& volume) {
-    const Statistics found = statistics(volume);
-    Zyx<double> sums;
-    double squares = 0, count = 0;
-    for_each_point(volume.shape(), [&](const Point& at) {
-        if (!(volume[at] > (found.max + found.sum / static_cast<double>(found.finite)) / 2)) return;
-        for (int axis = 0; axis < 3; ++axis) {
-            sums[axis] += static_cast<double>(at[axis]);
-            squares += static_cast<double>(at[axis] * at[axis]);
-        }
-        ++count;
+double spread(const Store& volume, Sweeper& sweeper) {
+    const Statistics found = statistics(volume, sweeper);
+    const double bright = (found.max + found.sum / static_cast<double>(found.finite)) / 2;
+    std::mutex summing;
+    Point sums;
+    Index squares = 0, count = 0;
+    sweeper.look(volume, 0, [&](const Band& band) {
+        const std::scoped_lock lock(summing);
+        band.for_each_row([&](Point at, std::span<const float> row) {
+            for (; at.x < std::ssize(row); ++at.x) {
+                if (!(row[at.x] > bright)) continue;
+                sums = sums + at;
+                squares += at.z * at.z + at.y * at.y + at.x * at.x;
+                ++count;
+            }
+        });
     });
-    return std::sqrt(squares / count - std::pow(std::hypot(sums.z, sums.y, sums.x) / count, 2) + 0.25);
+    const auto mean = [&](Index sum) { return static_cast<double>(sum) / static_cast<double>(count); };
+    return std::sqrt(mean(squares) - std::pow(std::hypot(mean(sums.z), mean(sums.y), mean(sums.x)), 2) + 0.25);
 }
 
 /// Whether a plane far from the focus has about the light of the plane in it, as under a widefield lens.
@@ -45,115 +55,177 @@ bool passes_haze(const Psf& psf) {
 
 class Preparation {
 public:
-    Preparation(const Job& job, const VolumeId& id, const Psf& psf, const Monitor& monitor)
+    Preparation(const Job& job, const VolumeId& id, const Psf& psf, Store store, int threads, const Monitor& monitor)
         : job_(job),
           settings_(job.settings),
           id_(id),
           psf_(psf),
           monitor_(monitor),
           name_(job.volume_name(id)),
-          image_(job.read_input(id)) {}
+          image_(std::move(store)),
+          sweeper_(threads, monitor),
+          input_{.found = job.findings.value_or(Findings{job.selection().box})} {}
 
     Input run(std::optional<Precedent> precedent) {
+        const bool inspect = !job_.findings;
+        read();
+        if (inspect) find_unmeasured();
         mark_unmeasured();
-        input_.camera = estimate_camera(image_);
-        check_swap();
-        const bool find_hot = settings_.hot_pixels.value_or(!settings_.saturation);
-        if (find_hot) input_.hot_pixels = remove_hot_pixels(image_, psf_, input_.camera);
-        // Within a quarter of the earlier frame's light.
-        if (precedent) {
-            const Statistics found = statistics(image_);
-            if (!(std::abs((found.sum / static_cast<double>(found.finite) - precedent->offset) / precedent->mean - 1) <
-                  0.25))
-                precedent.reset();
+        if (inspect) {
+            found_.camera = estimate_camera(image_, sweeper_);
+            check_swap();
         }
-        input_.followed = precedent.has_value();
-        choose_levels(precedent);
-        correct_planes();
-        input_.data = measure(std::move(image_));
+        if (settings_.hot_pixels.value_or(!settings_.saturation))
+            input_.hot_pixels = remove_hot_pixels(image_, psf_, found_.camera, sweeper_);
+        if (inspect) {
+            input_.followed = precedent && resembles(*precedent);
+            if (!input_.followed) precedent.reset();
+            choose_levels(precedent);
+            inspect_planes();
+        }
+        apply_levels();
+        input_.data = measure(image_, sweeper_, inspect ? std::nullopt : std::optional(found_.mean));
+        if (!inspect) return input_;
+        found_.mean = input_.data.mean;
         check_light();
-        input_.iterations = settings_.iterations                     ? settings_.iterations
+        found_.iterations = settings_.iterations                     ? settings_.iterations
                             : precedent && precedent->iterations > 0 ? precedent->iterations
                                                                      : count_without_search();
-        return std::move(input_);
+        return input_;
     }
 
 private:
-    void mark_unmeasured() {
-        if (const Index count =
-                std::ranges::count_if(image_.values(), [](float value) { return !std::isfinite(value); });
-            count > 0)
+    /// Calls `take(box, values)` for the selected part of a volume of `source`, in the pieces that it is stored in.
+    void for_each_piece(const Source& source, const VolumeId& id,
+                        const std::function<void(const Box&, View, int worker)>& take) {
+        const Box part = job_.selection().box;
+        const Shape size = source.pieces().block;
+        const Point lead{part.origin.z % size.z, part.origin.y % size.y, part.origin.x % size.x};
+        const Blocks pieces{lead + part.shape, size};
+        sweeper_.run(pieces.count(), [&](Index i, int worker) {
+            const Box box = overlap({pieces[i].origin - lead, pieces[i].shape}, {{}, part.shape});
+            const View values = sweeper_.spare(worker, 1).view(box.shape);
+            source.read(id, part.origin + box.origin, values);
+            take(box, values, worker);
+        });
+    }
+
+    void read() {
+        const VolumeId source = job_.selection().source(id_);
+        std::atomic<Index> missing = 0;
+        for_each_piece(*job_.image, source, [&](const Box& box, View values, int) {
+            missing += std::count_if(values.data, values.data + voxels(box.shape),
+                                     [](float value) { return !is_finite(value); });
+            image_.write(box.origin, values);
+        });
+        if (missing > 0)
             monitor_.warn(
                 {"not-finite",
                  fmt::format("{} holds {} voxels that are NaN or infinite. They are restored from those around them.",
-                             name_, count)});
-        if (job_.mask) {
-            const Selection selection = job_.selection();
-            const VolumeId source = selection.source(id_);
-            const ImageInfo& info = job_.mask->info();
-            Volume mask(image_.shape());
-            job_.mask->read({source.t % info.times, source.c % info.channels}, selection.box.origin, mask.view());
-            std::ranges::transform(image_.values(), mask.values(), image_.values().begin(),
-                                   [](float value, float keep) { return std::abs(keep) > 0 ? value : kNan; });
-        }
-        if (!settings_.saturation && !settings_.background && zeros_are_padding(image_)) {
-            std::ranges::replace(image_.values(), 0.0F, kNan);
+                             name_, missing.load())});
+        if (!job_.mask) return;
+        const ImageInfo& info = job_.mask->info();
+        for_each_piece(
+            *job_.mask, {source.t % info.times, source.c % info.channels}, [&](const Box& box, View mask, int worker) {
+                const View values = image_.open(box, sweeper_.spare(worker));
+                for_each_row(box.shape, [&](Index z, Index y) {
+                    std::ranges::transform(values.span(z, y), mask.span(z, y), values.row(z, y),
+                                           [](float value, float keep) { return std::abs(keep) > 0 ? value : kNan; });
+                });
+                image_.close(box, values);
+            });
+    }
+
+    void find_unmeasured() {
+        found_.zeros_unmeasured = !settings_.saturation && !settings_.background && zeros_are_padding(image_, sweeper_);
+        if (found_.zeros_unmeasured) {
             monitor_.warn(
                 {"zero-padding", fmt::format("{} has exact zeros far below all its other values. They are taken as not "
                                              "measured; set the saturation to none if they are data.",
                                              name_)});
         }
-        input_.saturation = settings_.saturation ? settings_.saturation : find_ceiling(image_, job_.image->info().type);
-        if (input_.saturation == kNeverSaturated) input_.saturation.reset();
-        if (!input_.saturation) return;
+        found_.saturation =
+            settings_.saturation ? settings_.saturation : find_ceiling(image_, job_.image->info().type, sweeper_);
+        if (found_.saturation == kNeverSaturated) found_.saturation.reset();
+    }
+
+    void mark_unmeasured() {
+        if (!found_.saturation && !found_.zeros_unmeasured) return;
         // Rounded as the image's values were, so that a level typed from the image's own maximum matches it.
-        const auto clipped = [ceiling = static_cast<float>(*input_.saturation)](float value) {
-            return value >= ceiling && std::isfinite(value);
+        const auto clipped = [ceiling = static_cast<float>(found_.saturation.value_or(kNeverSaturated))](float value) {
+            return value >= ceiling && is_finite(value);
         };
-        const Index count = std::ranges::count_if(image_.values(), clipped);
-        std::ranges::replace_if(image_.values(), clipped, kNan);
+        std::atomic<Index> count = 0;
+        sweeper_.edit(image_, [&](const Band& band) {
+            band.for_each_row([&](const Point&, std::span<float> row) {
+                if (found_.zeros_unmeasured) std::ranges::replace(row, 0.0F, kNan);
+                const Index here = std::ranges::count_if(row, clipped);
+                if (here == 0) return;
+                std::ranges::replace_if(row, clipped, kNan);
+                count += here;
+            });
+        });
         if (count >= 5) {
             monitor_.warn(
                 {"saturated", fmt::format("{} has {} voxels at the ceiling of {:g}. They are restored from those "
                                           "around them, but their intensity is a guess. Expose less next time.",
-                                          name_, count, *input_.saturation)});
+                                          name_, count.load(), *found_.saturation)});
         }
     }
 
-    void check_swap() const {
+    void check_swap() {
         // An image that looks like a PSF is small, and only that is worth a pass over it.
         if (job_.psfs.empty() || voxels(image_.shape()) > 8 * voxels(psf_.values.shape())) return;
-        const double own = spread(image_);
-        if (own < 5 && spread(smoothed(psf_.values)) > 2.5 * own + 2)
+        const double own = spread(image_, sweeper_);
+        if (own < 5 && spread(Store(smoothed(psf_.values)), sweeper_) > 2.5 * own + 2)
             monitor_.warn({"swapped", fmt::format("{} shows one small spot, and its PSF much more than that. Check "
                                                   "that the two files are not swapped.",
                                                   name_)});
     }
 
-    void choose_levels(const std::optional<Precedent>& precedent) {
-        const Camera& camera = input_.camera;
-        input_.offset = settings_.offset.value_or(settings_.background ? 0 : camera.offset);
-        input_.background = settings_.background.value_or(std::max(camera.darkest - input_.offset, 0.0));
-        if (precedent) std::tie(input_.offset, input_.background) = std::tie(precedent->offset, precedent->background);
-        if (input_.offset == 0) return;
-        for (float& value : image_.values()) value -= static_cast<float>(input_.offset);
+    /// Within a quarter of the earlier frame's light.
+    bool resembles(const Precedent& precedent) {
+        const Statistics found = statistics(image_, sweeper_);
+        return std::abs((found.sum / static_cast<double>(found.finite) - precedent.offset) / precedent.mean - 1) < 0.25;
     }
 
-    void correct_planes() {
+    void choose_levels(const std::optional<Precedent>& precedent) {
+        const Camera& camera = found_.camera;
+        found_.offset = settings_.offset.value_or(settings_.background ? 0 : camera.offset);
+        found_.background = settings_.background.value_or(std::max(camera.darkest - found_.offset, 0.0));
+        if (precedent) std::tie(found_.offset, found_.background) = std::tie(precedent->offset, precedent->background);
+    }
+
+    void inspect_planes() {
+        const double dark = found_.offset + found_.background;
         const bool suspect = settings_.z_correction != ZCorrection::Bleaching && passes_haze(psf_);
-        if (const double loss = suspect ? apparent_bleaching(image_, input_.background) : 0; loss > 0) {
+        if (const double loss = suspect ? apparent_bleaching(image_, dark, sweeper_) : 0; loss > 0) {
             monitor_.warn({"bleaching", fmt::format("{} fades by {:.0f} % from its first plane to its last. If that is "
                                                     "bleaching, correct it (--z-correction bleaching).",
                                                     name_, 100 * loss)});
         }
         if (settings_.z_correction == ZCorrection::None) return;
-        const PlaneLevels levels(image_.view(), input_.background);
+        const PlaneLevels levels(image_, {{}, image_.shape()}, dark, sweeper_);
         if (!levels.known()) {
             monitor_.warn({"not-evened", fmt::format("{} has under five planes, or one without light, so its planes "
                                                      "are not evened out. Crop off empty planes.",
                                                      name_)});
         }
-        levels.correct(image_, settings_.z_correction == ZCorrection::Bleaching);
+        found_.plane_gains = levels.gains(settings_.z_correction == ZCorrection::Bleaching);
+    }
+
+    void apply_levels() {
+        if (found_.offset == 0 && found_.plane_gains.empty()) return;
+        const Index first = job_.selection().box.origin.z - found_.box.origin.z;
+        sweeper_.edit(image_,
+                      [&, offset = static_cast<float>(found_.offset), dark = found_.background](const Band& band) {
+                          band.for_each_row([&](const Point& at, std::span<float> row) {
+                              for (float& value : row) value -= offset;
+                              if (found_.plane_gains.empty()) return;
+                              const double gain = found_.plane_gains.at(first + at.z);
+                              for (float& value : row) value = static_cast<float>(dark + gain * (value - dark));
+                          });
+                      });
     }
 
     void check_light() const {
@@ -166,18 +238,18 @@ private:
         }
         if (data.mean == 0) {
             monitor_.warn({"no-light", fmt::format("{} holds no value above {}, so its result is zero.", name_,
-                                                   input_.offset == 0 ? "zero" : "its offset")});
-        } else if (data.mean < 0.9 * input_.background) {
+                                                   found_.offset == 0 ? "zero" : "its offset")});
+        } else if (data.mean < 0.9 * found_.background) {
             monitor_.warn(
                 {"background-too-high",
                  fmt::format(
                      "The background of {:g} is above the mean of {}, {:.4g}, so dim structures will vanish. Lower it.",
-                     input_.background, name_, data.mean)});
+                     found_.background, name_, data.mean)});
         }
     }
 
     std::optional<Index> count_without_search() const {
-        const Noise noise = input_.camera.noise;
+        const Noise noise = found_.camera.noise;
         if (input_.data.mean == 0) return 1;
         // Its overshoot raises the deviance while the true error still falls.
         if (settings_.method == Method::WienerButterworth)
@@ -206,15 +278,17 @@ private:
     const Psf& psf_;
     const Monitor& monitor_;
     std::string name_;
-    Volume image_;
+    Store image_;
+    Sweeper sweeper_;
     Input input_;
+    Findings& found_ = input_.found;
 };
 
 }  // namespace
 
-Input prepare_input(const Job& job, const VolumeId& id, const Psf& psf, const Monitor& monitor,
-                    const std::optional<Precedent>& precedent) {
-    return Preparation(job, id, psf, monitor).run(precedent);
+Input prepare_input(const Job& job, const VolumeId& id, const Psf& psf, const Store& store, int threads,
+                    const Monitor& monitor, const std::optional<Precedent>& precedent) {
+    return Preparation(job, id, psf, store, threads, monitor).run(precedent);
 }
 
 Index most_iterations(Method method) {

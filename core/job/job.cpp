@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/image/text.h"
+
 namespace parfocal {
 
 ImageInfo Job::result_info() const {
@@ -23,11 +25,26 @@ std::vector<std::string> Job::input_names() const {
     return names;
 }
 
-Volume Job::read_input(const VolumeId& id) const {
+Record::Inputs Job::names(bool absolute) const {
+    const auto name = [absolute](const Source& source) {
+        const std::string& given = source.info().name;
+        return absolute && !given.empty() ? to_utf8(std::filesystem::absolute(to_path(given))) : given;
+    };
+    Record::Inputs all{name(*image), {}, mask ? name(*mask) : ""};
+    for (const auto& psf : psfs) all.psfs.push_back(name(*psf));
+    return all;
+}
+
+Reader Job::input(const VolumeId& id) const {
     const Selection part = selection();
-    Volume volume(part.box.shape);
-    image->read(part.source(id), part.box.origin, volume.view());
-    return volume;
+    return [source = image, volume = part.source(id), corner = part.box.origin](const Point& origin, View out) {
+        source->read(volume, corner + origin, out);
+    };
+}
+
+std::filesystem::path default_scratch_folder() {
+    const DiskCache cache = DiskCache::for_user();
+    return cache.keeps() ? cache.folder() / "scratch" : std::filesystem::temp_directory_path();
 }
 
 std::string Job::volume_name(const VolumeId& id) const {

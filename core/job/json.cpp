@@ -4,6 +4,8 @@
 
 #include "core/image/text.h"
 #include "core/image/version.h"
+#include "core/io/optics_json.h"
+#include "core/job/plan.h"
 
 namespace parfocal {
 namespace {
@@ -27,26 +29,18 @@ Json value_of(const Setting& setting, const Settings& settings) {
         case Setting::Type::DeviceName:
         case Setting::Type::Region:
         case Setting::Type::List:
+        case Setting::Type::Bytes:
             break;
     }
     return text;
 }
 
-Json json_of(const Optics& optics) {
-    return {
-        {"modality", optics.modality ? Json(kModalityNames.at(static_cast<std::size_t>(*optics.modality))) : Json()},
-        {"na", or_null(optics.numerical_aperture)},
-        {"immersion_index", or_null(optics.immersion_index)},
-        {"sample_index", or_null(optics.sample_index)},
-        {"emission_nm", or_null(optics.emission_nm)},
-        {"excitation_nm", or_null(optics.excitation_nm)},
-        {"pinhole_au", or_null(optics.pinhole_au)},
-        {"sheet_um", or_null(optics.sheet_um)},
-        {"depth_um", or_null(optics.depth_um)}};
+std::optional<double> number_from(const Json& json) {
+    return json.is_null() ? std::nullopt : std::optional<double>(json);
 }
 
-Json json_of(const Record::Inputs& inputs) {
-    return {{"image", inputs.image}, {"psf", inputs.psfs}, {"mask", or_null(inputs.mask)}};
+Resolution resolution_from(const Json& json) {
+    return {number_from(json.at("lateral")), number_from(json.at("axial"))};
 }
 
 Json json_of(const std::array<Resolution, 2>& resolution) {
@@ -88,6 +82,10 @@ Json json_of(const std::vector<Warning>& warnings) {
     return json;
 }
 
+Json json_of(const Error& error) {
+    return {{"status", exit_status(error.fault())}, {"message", error.what()}, {"details", error.details()}};
+}
+
 Json json_of(const Device& device) {
     return {{"id", device.id},
             {"name", device.name},
@@ -119,41 +117,127 @@ Json json_of(const ImageInfo& info) {
             {"warnings", json_of(info.warnings)}};
 }
 
+Json json_of(const Record::Inputs& inputs) {
+    return {{"image", inputs.image}, {"psf", inputs.psfs}, {"mask", or_null(inputs.mask)}};
+}
+
+Json json_of(const Record::Solved& volume) {
+    return {{"t", volume.id.t},
+            {"c", volume.id.c},
+            {"iterations", volume.iterations},
+            {"background", volume.background},
+            {"offset", volume.offset},
+            {"mean", volume.mean},
+            {"followed", volume.followed},
+            {"gain", or_null(volume.gain)},
+            {"saturation", or_null(volume.saturation)},
+            {"hot_pixels", volume.hot_pixels},
+            {"unmeasured_voxels", volume.unmeasured},
+            {"grid", json_of(volume.grid)},
+            {"psf_origin", json_of(volume.psf_origin)},
+            {"overlap_mismatch", or_null(volume.mismatch)},
+            {"deviance", volume.deviances},
+            {"resolution_voxels", volume.resolution ? json_of(*volume.resolution) : Json()}};
+}
+
+Shape shape_from(const Json& json) { return {json.at(0), json.at(1), json.at(2)}; }
+
+Record::Solved solved_from(const Json& json) {
+    Record::Solved volume{.id = {json.at("t"), json.at("c")},
+                          .iterations = json.at("iterations"),
+                          .background = json.at("background"),
+                          .unmeasured = json.at("unmeasured_voxels"),
+                          .grid = shape_from(json.at("grid")),
+                          .psf_origin = shape_from(json.at("psf_origin")),
+                          .offset = json.at("offset"),
+                          .gain = number_from(json.at("gain")),
+                          .saturation = number_from(json.at("saturation")),
+                          .hot_pixels = json.at("hot_pixels"),
+                          .deviances = json.at("deviance"),
+                          .mean = json.at("mean"),
+                          .followed = json.at("followed"),
+                          .mismatch = number_from(json.at("overlap_mismatch"))};
+    if (const Json& both = json.at("resolution_voxels"); !both.is_null())
+        volume.resolution = {resolution_from(both.at("before")), resolution_from(both.at("after"))};
+    return volume;
+}
+
+Json json_of(const Findings& findings) {
+    return {{"origin", json_of(findings.box.origin)},
+            {"shape", json_of(findings.box.shape)},
+            {"zeros_unmeasured", findings.zeros_unmeasured},
+            {"saturation", or_null(findings.saturation)},
+            {"gain", or_null(findings.camera.gain)},
+            {"camera_offset", findings.camera.offset},
+            {"offset", findings.offset},
+            {"background", findings.background},
+            {"plane_gains", findings.plane_gains},
+            {"mean", findings.mean},
+            {"iterations", findings.iterations.value()}};
+}
+
+Findings findings_from(const Json& json) {
+    return {{shape_from(json.at("origin")), shape_from(json.at("shape"))},
+            json.at("zeros_unmeasured"),
+            number_from(json.at("saturation")),
+            {.gain = number_from(json.at("gain")), .offset = json.at("camera_offset")},
+            json.at("offset"),
+            json.at("background"),
+            json.at("plane_gains"),
+            json.at("mean"),
+            json.at("iterations").get<Index>()};
+}
+
+Json json_of(const std::vector<Record::DeviceUse>& devices, const Tiling& tiling) {
+    Json used = Json::array();
+    std::uint64_t peak = 0;
+    for (const Record::DeviceUse& use : devices) {
+        used.push_back(json_of(use.device));
+        used.back().update({{"engine", engine_name(use.engine)}, {"peak_bytes", use.bytes}, {"tasks", use.tasks}});
+        peak = std::max(peak, use.bytes);
+    }
+    return {{"engine", engine_name(devices.empty() ? Engine::Cpu : devices.front().engine)},
+            {"devices", used},
+            {"chunks", tiling.count()},
+            {"chunking", tiling.count() == 1 ? "whole"
+                         : tiling.blended()  ? "blend"
+                                             : "exact"},
+            {"chunk_shape", json_of(tiling.chunk)},
+            {"chunk_margin", json_of(tiling.margin)},
+            {"peak_device_bytes", peak}};
+}
+
+Json json_of(const Plan& plan) {
+    Json psfs = Json::array();
+    for (const ChannelPsf& psf : plan.psfs) psfs.push_back(json_of(psf.used));
+    Json json = json_of(plan.devices, plan.tiling);
+    json.update({{"expected_seconds", plan.seconds},
+                 {"exact_slowdown", or_null(plan.exact_slowdown)},
+                 {"host_bytes", plan.host_bytes},
+                 {"scratch_bytes", plan.scratch_bytes},
+                 {"psfs", psfs},
+                 {"volumes", Json::array()},
+                 {"warnings", json_of(plan.warnings)}});
+    return json;
+}
+
 Json json_of(const Record& record) {
     Json volumes = Json::array();
-    for (const Record::Solved& volume : record.volumes) {
-        volumes.push_back({{"t", volume.id.t},
-                           {"c", volume.id.c},
-                           {"iterations", volume.iterations},
-                           {"background", volume.background},
-                           {"offset", volume.offset},
-                           {"gain", or_null(volume.gain)},
-                           {"saturation", or_null(volume.saturation)},
-                           {"hot_pixels", volume.hot_pixels},
-                           {"unmeasured_voxels", volume.unmeasured},
-                           {"grid", json_of(volume.grid)},
-                           {"psf_origin", json_of(volume.psf_origin)},
-                           {"deviance", volume.deviances},
-                           {"resolution_voxels", volume.resolution ? json_of(*volume.resolution) : Json()}});
-    }
+    for (const Record::Solved& volume : record.volumes) volumes.push_back(json_of(volume));
     Json psfs = Json::array();
     for (const Record::PsfUsed& psf : record.psfs) psfs.push_back(json_of(psf));
-    return {{"format", kRecordFormat},
-            {"version", version()},
-            {"inputs", json_of(record.inputs)},
-            {"sha256", json_of(record.hashes)},
-            {"output", or_null(record.output)},
-            {"output_scale", record.output_scale},
-            {"settings", json_of(record.settings)},
-            {"voxel_um", json_of(record.voxel_um)},
-            {"engine", engine_name(record.engine)},
-            {"devices", Json::array({json_of(record.device)})},
-            {"chunks", 1},
-            {"peak_device_bytes", record.peak_device_bytes},
-            {"seconds", record.seconds},
-            {"psfs", psfs},
-            {"volumes", volumes},
-            {"warnings", json_of(record.warnings)}};
+    Json json{{"format", kRecordFormat},
+              {"version", version()},
+              {"inputs", json_of(record.inputs)},
+              {"sha256", json_of(record.hashes)},
+              {"output", or_null(record.output)},
+              {"output_scale", record.output_scale},
+              {"settings", json_of(record.settings)},
+              {"voxel_um", json_of(record.voxel_um)}};
+    json.update(json_of(record.devices, record.tiling));
+    json.update(
+        {{"seconds", record.seconds}, {"psfs", psfs}, {"volumes", volumes}, {"warnings", json_of(record.warnings)}});
+    return json;
 }
 
 std::string json_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }

@@ -87,19 +87,57 @@ std::unique_ptr<Backend> Machine::make_backend(const Device& device, Engine engi
     if (found == devices.end()) throw Error(Fault::Usage, fmt::format("{} is not an OpenCL device.", device.name));
     if (!found->description.usable())
         throw Error(Fault::Resource, fmt::format("{} cannot be used. {}", device.name, found->description.reason));
-    const opencl::Target target{api_, *found, drivers_.cache, drivers_.profile};
+    const opencl::Target target{api_, *found, drivers_.cache, drivers_.profile, vigil_};
     return engine == Engine::Fused ? opencl::make_fused_backend(target)
                                    : opencl::make_clfft_backend(target, drivers_.clfft());
 }
 
 std::unique_ptr<Backend> Machine::open(const Device& device, Engine engine, bool retest) {
+    std::unique_ptr<Backend> backend;
+    test(device, engine, retest, [&]() -> Backend& { return *(backend = make_backend(device, engine)); });
+    return backend ? std::move(backend) : make_backend(device, engine);
+}
+
+std::shared_ptr<Station> Machine::station(const Device& device, Engine engine) {
+    for (const std::shared_ptr<Station>& known : stations_) {
+        if (known->device().id == device.id && known->engine() == engine) return known;
+    }
+    return stations_.emplace_back(std::make_shared<Station>(device, engine, make_backend(device, engine)));
+}
+
+void Machine::verify(Station& station) {
+    if (verified_.contains(&station) && stored_verdict(station.device(), station.engine()).value_or("").empty()) return;
+    try {
+        test(station.device(), station.engine(), false, [&]() -> Backend& { return station.backend(); });
+    } catch (const Error&) {
+        forget(station);
+        throw;
+    }
+    verified_.insert(&station);
+}
+
+void Machine::forget(const Station& station) {
+    verified_.erase(&station);
+    std::erase_if(stations_, [&](const std::shared_ptr<Station>& known) { return known.get() == &station; });
+}
+
+void Machine::rest(const std::function<bool(const Station&)>& keep) {
+    for (const std::shared_ptr<Station>& station : stations_) {
+        if (!keep || !keep(*station)) station->rest();
+    }
+    std::vector<std::shared_ptr<Station>> all = stations_;
+    for (const std::shared_ptr<Station>& station : all) {
+        if (!station->backend().sound()) forget(*station);
+    }
+}
+
+void Machine::test(const Device& device, Engine engine, bool retest, const std::function<Backend&()>& backend) {
     std::optional<std::string> verdict = retest ? std::nullopt : stored_verdict(device, engine);
-    std::unique_ptr<Backend> backend = verdict.value_or("").empty() ? make_backend(device, engine) : nullptr;
     if (!verdict) {
-        verdict = self_test(*backend).value_or("");
+        verdict = self_test(backend()).value_or("");
         if (engine != Engine::Cpu) drivers_.cache.store(verdict_key(device, engine), *verdict);
     }
-    if (verdict->empty()) return backend;
+    if (verdict->empty()) return;
     throw Error(
         Fault::Resource,
         fmt::format("The {} engine failed its self-test on {}: {}.", engine_name(engine), device.name, *verdict),

@@ -3,9 +3,11 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "core/chunks/station.h"
 #include "core/cpu/cpu_backend.h"
 #include "core/image/monitor.h"
 #include "core/opencl/backends.h"
@@ -19,6 +21,7 @@ struct Drivers {
     cpu::Options cpu;
     DiskCache cache = DiskCache::for_user();
     std::shared_ptr<opencl::Profile> profile;
+    double patience_seconds = opencl::Vigil().patience_seconds;
 };
 
 struct Inventory {
@@ -45,6 +48,18 @@ public:
     /// With `retest`, an earlier verdict does not count.
     std::unique_ptr<Backend> open(const Device& device, Engine engine, bool retest = false);
 
+    /// Kept from one job to the next with its driver's context and its kernels. It may be asked what it needs, but
+    /// must not compute before verify().
+    std::shared_ptr<Station> station(const Device& device, Engine engine);
+    /// Throws as open() does.
+    void verify(Station& station);
+    /// The next job gets a new one.
+    void forget(const Station& station);
+    /// Frees the workspaces, but for those to `keep`.
+    void rest(const std::function<bool(const Station&)>& keep = {});
+    /// Who hears of a device that stalls.
+    void watch(const Monitor& monitor) { *vigil_ = {monitor, drivers_.patience_seconds}; }
+
     /// Seconds for an iteration per voxel of the grid, as last measured on this computer.
     std::optional<double> pace(const Device& device, Engine engine) const;
     void remember_pace(const Device& device, Engine engine, double seconds) const;
@@ -52,6 +67,8 @@ public:
 private:
     const opencl::Survey& survey();
     std::unique_ptr<Backend> make_backend(const Device& device, Engine engine);
+    /// Throws unless the verdict is a pass. `backend` is asked for only if there is none yet.
+    void test(const Device& device, Engine engine, bool retest, const std::function<Backend&()>& backend);
     /// Empty for a pass, the symptom for a failure, nothing if not yet tested.
     std::optional<std::string> stored_verdict(const Device& device, Engine engine) const;
 
@@ -59,6 +76,9 @@ private:
     std::shared_ptr<const opencl::Api> api_;
     std::optional<opencl::Survey> survey_;
     std::string no_opencl_;
+    std::shared_ptr<opencl::Vigil> vigil_ = std::make_shared<opencl::Vigil>();
+    std::vector<std::shared_ptr<Station>> stations_;
+    std::set<const Station*> verified_;
 };
 
 struct EngineTest {

@@ -6,21 +6,18 @@
 
 #include "core/image/stopwatch.h"
 #include "core/job/benchmark.h"
-#include "core/job/choose.h"
 #include "core/job/input.h"
 #include "core/job/preflight.h"
+#include "core/job/team.h"
 
 namespace parfocal {
 namespace {
 
-/// Converting, checking and copying a voxel on its way in and out, which one core does whatever the device.
-constexpr double kHostSecondsPerVoxel = 20e-9;
-/// The OTF, the weights and first touching the memory, in iterations.
-constexpr double kSetUpIterations = 2;
+constexpr std::uint64_t kTrialBytes = 64 << 20;
 
 double time_a_trial(Backend& backend) {
     const BenchmarkInput input({48, 160, 160}, {17, 33, 33});
-    const Problem problem = backend.fit(pose(input.data.values.shape(), input.psf, {}, false)).value();
+    const Problem problem = backend.fit(pose(input.data.shape(), input.psf, {}, false)).value();
     const std::unique_ptr<Workspace> workspace = backend.create(problem);
     RichardsonLucy solver(*workspace, problem, input.psf, input.data, {});
     solver.step();
@@ -35,7 +32,10 @@ double time_a_trial(Backend& backend) {
 
 void inspect(Job job, const CheckedJob& checked, const Monitor& monitor) {
     const Box whole = job.selection().box;
-    const auto side = static_cast<Index>(std::sqrt(8e6 / static_cast<double>(whole.shape.z))) + 1;
+    const auto side =
+        static_cast<Index>(std::sqrt(std::min(8e6, static_cast<double>(usable_host_bytes(job.settings)) / 32) /
+                                     static_cast<double>(whole.shape.z))) +
+        1;
     Box part = box_around(middle(whole.shape), {whole.shape.z, side, side}, whole.shape);
     for (int axis = 0; axis < 3; ++axis) part.origin[axis] += whole.origin[axis];
     job.settings.crop = crop_of(part);
@@ -43,40 +43,38 @@ void inspect(Job job, const CheckedJob& checked, const Monitor& monitor) {
     if (part != whole) job.mask.reset();
     for (Index c = 0; c < std::ssize(checked.psfs); ++c) {
         monitor.report({"Looking at the image"});
-        prepare_input(job, {0, c}, checked.psfs[c].psf, monitor);
+        prepare_input(job, {0, c}, checked.psfs[c].psf, Store(part.shape), host_threads(job.settings), monitor);
     }
 }
 
 }  // namespace
 
 Plan plan(const Job& job, Machine& machine, const Monitor& monitor) {
-    Plan result{.chunks = {job.selection().box}};
+    Plan result;
     const Monitor recording = recording_warnings(monitor, result.warnings);
     CheckedJob checked = preflight(job, recording);
-    const Choice choice = choose_backend(machine, job.settings, checked.problems, recording);
+    const Team team = choose_team(machine, job.settings, demand_of(job, checked), recording);
     inspect(job, checked, recording);
     result.psfs = std::move(checked.psfs);
-    result.device = choice.device;
-    result.engine = choice.engine;
-    result.available_bytes = usable_bytes(choice.device);
+    result.devices = team.uses();
+    result.tiling = team.division.tiling;
+    result.host_bytes = team.division.host_bytes;
+    result.scratch_bytes = team.division.scratch_bytes;
+    result.exact_slowdown = team.exact_slowdown;
 
-    std::optional<double> pace = machine.pace(choice.device, choice.engine);
-    if (!pace) {
-        monitor.report({"Timing " + choice.device.name});
-        pace = time_a_trial(*choice.backend);
-        machine.remember_pace(choice.device, choice.engine, *pace);
+    std::vector<double> paces(team.offers.size());
+    for (const Division::Share& share : team.division.shares) {
+        const Station& station = *team.stations[share.offer];
+        std::optional<double> pace = machine.pace(station.device(), station.engine());
+        // The trial must keep to the caps too.
+        if (!pace && std::min(team.offers[share.offer].room, team.demand.host_room / 4) >= kTrialBytes) {
+            monitor.report({"Timing " + station.device().name});
+            pace = time_a_trial(station.backend());
+            machine.remember_pace(station.device(), station.engine(), *pace);
+        }
+        paces[share.offer] = pace.value_or(usual_pace(station.device()));
     }
-    const ImageInfo info = job.result_info();
-    const auto count = static_cast<double>(
-        job.settings.iterations.value_or(usual_iterations(job.settings.method) * (job.settings.searches() ? 2 : 1)));
-    const double passes = 1 + (job.settings.searches() ? 1.3 : 0) + (job.settings.check ? 2 : 0);
-    const double iterations = (count + kSetUpIterations) * passes * choice.problems.front().layers;
-    for (const Problem& problem : choice.problems) {
-        result.needed_bytes = std::max(result.needed_bytes, choice.backend->memory(problem).total);
-        result.seconds +=
-            static_cast<double>(info.times) * (iterations * *pace * static_cast<double>(voxels(problem.grid())) +
-                                               kHostSecondsPerVoxel * static_cast<double>(voxels(info.shape)));
-    }
+    result.seconds = predicted_seconds(team.division, team.demand, team.offers, paces);
     return result;
 }
 

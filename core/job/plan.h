@@ -9,10 +9,11 @@ namespace parfocal {
 
 /// What run() would do.
 struct Plan {
-    Device device;
-    Engine engine = Engine::Cpu;
-    std::uint64_t needed_bytes = 0, available_bytes = 0;  ///< On the device.
-    std::vector<Box> chunks;                              ///< Of a volume, in the image's voxels.
+    std::vector<Record::DeviceUse> devices;
+    Tiling tiling;  ///< Of the selected part of a volume.
+    std::uint64_t host_bytes = 0, scratch_bytes = 0;
+    /// How many times longer exact chunks are expected to take than blended ones, where both would do.
+    std::optional<double> exact_slowdown;
     double seconds = 0;  ///< Expected, from the device's last run or else from a short trial. Without compiling, and
                          ///< for an automatic stop with a usual count.
     std::vector<ChannelPsf> psfs;  ///< For each channel of the result.

@@ -7,10 +7,40 @@
 
 #include "core/image/text.h"
 #include "core/job/input.h"
+#include "core/job/json.h"
 #include "core/psf/model.h"
 
 namespace parfocal {
+
+/// The PSFs of the last job, and what they were made for.
+struct BatchMemory {
+    std::string key;
+    std::vector<ChannelPsf> psfs;
+    std::vector<Warning> warnings;
+};
+
+std::shared_ptr<BatchMemory> new_batch() { return std::make_shared<BatchMemory>(); }
+
 namespace {
+
+std::vector<ChannelPsf> psfs_for(Job job, const Monitor& monitor) {
+    // A model's size and depth are those of the whole volume.
+    if (job.findings) job.settings.crop = crop_of(job.findings->box);
+    if (!job.batch) return make_psfs(job, monitor);
+    ImageInfo info = job.image->info();
+    info.name.clear();
+    info.warnings.clear();
+    const std::string key = json_text({json_of(info), json_of(job.settings)});
+    if (job.batch->key != key) {
+        BatchMemory made{key};
+        Monitor quiet = monitor;
+        quiet.on_warning = [&](const Warning& warning) { made.warnings.push_back(warning); };
+        made.psfs = make_psfs(job, quiet);
+        *job.batch = std::move(made);
+    }
+    for (const Warning& warning : job.batch->warnings) monitor.warn(warning);
+    return job.batch->psfs;
+}
 
 void check_mask(const ImageInfo& mask, const ImageInfo& image) {
     const auto fits = [](Index own, Index images) { return own == 1 || own == images; };
@@ -73,7 +103,7 @@ CheckedJob preflight(const Job& job, const Monitor& monitor) {
     for (const Warning& warning : image.warnings) monitor.warn(warning);
     if (job.mask) check_mask(job.mask->info(), image);
 
-    CheckedJob checked{make_psfs(job, monitor),
+    CheckedJob checked{psfs_for(job, monitor),
                        {},
                        {settings.method == Method::Accelerated, settings.boundary, 0, settings.tv,
                         spacing_of(image, settings, monitor)}};

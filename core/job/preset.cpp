@@ -18,7 +18,7 @@ constexpr std::uintmax_t kMostBytes = 64 << 20;
 constexpr const char* kChooseAPreset = "Choose a preset that Parfocal saved, or the .json record beside a result.";
 
 bool belongs(const Setting& setting, bool with_device) {
-    return !setting.of_image && (with_device || (setting.name != "device" && setting.name != "engine"));
+    return !setting.of_image && (with_device || !setting.of_machine);
 }
 
 std::string replaced(std::string text, char from, char to) {
@@ -26,9 +26,9 @@ std::string replaced(std::string text, char from, char to) {
     return text;
 }
 
-Json parse_json(std::string_view text, const std::string& name) {
+Json parse_json(std::string_view text, const std::string& name, int deepest = 3) {
     // No setting lies deeper, and a file nested without end would overflow the stack when it is printed.
-    const auto shallow = [](int depth, Json::parse_event_t, const Json&) { return depth <= 3; };
+    const auto shallow = [deepest](int depth, Json::parse_event_t, const Json&) { return depth <= deepest; };
     Json json = Json::parse(text, shallow, false);
     if (!json.contains("format") || !json["format"].is_number_integer() || !json.contains("settings") ||
         !json["settings"].is_object()) {
@@ -52,7 +52,7 @@ std::string text_of(const Json& value) {
 
 Settings take_settings(const Json& json, Settings base, const std::string& name,
                        const std::function<bool(const Setting&)>& wanted) {
-    for (const auto& [key, value] : json["settings"].items()) {
+    for (const auto& [key, value] : json.at("settings").items()) {
         const auto setting = std::ranges::find(all_settings(), replaced(key, '_', '-'), &Setting::name);
         if (setting == all_settings().end()) {
             throw Error(Fault::File,
@@ -105,17 +105,24 @@ Settings parse_preset(std::string_view text, Settings base, const std::string& n
                          [&](const Setting& setting) { return belongs(setting, with_device); });
 }
 
-void save_preset(const Settings& settings, const std::filesystem::path& path, const OutputPolicy& policy) {
-    save_bytes(path, preset_text(settings), policy);
-}
-
 Settings load_preset(const std::filesystem::path& path, const Settings& base) {
     return parse_preset(read_text(path), base, to_utf8(path));
 }
 
 Record load_recipe(const std::filesystem::path& path) {
-    const Json json = parse_json(read_text(path), to_utf8(path));
-    return {take_settings(json, {}, to_utf8(path), [](const Setting&) { return true; }), take_inputs(json, "inputs"),
+    return recipe_from(parse_json(read_text(path), to_utf8(path)), to_utf8(path));
+}
+
+Record load_record(const std::filesystem::path& path) {
+    const Json json = parse_json(read_text(path), to_utf8(path), 6);
+    Record record = recipe_from(json, to_utf8(path));
+    record.seconds = json.at("seconds");
+    for (const Json& volume : json.at("volumes")) record.volumes.push_back(solved_from(volume));
+    return record;
+}
+
+Record recipe_from(const Json& json, const std::string& name) {
+    return {take_settings(json, {}, name, [](const Setting&) { return true; }), take_inputs(json, "inputs"),
             take_inputs(json, "sha256")};
 }
 

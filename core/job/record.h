@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/deconv/quality.h"
+#include "core/job/findings.h"
 #include "core/job/settings.h"
 
 namespace parfocal {
@@ -41,7 +42,25 @@ struct Record {
         Index hot_pixels = 0;
         std::vector<double> deviances;                        ///< Of the automatic stop, from iteration 1 on.
         std::optional<std::array<Resolution, 2>> resolution;  ///< Before and after, if the result was checked.
+        double mean = 0;                                      ///< Of the input, less the offset.
+        bool followed = false;           ///< It took the levels and the count of an earlier time point.
+        std::optional<double> mismatch;  ///< Between blended chunks where they overlap, relative.
+
+        Precedent precedent() const { return {offset, background, mean, deviances.empty() ? 0 : iterations}; }
     };
+
+    struct DeviceUse {
+        Device device;
+        Engine engine = Engine::Cpu;
+        std::uint64_t bytes = 0, room = 0;  ///< What its buffers take, and may.
+        Index tasks = 0;                    ///< The volumes, chunks or visits of a chunk that it did.
+    };
+
+    /// These three need a device. The first of those that finished the run.
+    const Device& device() const { return devices.at(0).device; }
+    Engine engine() const { return devices.at(0).engine; }
+    /// On any one device.
+    std::uint64_t peak_device_bytes() const { return std::ranges::max(devices, {}, &DeviceUse::bytes).bytes; }
 
     Settings settings;
     Inputs inputs, hashes;
@@ -49,9 +68,8 @@ struct Record {
     double output_scale = 1;  ///< What the result was multiplied by to be stored.
     VoxelSize voxel_um;
     std::vector<PsfUsed> psfs;  ///< For each channel of the result.
-    Engine engine = Engine::Cpu;
-    Device device;
-    std::uint64_t peak_device_bytes = 0;
+    std::vector<DeviceUse> devices;
+    Tiling tiling;
     double seconds = 0;
     std::vector<Solved> volumes;
     std::vector<Warning> warnings;

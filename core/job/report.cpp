@@ -70,6 +70,9 @@ std::string methods_text(const Record& record) {
                         range_of(record, &Record::Solved::offset), range_of(record, &Record::Solved::background));
     if (std::ranges::any_of(record.volumes, [](const Record::Solved& volume) { return volume.unmeasured > 0; }))
         text += "Saturated, hot or masked voxels were treated as not measured. ";
+    if (record.tiling.blended())
+        text += fmt::format("Each volume was solved in {} overlapping chunks, which were cross-faded. ",
+                            record.tiling.count());
     if (settings.z_correction != ZCorrection::None)
         text += fmt::format("Planes were rescaled for lamp flicker{}. ",
                             settings.z_correction == ZCorrection::Bleaching ? " and bleaching" : "");
@@ -102,6 +105,23 @@ std::string resolution_text(const Record::Solved& volume, const VoxelSize& voxel
                                     size ? "µm" : "voxels", at_limit ? " (at the sampling limit)" : ""));
     }
     return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string device_names(const std::vector<Record::DeviceUse>& devices) {
+    std::string names;
+    for (const Record::DeviceUse& use : devices)
+        names += (names.empty() ? "" : &use == &devices.back() ? " and " : ", ") + use.device.name;
+    return names;
+}
+
+std::string chunks_text(const Tiling& tiling) {
+    return tiling.count() == 1 ? "whole"
+                               : fmt::format("in {} {} chunks", tiling.count(), tiling.blended() ? "blended" : "exact");
+}
+
+std::string slowdown_text(double exact_slowdown) {
+    return fmt::format("Exact chunks take about {:.1f} times as long as blended ones would (--chunking blend).",
+                       exact_slowdown);
 }
 
 }  // namespace parfocal

@@ -13,4 +13,10 @@ std::string methods_text(const Record& record);
 /// "0.31 µm before and 0.2 µm after laterally, ..."; empty if the volume was not checked.
 std::string resolution_text(const Record::Solved& volume, const VoxelSize& voxel_um);
 
+/// "RTX 3050 and Radeon 680M"
+std::string device_names(const std::vector<Record::DeviceUse>& devices);
+/// "whole", "in 12 exact chunks"
+std::string chunks_text(const Tiling& tiling);
+std::string slowdown_text(double exact_slowdown);
+
 }  // namespace parfocal

@@ -1,29 +1,16 @@
 #include "core/job/result_files.h"
 
-#include <fmt/format.h>
-
 #include <cmath>
 #include <utility>
 
-#include "core/image/statistics.h"
+#include "core/image/rows.h"
 #include "core/image/text.h"
 #include "core/job/json.h"
+#include "core/job/team.h"
 
 namespace parfocal {
 namespace fs = std::filesystem;
 namespace {
-
-std::string extension_of(const fs::path& path) { return lower_case(to_utf8(path.extension())); }
-
-/// The name picks the format, so a name that promises another must not get ImageJ's.
-fs::path as_tiff(const fs::path& path) {
-    const std::string extension = extension_of(path);
-    if ((extension == ".tif" || extension == ".tiff") && extension_of(path.stem()) != ".ome") return path;
-    throw Error(Fault::Usage,
-                fmt::format("{} is not a name for an ImageJ TIFF, the one format that this version of Parfocal writes.",
-                            to_utf8(path)),
-                "End the name in .tif, without .ome before it.");
-}
 
 ImageInfo with_type(ImageInfo info, SampleType type) {
     info.type = type;
@@ -33,74 +20,121 @@ ImageInfo with_type(ImageInfo info, SampleType type) {
 }  // namespace
 
 fs::path output_beside(const fs::path& image, const std::string& ending) {
-    const fs::path stem = extension_of(image.stem()) == ".ome" ? image.stem().stem() : image.stem();
-    return (image.parent_path() / stem).concat(ending);
+    const fs::path plain = without_slash(image);
+    const fs::path stem = lower_case(to_utf8(plain.stem().extension())) == ".ome" ? plain.stem().stem() : plain.stem();
+    return (plain.parent_path() / stem).concat(ending);
 }
 
-fs::path default_output(const fs::path& image) { return output_beside(image, "_deconvolved.tif"); }
+fs::path default_output(const fs::path& image) {
+    return output_beside(
+        image, lower_case(format_ending(image)).ends_with(".zarr") ? "_deconvolved.ome.zarr" : "_deconvolved.tif");
+}
 
 std::array<fs::path, 2> check_outputs(const fs::path& result) {
-    return {output_beside(result, "_trust.tif"), output_beside(result, "_residual.tif")};
+    return {output_beside(result, "_trust" + format_ending(result)),
+            output_beside(result, "_residual" + format_ending(result))};
 }
+
+fs::path record_path(const fs::path& result) { return fs::path(result).concat(".json"); }
 
 ResultFiles::ResultFiles(const fs::path& path, const ImageInfo& info, const OutputPolicy& policy,
                          const Settings& settings)
     : info_(info),
-      image_(as_tiff(path), with_type(info, settings.dtype), policy),
-      record_(fs::path(path).concat(".json"), policy) {
-    if (settings.dtype == SampleType::Uint16) spool_.emplace(path, policy, info.bytes() * 3 / 2);
+      image_(make_writer(path, with_type(info, settings.dtype), policy, host_threads(settings))),
+      record_(record_path(path), policy) {
+    if (settings.dtype == SampleType::Uint16)
+        spool_.emplace(fs::path(path).concat(".float"), policy, info.bytes() * 3 / 2);
     if (!settings.check) return;
-    trust_.emplace(check_outputs(path)[0], info, policy);
-    residual_.emplace(check_outputs(path)[1], info, policy);
+    for (const fs::path& map : check_outputs(path))
+        maps_.push_back(make_writer(map, info, policy, host_threads(settings)));
 }
 
-void ResultFiles::write(const VolumeId& id, ConstView volume) {
-    if (!spool_) return image_.write(id, volume);
-    Volume dense(volume.shape);
-    copy(volume, dense.view());
-    peak_ = std::max(peak_, static_cast<float>(statistics(dense).max));
-    spool_->write(info_.number(id) * dense.values().size_bytes(), std::as_bytes(dense.values()));
+void ResultFiles::write(const VolumeId& id, const Reader& volume) {
+    if (!spool_) return image_->write(id, volume);
+    const Blocks runs = Blocks::runs(info_.shape, Index{1} << 18);
+    Spare spare;
+    for (Index i = 0; i < runs.count(); ++i) {
+        const View piece = spare.view(runs[i].shape);
+        volume(runs[i].origin, piece);
+        spool_->file().write(
+            (info_.number(id) * voxels(info_.shape) + number_at(runs[i].origin, info_.shape)) * sizeof(float),
+            std::as_bytes(std::span(piece.data, static_cast<std::size_t>(voxels(piece.shape)))));
+    }
+}
+
+void ResultFiles::sync() {
+    spool_ ? spool_->file().sync() : image_->sync();
+    const std::scoped_lock lock(mapping_);
+    for (const auto& map : maps_) map->sync();
 }
 
 void ResultFiles::write_maps(const VolumeId& id, ConstView trust, ConstView residual) {
-    // Volumes that could not be checked are NaN.
-    if (!std::exchange(has_maps_, true)) {
-        const Volume unknown(info_.shape, std::numeric_limits<float>::quiet_NaN());
-        for (Index volume = 0; volume < info_.volumes() && info_.volumes() > 1; ++volume) {
-            for (ImageJWriter* map : {&*trust_, &*residual_}) map->write(info_.volume(volume), unknown.view());
-        }
+    const std::scoped_lock lock(mapping_);
+    maps_.at(0)->write(id, reader_of(trust));
+    maps_.at(1)->write(id, reader_of(residual));
+}
+
+std::vector<fs::path> ResultFiles::partials() const {
+    std::vector<fs::path> all{spool_ ? spool_->partial() : image_->output().partial()};
+    for (const auto& map : maps_) all.push_back(map->output().partial());
+    return all;
+}
+
+std::uint64_t ResultFiles::bytes() const {
+    return info_.bytes() * (1 + maps_.size()) + (spool_ ? info_.bytes() / 2 : 0);
+}
+
+double ResultFiles::write_spooled(const Monitor& monitor) {
+    const auto read = [&](Index first, std::span<float> values) {
+        spool_->file().read(first * sizeof(float), std::as_writable_bytes(values));
+    };
+    const Index each = voxels(info_.shape), all = info_.volumes() * each;
+    std::vector<float> values;
+    float peak = 0;
+    for (Index first = 0; first < all; first += std::ssize(values)) {
+        monitor.check();
+        values.resize(std::min(all - first, Index{1} << 18));
+        read(first, values);
+        peak = std::max(peak, summarize(values).max);
     }
-    trust_->write(id, trust);
-    residual_->write(id, residual);
-}
-
-Observer ResultFiles::observer() {
-    return {.on_checked = [this](const VolumeId& id, const Volume& trust, const Volume& residual) {
-        write_maps(id, trust.view(), residual.view());
-    }};
-}
-
-double ResultFiles::write_spooled() {
     // Counts stay counts where they fit. A dim result is raised by a power of two, or rounding would flatten it.
-    const double room = peak_ > 0 ? 65535.0 / peak_ : 1;
+    const double room = peak > 0 ? 65535.0 / peak : 1;
     const double scale = room < 1 ? room : room > 256 ? std::exp2(std::floor(std::log2(room))) : 1;
-    Volume volume(info_.shape);
     for (Index number = 0; number < info_.volumes(); ++number) {
-        spool_->read(number * volume.values().size_bytes(), std::as_writable_bytes(volume.values()));
-        for (float& value : volume.values()) value = static_cast<float>(value * scale);
-        image_.write(info_.volume(number), volume.view());
+        monitor.report({"Converting to 16 bits", static_cast<double>(number) / static_cast<double>(info_.volumes())});
+        image_->write(info_.volume(number), [&](const Point& origin, View out) {
+            for_each_row(out.shape, [&](Index z, Index y) {
+                read(number * each + number_at(origin + Point{z, y, 0}, info_.shape), out.span(z, y));
+                for (float& value : out.span(z, y)) value = static_cast<float>(value * scale);
+            });
+        });
     }
     return scale;
 }
 
-void ResultFiles::publish(Record& record, std::vector<OutputFile*> also) {
-    record.output = to_utf8(image_.file().path());
-    record.output_scale = spool_ ? write_spooled() : 1;
-    record_.write(0, json_text(json_of(record)));
-    if (has_maps_) also.insert(also.end(), {&trust_->file(), &residual_->file()});
+void ResultFiles::publish(Record& record, const Monitor& monitor, const std::function<void()>& written) {
+    record.output = to_utf8(image_->output().path());
+    record.output_scale = spool_ ? write_spooled(monitor) : 1;
+    record_.write(json_text(json_of(record)));
+    const auto checked = [](const Record::Solved& volume) { return volume.resolution.has_value(); };
+    std::vector<Output*> outputs;
+    for (auto& map : maps_) {
+        if (std::ranges::none_of(record.volumes, checked)) {
+            // So that nobody who completes an interrupted publication takes it for a map.
+            map->output().close();
+            fs::remove_all(map->output().partial());
+            continue;
+        }
+        for (const Record::Solved& volume : record.volumes) {
+            if (!checked(volume)) map->write(volume.id, [](const Point&, View out) { fill(out, std::nanf("")); });
+        }
+        outputs.push_back(&map->output());
+    }
     // The image last: whoever sees it can count on the rest.
-    also.insert(also.end(), {&record_, &image_.file()});
-    OutputFile::publish(also);
+    outputs.insert(outputs.end(), {&record_, &image_->output()});
+    for (Output* output : outputs) output->close();
+    if (written) written();
+    Output::publish(outputs);
 }
 
 void save_centred(const std::vector<Volume>& channels, const VoxelSize& voxel_um, const fs::path& path,
@@ -109,14 +143,14 @@ void save_centred(const std::vector<Volume>& channels, const VoxelSize& voxel_um
     for (const Volume& channel : channels) {
         for (int axis = 0; axis < 3; ++axis) info.shape[axis] = std::max(info.shape[axis], channel.shape()[axis]);
     }
-    ImageJWriter writer(as_tiff(path), info, policy);
+    const std::unique_ptr<ImageWriter> writer = make_writer(path, info, policy);
     for (Index c = 0; c < info.channels; ++c) {
         Volume padded(info.shape);
         const Box box = box_around(middle(info.shape), channels[c].shape(), info.shape);
         copy(channels[c].view(), padded.view().crop(box.origin, box.shape));
-        writer.write({0, c}, padded.view());
+        writer->write({0, c}, reader_of(padded.view()));
     }
-    OutputFile::publish({&writer.file()});
+    Output::publish({&writer->output()});
 }
 
 }  // namespace parfocal

@@ -1,20 +1,21 @@
 #pragma once
 
 #include <filesystem>
+#include <mutex>
 
-#include "core/image/monitor.h"
-#include "core/io/imagej_writer.h"
+#include "core/io/writer.h"
 #include "core/job/job.h"
 
 namespace parfocal {
 
 /// `image` with `ending` in place of its extension, of which ".ome" is a part.
 std::filesystem::path output_beside(const std::filesystem::path& image, const std::string& ending);
-/// "cell.ome.tif" gives "cell_deconvolved.tif", beside it.
+/// "cell.ome.tif" gives "cell_deconvolved.tif", beside it. An OME-Zarr gives another.
 std::filesystem::path default_output(const std::filesystem::path& image);
 
 /// Where the trust map and the residual of a result go.
 std::array<std::filesystem::path, 2> check_outputs(const std::filesystem::path& result);
+std::filesystem::path record_path(const std::filesystem::path& result);
 
 /// A result, its record OUT.json, and with `check` its two maps. All appear on publish(), or none does.
 class ResultFiles final : public Sink {
@@ -23,25 +24,28 @@ public:
     ResultFiles(const std::filesystem::path& path, const ImageInfo& info, const OutputPolicy& policy,
                 const Settings& settings = {});
 
-    void write(const VolumeId& id, ConstView volume) override;
+    void write(const VolumeId& id, const Reader& volume) override;
+    void sync() override;
     void write_maps(const VolumeId& id, ConstView trust, ConstView residual);
-    /// For run(), so that the maps arrive.
-    Observer observer();
-    /// Enters the output and its scale in `record`. A file in `also` is published with the rest.
-    void publish(Record& record, std::vector<OutputFile*> also = {});
+
+    /// The files that hold the volumes until then, and how large all will be.
+    std::vector<std::filesystem::path> partials() const;
+    std::uint64_t bytes() const;
+
+    /// Enters the output and its scale in `record`. `written` is called when nothing is left but to give the names.
+    void publish(Record& record, const Monitor& monitor = {}, const std::function<void()>& written = {});
 
 private:
     /// Returns the scale.
-    double write_spooled();
+    double write_spooled(const Monitor& monitor);
 
     ImageInfo info_;
-    ImageJWriter image_;
+    std::unique_ptr<ImageWriter> image_;
     OutputFile record_;
     /// For 16 bits, the volumes wait here until the brightest of all is known.
     std::optional<OutputFile> spool_;
-    float peak_ = 0;
-    std::optional<ImageJWriter> trust_, residual_;
-    bool has_maps_ = false;
+    std::vector<std::unique_ptr<ImageWriter>> maps_;
+    std::mutex mapping_;
 };
 
 /// Saves volumes as the channels of one file, each with its middle voxel in the middle.

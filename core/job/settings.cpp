@@ -117,7 +117,20 @@ Setting device(Setting setting) {
     setting.format = [](const Settings& settings) { return settings.device; };
     setting.parse = [](Settings& settings, std::string_view text) {
         settings.device = text;
-        return !text.empty();
+        return std::ranges::none_of(split(text, ','), [](std::string_view name) { return trim(name).empty(); });
+    };
+    return setting;
+}
+
+Setting bytes(Setting setting, std::optional<std::uint64_t> Settings::* member) {
+    setting.type = Type::Bytes;
+    setting.automatic = true;
+    setting.format = [member](const Settings& settings) {
+        return settings.*member ? bytes_argument(*(settings.*member)) : "auto";
+    };
+    setting.parse = [member](Settings& settings, std::string_view text) {
+        settings.*member = parse_bytes(text);
+        return settings.*member || text == "auto";
     };
     return setting;
 }
@@ -334,10 +347,23 @@ std::vector<Setting> declare_others() {
                       "background, centred, resampled and trimmed.",
               .advanced = true},
              &Settings::psf_as_is),
+        choice<Chunking>(
+            {.name = "chunking",
+             .label = "Chunks",
+             .help = "For a volume that does not fit the device. Exact gives the result of the whole. Blend "
+                     "solves each chunk alone, which is much faster on a card and a little off.",
+             .advanced = true},
+            &Settings::chunking, {{Chunking::Exact, {"exact", "Exact"}}, {Chunking::Blend, {"blend", "Blend"}}}),
+    };
+}
+
+std::vector<Setting> declare_machine() {
+    return {
         device(
             {.name = "device",
              .label = "Device",
-             .help = "Where to compute. Automatic takes the best graphics card that has the memory, or else the CPU."}),
+             .help =
+                 "Where to compute. Automatic takes the best graphics card, or else the CPU. Several share the work."}),
         choice<std::optional<Engine>>(
             {.name = "engine",
              .label = "Engine",
@@ -348,12 +374,25 @@ std::vector<Setting> declare_others() {
              {Engine::Fused, {engine_name(Engine::Fused), "Fused OpenCL kernels"}},
              {Engine::ClFft, {engine_name(Engine::ClFft), "clFFT"}},
              {Engine::Cpu, {engine_name(Engine::Cpu), "Native CPU"}}}),
+        bytes({.name = "memory",
+               .label = "Device memory",
+               .help = "The most that the buffers on each device may take. Larger volumes go in chunks.",
+               .advanced = true},
+              &Settings::memory),
+        bytes(
+            {.name = "host-memory",
+             .label = "Host memory",
+             .help = "The most of the computer's memory that a run may take; auto is three quarters. Larger volumes go "
+                     "through scratch files.",
+             .advanced = true},
+            &Settings::host_memory),
     };
 }
 
 std::vector<Setting> declare() {
     std::vector<Setting> settings = declare_solving();
     std::ranges::copy(declare_others(), std::back_inserter(settings));
+    for (const Setting& setting : declare_machine()) settings.emplace_back(setting).of_machine = true;
     for (const Setting& setting : declare_optics()) settings.emplace_back(setting).of_optics = true;
     for (const Setting& setting : declare_image_settings()) settings.emplace_back(setting).of_image = true;
     return settings;
@@ -387,10 +426,12 @@ std::string Setting::expected() const {
             return "none, or START:STOP for each of Z,Y,X, in voxels from 0 and without STOP, as in :,0:64,100:";
         case Type::List:
             return "all, or numbers from 1, as in 1,3-5";
+        case Type::Bytes:
+            return words + "a size such as 512M or 4G";
         case Type::DeviceName:
             break;
     }
-    return "auto, cpu, an id from 'parfocal devices', or part of a device's name";
+    return "auto, cpu, all, an id from 'parfocal devices', or part of a device's name; several with commas between";
 }
 
 void Setting::set(Settings& settings, std::string_view text) const {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/chunks/planner.h"
 #include "core/compute/device.h"
 #include "core/compute/geometry.h"
 #include "core/image/image_info.h"
@@ -31,7 +32,7 @@ struct Settings {
     Boundary boundary = Boundary::Open;
     bool psf_as_is = false;
     VoxelSize voxel_size;
-    std::string device = "auto";
+    std::string device = "auto";  ///< Several are joined by commas.
     std::optional<Engine> engine;
     Crop crop;
     Picks channels, times;
@@ -40,6 +41,8 @@ struct Settings {
     ZCorrection z_correction = ZCorrection::None;
     bool check = false;
     SampleType dtype = SampleType::Float32;
+    std::optional<std::uint64_t> memory, host_memory;
+    Chunking chunking = Chunking::Exact;
 
     std::optional<Modality> modality;
     std::optional<double> na, immersion_index, sample_index, pinhole_au, sheet_um, depth_um;
@@ -53,7 +56,7 @@ struct Settings {
 
 /// The declaration of one setting, from which its flag, its form field and its entry in a record are made.
 struct Setting {
-    enum class Type : std::uint8_t { Flag, Integer, Number, Numbers, Choice, Lengths, DeviceName, Region, List };
+    enum class Type : std::uint8_t { Flag, Integer, Number, Numbers, Choice, Lengths, DeviceName, Region, List, Bytes };
 
     struct Choice {
         std::string value;
@@ -67,7 +70,8 @@ struct Setting {
     bool advanced = false;
     bool of_image = false;  ///< It describes one image, so it is no part of a preset.
     bool of_optics = false;
-    bool automatic = false;  ///< A number that also takes "auto", and with an infinite `max` "none".
+    bool of_machine = false;  ///< It changes how long a result takes, but not the result.
+    bool automatic = false;   ///< A number that also takes "auto", and with an infinite `max` "none".
     Type type = Type::Flag;
     double min = 0, max = 0;
     double step = 1;  ///< Of a form's arrows.

@@ -32,6 +32,10 @@
     DO(clEnqueueFillBuffer)           \
     DO(clEnqueueWriteBufferRect)      \
     DO(clEnqueueReadBufferRect)       \
+    DO(clEnqueueCopyBufferRect)       \
+    DO(clEnqueueMapBuffer)            \
+    DO(clEnqueueUnmapMemObject)       \
+    DO(clFlush)                       \
     DO(clGetEventInfo)                \
     DO(clGetEventProfilingInfo)       \
     DO(clReleaseEvent)                \

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <tuple>
 #include <utility>
 
 #include "core/compute/grid.h"
@@ -15,51 +16,65 @@ namespace {
 class FusedBackend final : public Backend {
 public:
     explicit FusedBackend(const Target& target)
-        : queue_(target.api, target.device, target.profile), programs_(queue_, target.cache) {}
+        : context_(target.api, target.device, target.cache, target.profile, target.vigil) {}
 
     std::optional<Problem> fit(const Problem& problem) const override {
         return choose_grid(problem, [&](int axis, Index length) {
-            const std::vector<LinePlan> plans = line_plans(axis, length, problem.periodic(), queue_.device().limits);
-            return plans.empty() ? std::nullopt : std::optional(plans.front().cost);
+            const std::optional<LinePlan> line = cheapest(axis, length, problem.periodic());
+            return line ? std::optional(line->cost) : std::nullopt;
         });
     }
 
     MemoryNeed memory(const Problem& fitted) const override {
-        return FusedWorkspace::memory(fitted, plan(fitted, queue_.device().limits));
+        const auto line = [&](int axis) {
+            return cheapest(axis, transform_length(fitted.grid(), axis), fitted.periodic()).value();
+        };
+        return FusedWorkspace::memory(fitted, {line(kAxisZ), line(kAxisY), line(kAxisX)});
     }
 
-    std::unique_ptr<Workspace> create(const Problem& fitted) override {
+    bool sound() const override { return !context_.queue.abandoned(); }
+
+    std::unique_ptr<DeviceWorkspace> create(const Problem& fitted) override {
         // Only the compiler knows how many registers a kernel takes, and so how large its groups may be.
-        for (GroupLimits limits = queue_.device().limits;;) {
+        for (GroupLimits limits = context_.queue.device().limits;;) {
             const FusedPlan chosen = plan(fitted, limits);
-            auto workspace = std::make_unique<FusedWorkspace>(queue_, programs_, fitted, chosen);
-            if (workspace->groups_fit(programs_)) return workspace;
+            auto workspace = std::make_unique<FusedWorkspace>(context_, fitted, chosen);
+            if (workspace->groups_fit(context_.programs)) return workspace;
             limits.work_items = static_cast<int>(std::max({chosen.z.group(), chosen.y.group(), chosen.x.group()}) / 2);
         }
     }
 
 private:
-    FusedPlan plan(const Problem& fitted, const GroupLimits& limits) const {
-        if (const std::optional<FusedPlan> found = plan_fused(fitted, limits)) return *found;
-        throw Error(
-            Fault::Resource,
-            fmt::format("The fused kernels do not fit the work-groups of {}.", queue_.device().description.name),
-            "Choose another engine or device.");
+    /// Remembered, since the planner asks for thousands.
+    std::optional<LinePlan> cheapest(int axis, Index length, bool periodic) const {
+        const auto [entry, added] = lines_.try_emplace({axis, length, periodic});
+        if (added) {
+            const std::vector<LinePlan> plans = line_plans(axis, length, periodic, context_.queue.device().limits);
+            if (!plans.empty()) entry->second = plans.front();
+        }
+        return entry->second;
     }
 
-    Queue queue_;
-    Programs programs_;
+    FusedPlan plan(const Problem& fitted, const GroupLimits& limits) const {
+        if (const std::optional<FusedPlan> found = plan_fused(fitted, limits)) return *found;
+        throw DeviceFailure({Fault::Resource,
+                             fmt::format("The fused kernels do not fit the work-groups of {}.",
+                                         context_.queue.device().description.name),
+                             "Choose another engine or device."},
+                            false);
+    }
+
+    Context context_;
+    mutable std::map<std::tuple<int, Index, bool>, std::optional<LinePlan>> lines_;
 };
 
 class ClFftBackend final : public Backend {
 public:
     ClFftBackend(const Target& target, std::shared_ptr<const ClFftApi> clfft)
-        : queue_(target.api, target.device, target.profile),
-          programs_(queue_, target.cache),
-          clfft_(std::move(clfft)) {}
+        : context_(target.api, target.device, target.cache, target.profile, target.vigil), clfft_(std::move(clfft)) {}
 
     std::optional<Problem> fit(const Problem& problem) const override {
-        const std::optional<Problem> fitted = choose_grid(problem, [](int, Index length) -> std::optional<double> {
+        return choose_grid(problem, [](int, Index length) -> std::optional<double> {
             // clFFT has fast kernels for these factors. Each pass through local memory takes about one of them.
             double cost = 8;
             for (const auto& [factor, passes] : {std::pair{2, 0.35}, {3, 0.9}, {5, 1.0}, {7, 1.3}}) {
@@ -67,19 +82,24 @@ public:
             }
             return length == 1 ? std::optional(cost) : std::nullopt;
         });
-        // Its kernels index with 32 bits.
-        return fitted && voxels(fitted->grid()) < (Index{1} << 32) ? fitted : std::nullopt;
+    }
+
+    bool takes(const Shape& grid) const override {
+        // Its kernels index with 32 bits, and its launches cannot be cut short for a card that drives a display.
+        const bool card = context_.queue.device().description.kind == DeviceKind::Gpu;
+        return voxels(grid) < std::min(Index{1} << 32, context_.queue.voxels_per_launch() << (card ? 2 : 12));
     }
 
     MemoryNeed memory(const Problem& fitted) const override { return ClFftWorkspace::memory(fitted); }
 
-    std::unique_ptr<Workspace> create(const Problem& fitted) override {
-        return std::make_unique<ClFftWorkspace>(queue_, programs_, *clfft_, fitted);
+    bool sound() const override { return !context_.queue.abandoned(); }
+
+    std::unique_ptr<DeviceWorkspace> create(const Problem& fitted) override {
+        return std::make_unique<ClFftWorkspace>(context_, *clfft_, fitted);
     }
 
 private:
-    Queue queue_;
-    Programs programs_;
+    Context context_;
     std::shared_ptr<const ClFftApi> clfft_;
 };
 

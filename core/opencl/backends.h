@@ -15,6 +15,7 @@ struct Target {
     ClDevice device;
     DiskCache cache;
     std::shared_ptr<Profile> profile;  ///< Optional.
+    std::shared_ptr<const Vigil> vigil = std::make_shared<Vigil>();
 };
 
 std::unique_ptr<Backend> make_fused_backend(const Target& target);

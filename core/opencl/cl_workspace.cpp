@@ -1,6 +1,7 @@
 #include "core/opencl/cl_workspace.h"
 
 #include <bit>
+#include <cstring>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -26,11 +27,13 @@ cl_int2 argument_of(const SharedPlanes& shared) {
 
 }  // namespace
 
-ClWorkspace::ClWorkspace(Queue& queue, const Problem& problem)
-    : queue_(queue),
-      problem_(problem),
+ClWorkspace::ClWorkspace(Context& context, const Problem& problem)
+    : DeviceWorkspace(problem),
+      context_(context),
+      queue_(context.queue),
+      data_{allocate(problem.shape(Space::Image)),
+            problem.trays > 1 ? allocate(problem.shape(Space::Image)) : DeviceArray()},
       psf_(allocate(problem.shape(Space::Psf))),
-      data_(allocate(problem.shape(Space::Image))),
       weight_(allocate(problem.weight_shape())),
       estimate_(allocate(problem.shape(Space::Object))),
       other_(problem.object_arrays() > 1 ? allocate(estimate_.shape) : DeviceArray()),
@@ -40,8 +43,8 @@ ClWorkspace::ClWorkspace(Queue& queue, const Problem& problem)
 
 MemoryNeed ClWorkspace::memory(const Problem& problem) {
     MemoryNeed need;
-    for (const Shape& shape : {problem.shape(Space::Psf), problem.shape(Space::Image), problem.weight_shape()})
-        need.add(bytes_of(shape));
+    for (const Shape& shape : {problem.shape(Space::Psf), problem.weight_shape()}) need.add(bytes_of(shape));
+    for (int i = 0; i < problem.trays; ++i) need.add(bytes_of(problem.shape(Space::Image)));
     for (int i = 0; i < problem.object_arrays(); ++i) need.add(bytes_of(problem.shape(Space::Object)));
     if (problem.judged) need.add(hidden_runs(problem) * sizeof(float) + bytes_of(kSums));
     return need;
@@ -69,38 +72,41 @@ Buffer ClWorkspace::allocate(std::uint64_t bytes) {
 DeviceArray ClWorkspace::allocate(const Shape& shape) { return {allocate(bytes_of(shape)), shape, pitch_of(shape)}; }
 
 Buffer ClWorkspace::upload(std::span<const std::complex<float>> table) {
-    Buffer buffer = allocate(table.size_bytes());
     const auto floats = static_cast<Index>(2 * table.size());
-    queue_.write(buffer, floats, ConstView::dense(reinterpret_cast<const float*>(table.data()), {1, 1, floats}));
-    return buffer;
+    DeviceArray row{allocate(table.size_bytes()), {1, 1, floats}, floats};
+    queue_.write(row, {}, ConstView::dense(reinterpret_cast<const float*>(table.data()), row.shape));
+    return std::move(row.buffer);
 }
 
-Defines ClWorkspace::defines() const { return {{"PERIODIC", problem_.periodic() ? 1 : 0}}; }
+Defines ClWorkspace::defines() const { return {{"PERIODIC", problem().periodic() ? 1 : 0}}; }
 
 Defines ClWorkspace::defines(Step step) const {
     Defines all = defines();
     all["STEP"] = static_cast<Index>(step);
-    if (step == Step::Ratio) all["JUDGED"] = problem_.judged ? 1 : 0;
+    if (step == Step::Ratio) all["JUDGED"] = problem().judged ? 1 : 0;
     if (step == Step::Update) {
-        all["ACCELERATED"] = problem_.accelerated ? 1 : 0;
-        all["UNMATCHED"] = problem_.unmatched ? 1 : 0;
-        all["REGULARIZED"] = problem_.regularized ? 1 : 0;
+        all["ACCELERATED"] = problem().accelerated ? 1 : 0;
+        all["UNMATCHED"] = problem().unmatched ? 1 : 0;
+        all["REGULARIZED"] = problem().regularized ? 1 : 0;
     }
     return all;
 }
 
-std::vector<Kernel> ClWorkspace::build(Programs& programs, std::vector<Programs::Request> requests) {
-    if (problem_.regularized)
+std::vector<Kernel> ClWorkspace::build(std::vector<Programs::Request> requests) {
+    Programs& programs = context_.programs;
+    if (problem().regularized)
         requests.push_back({assemble_source(defines(), {"damping.cl"}), "damp", "total variation"});
-    if (problem_.judged) requests.push_back({assemble_source({}, {"sums.cl"}), "add_up", "sum"});
+    if (problem().judged) requests.push_back({assemble_source({}, {"sums.cl"}), "add_up", "sum"});
     std::vector<Kernel> kernels = programs.build(requests);
     const auto take_last = [&](Kernel& kernel) {
         kernel = std::move(kernels.back());
         kernels.pop_back();
         return voxel_group(programs.group_limit(kernel));
     };
-    if (problem_.judged) add_up_group_ = {1, 1, take_last(add_up_).x};
-    if (problem_.regularized) damp_group_ = take_last(damp_);
+    if (problem().judged) add_up_group_ = {1, 1, take_last(add_up_).x};
+    if (problem().regularized) damp_group_ = take_last(damp_);
+    // The ferries' queues must not overtake the filling of the new buffers.
+    queue_.finish();
     return kernels;
 }
 
@@ -109,65 +115,95 @@ void ClWorkspace::load(Space space, const DeviceArray& source, const Scaling& sc
 }
 
 void ClWorkspace::set_psf(ConstView psf) {
-    queue_.write(psf_.buffer, psf_.pitch, psf);
-    load(Space::Psf, psf_, {problem_.otf_gain(), 0, std::numeric_limits<float>::lowest()});
+    bool same = psf_values_.shape() == psf.shape;
+    for_each_row(psf.shape, [&](Index z, Index y) {
+        same = same && std::memcmp(psf.row(z, y), psf_values_.view().row(z, y), psf.span(z, y).size_bytes()) == 0;
+    });
+    if (same) return;
+    psf_values_ = Volume(psf.shape);
+    parfocal::copy(psf, psf_values_.view());
+    queue_.finish();
+    queue_.write(psf_, {}, psf);
+    load(Space::Psf, psf_, {problem().otf_gain(), 0, std::numeric_limits<float>::lowest()});
 }
 
-void ClWorkspace::set_data(ConstView data) {
-    queue_.write(data_.buffer, data_.pitch, data);
-    if (problem_.judged) queue_.fill(misfits_, hidden_runs(problem_) * sizeof(float), 0);
-    load(Space::Image, data_, {0, 1, 0});
+const DeviceArray& ClWorkspace::array(int tray, Space space) const {
+    return space == Space::Image ? data_.at(tray) : tray == 0 ? estimate_ : other_;
+}
+
+void ClWorkspace::put(int tray, Space space, const Reader& values) {
+    context_.ferries[tray].put(array(tray, space), values);
+}
+
+void ClWorkspace::take(int tray, Space space, const Box& box, const Writer& out) {
+    context_.ferries[tray].take(array(tray, space), box, out);
+}
+
+void ClWorkspace::shelve() { queue_.copy(current(), problem().field(), data()); }
+
+void ClWorkspace::load_guess() {
+    clear_misfits();
+    load(Space::Object, array(tray(), Space::Object), {1, 0, 0});
+}
+
+void ClWorkspace::load_data(float gain, float bias) { load(Space::Image, data(), {gain, bias, 0}); }
+
+void ClWorkspace::store(Space to) {
+    const DeviceArray& target = array(tray(), to);
+    filter_into(to);
+    run_step(Step::Weigh, to, target.pitch, with(target.buffer, argument_of({}), -1.0F));
+}
+
+void ClWorkspace::clear_misfits() {
+    if (problem().judged) queue_.fill(misfits_, hidden_runs(problem()) * sizeof(float), 0);
+}
+
+void ClWorkspace::weigh() {
+    clear_misfits();
     filter_into(Space::Object);
     run_step(Step::Weigh, Space::Object, weight_.pitch,
-             with(weight_.buffer, argument_of(problem_.shared_planes()), kLeastSeen));
+             with(weight_.buffer, argument_of(problem().shared_planes()), kLeastSeen));
 }
 
 void ClWorkspace::start(float level, float model) {
-    for (const DeviceArray* array : {&estimate_, &other_}) {
-        if (array->buffer) queue_.fill(array->buffer, bytes_of(array->shape), level);
+    for (const DeviceArray* each : {&estimate_, &other_}) {
+        if (each->buffer) queue_.fill(each->buffer, bytes_of(each->shape), level);
     }
-    load(Space::Image, data_, {1 / model, -1, 0});
+    load_data(1 / model, -1);
 }
 
 void ClWorkspace::compare(float background, float floor) {
     filter_into(Space::Image);
-    run_step(Step::Ratio, Space::Image, data_.pitch, with(data_.buffer, background, floor, misfits_));
+    run_step(Step::Ratio, Space::Image, data().pitch, with(data().buffer, background, floor, misfits_));
 }
 
 void ClWorkspace::update(const UpdateStep& step) {
-    if (problem_.regularized) {
+    if (problem().regularized) {
         const Shape& shape = other_.shape;
         const cl_float4 spacing{{step.inverse_spacing.z, step.inverse_spacing.y, step.inverse_spacing.x, 0}};
         queue_.set_arguments(damp_, 0, other_.buffer, damped_.buffer, static_cast<cl_int>(shape.z),
                              static_cast<cl_int>(shape.y), static_cast<cl_int>(shape.x),
                              static_cast<cl_int>(other_.pitch), spacing, step.tv);
-        queue_.launch(damp_, shape, damp_group_);
+        launch(damp_, shape, damp_group_);
     }
     filter_into(Space::Object);
     run_step(Step::Update, Space::Object, estimate_.pitch,
              with(estimate_.buffer, other_.buffer, damped_.buffer, weight_.buffer,
-                  argument_of(problem_.shared_planes()), step.momentum, step.next_momentum, cl_int{step.bounded}));
-    if (problem_.swaps_estimates()) std::swap(estimate_, other_);
+                  argument_of(problem().shared_planes()), step.momentum, step.next_momentum, cl_int{step.bounded}));
+    if (problem().swaps_estimates()) std::swap(estimate_, other_);
 }
 
-void ClWorkspace::read(const Point& origin, View out) {
-    queue_.read(problem_.guess_is_estimate() ? other_ : estimate_, origin, out);
+void ClWorkspace::read(const Box& box, const Writer& out) {
+    queue_.finish();
+    context_.ferries[tray()].take(current(), box, out);
 }
 
 double ClWorkspace::hidden_misfit() {
-    queue_.set_arguments(add_up_, 0, misfits_, static_cast<cl_ulong>(hidden_runs(problem_)), sums_.buffer);
-    queue_.launch(add_up_, kSums, add_up_group_);
+    queue_.set_arguments(add_up_, 0, misfits_, static_cast<cl_ulong>(hidden_runs(problem())), sums_.buffer);
+    queue_.launch(add_up_, kSums, add_up_group_, 1);
     Volume sums(kSums);
     queue_.read(sums_, {}, sums.view());
     return std::accumulate(sums.values().begin(), sums.values().end(), 0.0);
-}
-
-// Through the step that weighs, which stores one over what it is given: a kernel of its own would have to be compiled.
-void ClWorkspace::read_blurred(View out) {
-    filter_into(Space::Image);
-    run_step(Step::Weigh, Space::Image, data_.pitch, with(data_.buffer, argument_of({}), 1e-20F));
-    queue_.read(data_, {}, out);
-    for_each_point(out.shape, [&](const Point& at) { out[at] = out[at] > 0 ? 1 / out[at] : 0; });
 }
 
 }  // namespace parfocal::opencl

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/compute/backend.h"
+#include "core/opencl/ferry.h"
 #include "core/opencl/programs.h"
 
 namespace parfocal::opencl {
@@ -16,17 +17,33 @@ struct Scaling {
     float gain, bias, lowest;
 };
 
+/// What a backend keeps from one workspace to the next.
+struct Context {
+    Context(std::shared_ptr<const Api> api, ClDevice device, DiskCache cache = {},
+            std::shared_ptr<Profile> profile = nullptr, std::shared_ptr<const Vigil> vigil = std::make_shared<Vigil>())
+        : queue(std::move(api), std::move(device), std::move(profile), std::move(vigil)),
+          programs(queue, std::move(cache)) {}
+
+    Queue queue;
+    Programs programs;
+    Ferries ferries{queue};
+};
+
 /// What the fused and the clFFT engines share: the real arrays, and the order of the passes over them.
-class ClWorkspace : public Workspace {
+class ClWorkspace : public DeviceWorkspace {
 public:
     void set_psf(ConstView psf) final;
-    void set_data(ConstView data) final;
     void start(float level, float model) final;
     void compare(float background, float floor) final;
     void update(const UpdateStep& step) final;
-    void read(const Point& origin, View out) final;
+    void read(const Box& box, const Writer& out) final;
     double hidden_misfit() final;
-    void read_blurred(View out) final;
+    void put(int tray, Space space, const Reader& values) final;
+    void take(int tray, Space space, const Box& box, const Writer& out) final;
+    void shelve() final;
+    void load_guess() final;
+    void load_data(float gain, float bias) final;
+    void store(Space to) final;
     void wait() final { queue_.finish(); }
     std::uint64_t bytes() const final { return bytes_; }
 
@@ -34,7 +51,7 @@ public:
     static MemoryNeed memory(const Problem& problem);
 
 protected:
-    ClWorkspace(Queue& queue, const Problem& problem);
+    ClWorkspace(Context& context, const Problem& problem);
 
     /// Sets the step's own arguments of a kernel, from argument number `first` on.
     using StepArguments = std::function<void(const Kernel& kernel, cl_uint first)>;
@@ -46,7 +63,7 @@ protected:
     virtual void filter_into(Space to) = 0;
 
     /// Builds the engine's kernels, side by side with those of this class.
-    std::vector<Kernel> build(Programs& programs, std::vector<Programs::Request> requests);
+    std::vector<Kernel> build(std::vector<Programs::Request> requests);
     Defines defines() const;
     Defines defines(Step step) const;
 
@@ -61,7 +78,9 @@ protected:
     static cl_int4 argument(const Window& window);
 
     Queue& queue() const { return queue_; }
-    const Problem& problem() const { return problem_; }
+    void launch(const Kernel& kernel, const Shape& global, const Shape& group) const {
+        queue_.launch(kernel, global, group, voxels(problem().grid()));
+    }
 
 private:
     /// The arguments must outlive the result.
@@ -70,10 +89,18 @@ private:
         return [&, this](const Kernel& kernel, cl_uint first) { queue_.set_arguments(kernel, first, arguments...); };
     }
 
+    void weigh() final;
+    void clear_misfits();
+    const DeviceArray& array(int tray, Space space) const;
+    const DeviceArray& data() const { return data_[tray()]; }
+    const DeviceArray& current() const { return problem().guess_is_estimate() ? other_ : estimate_; }
+
+    Context& context_;
     Queue& queue_;
-    Problem problem_;
     std::uint64_t bytes_ = 0;
-    DeviceArray psf_, data_, weight_, estimate_, other_, damped_;
+    Volume psf_values_;  ///< Of which the OTF was made.
+    std::array<DeviceArray, 2> data_;
+    DeviceArray psf_, weight_, estimate_, other_, damped_;
     Buffer misfits_;
     DeviceArray sums_;
     Kernel damp_, add_up_;

@@ -59,24 +59,24 @@ void ClFftWorkspace::Plan::run(clfftDirection direction, const Buffer& buffer, c
     queue_.watch(event, "clFFT's last kernel");
 }
 
-ClFftWorkspace::ClFftWorkspace(Queue& queue, Programs& programs, const ClFftApi& clfft, const Problem& problem)
-    : ClWorkspace(queue, problem),
+ClFftWorkspace::ClFftWorkspace(Context& context, const ClFftApi& clfft, const Problem& problem)
+    : ClWorkspace(context, problem),
       points_(points_of(problem)),
       work_(allocate(complex_bytes(voxels(points_)))),
       otf_(allocate(complex_bytes(voxels(points_)))),
       twists_(upload(fold_twists(points_.x))),
       unfolded_(problem.periodic() ? allocate(problem.shape(Space::Image)) : DeviceArray()),
-      plan_(queue, clfft, points_) {
+      plan_(context.queue, clfft, points_) {
     if (const std::size_t bytes = plan_.bake(); bytes > 0) scratch_ = allocate(bytes);
     const auto source = [](const Defines& defines) { return assemble_source(defines, {"voxels.cl", "pointwise.cl"}); };
-    kernels_ = build(programs, {{source(defines()), "multiply", "multiply"},
-                                {source(defines(Step::Load)), "apply_step", "load"},
-                                {source(defines(Step::Weigh)), "apply_step", "weigh"},
-                                {source(defines(Step::Ratio)), "apply_step", "ratio"},
-                                {source(defines(Step::Update)), "apply_step", "update"},
-                                {source(defines()), "unfold", "unfold"}});
+    kernels_ = build({{source(defines()), "multiply", "multiply"},
+                      {source(defines(Step::Load)), "apply_step", "load"},
+                      {source(defines(Step::Weigh)), "apply_step", "weigh"},
+                      {source(defines(Step::Ratio)), "apply_step", "ratio"},
+                      {source(defines(Step::Update)), "apply_step", "update"},
+                      {source(defines()), "unfold", "unfold"}});
     Index limit = std::numeric_limits<Index>::max();
-    for (const Kernel& kernel : kernels_) limit = std::min(limit, programs.group_limit(kernel));
+    for (const Kernel& kernel : kernels_) limit = std::min(limit, context.programs.group_limit(kernel));
     group_ = voxel_group(limit);
 }
 
@@ -103,20 +103,20 @@ void ClFftWorkspace::run_step(Step step, Space space, Index pitch, const StepArg
     if (step != Step::Load) plan_.run(CLFFT_BACKWARD, grid, scratch_);
     const Kernel& kernel = kernels_[static_cast<std::size_t>(step)];
     arguments(kernel, locate(kernel, grid, space, pitch, step == Step::Load));
-    queue().launch(kernel, points_, group_);
+    launch(kernel, points_, group_);
     if (step == Step::Weigh) return;
     if (step == Step::Load || !problem().periodic()) return plan_.run(CLFFT_FORWARD, grid, scratch_);
 
     const Kernel& unfold = kernels_[kUnfold];
     queue().set_arguments(unfold, locate(unfold, grid, space, unfolded_.pitch, false), unfolded_.buffer);
-    queue().launch(unfold, points_, group_);
+    launch(unfold, points_, group_);
     load(space, unfolded_, {1, 0, std::numeric_limits<float>::lowest()});
 }
 
 void ClFftWorkspace::filter_into(Space to) {
     queue().set_arguments(kernels_[kMultiply], 0, work_, otf_, static_cast<cl_int>(points_.x),
                           static_cast<cl_int>(points_.y), to == Space::Image ? 1.0F : -1.0F);
-    queue().launch(kernels_[kMultiply], points_, group_);
+    launch(kernels_[kMultiply], points_, group_);
 }
 
 }  // namespace parfocal::opencl

@@ -8,7 +8,7 @@ namespace parfocal::opencl {
 /// clFFT's complex transforms of the whole grid, between kernels of our own.
 class ClFftWorkspace final : public ClWorkspace {
 public:
-    ClFftWorkspace(Queue& queue, Programs& programs, const ClFftApi& clfft, const Problem& problem);
+    ClFftWorkspace(Context& context, const ClFftApi& clfft, const Problem& problem);
 
     /// An upper bound: whether clFFT wants a scratch buffer is known only once it has compiled.
     static MemoryNeed memory(const Problem& problem);

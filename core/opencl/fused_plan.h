@@ -18,6 +18,7 @@ struct LinePlan {
     double cost = 0;                      ///< Relative time per point.
 
     Index length() const { return Index{radices[0]} * radices[1] * radices[2]; }
+    Index twiddles() const { return length() + Index{radices[1]} * radices[2] + radices[0]; }
     Index group() const { return Index{threads} * lines; }
 };
 

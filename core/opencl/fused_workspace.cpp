@@ -15,20 +15,20 @@ FusedWorkspace::Layout::Layout(const Problem& problem, const FusedPlan& plan)
       width(round_up(transform_length(problem.grid(), kAxisX), tile)),
       plane_stride(round_up(width * problem.grid().y, 64)) {}
 
-FusedWorkspace::FusedWorkspace(Queue& queue, Programs& programs, const Problem& problem, const FusedPlan& plan)
-    : ClWorkspace(queue, problem),
+FusedWorkspace::FusedWorkspace(Context& context, const Problem& problem, const FusedPlan& plan)
+    : ClWorkspace(context, problem),
       plan_(plan),
       layout_(problem, plan),
       spectrum_(allocate(layout_.bytes(problem.shape(Space::Object).z))),
       otf_(allocate(layout_.bytes(problem.shape(Space::Psf).z))) {
     for (int axis = 0; axis < 3; ++axis) twiddles_[axis] = upload(twiddle_table(plan[axis], axis == kAxisX));
-    kernels_ = build(programs, {{source(kAxisZ, defines()), "z_filter", "Z filter"},
-                                {source(kAxisX, defines(Step::Load)), "x_pass", "X load"},
-                                {source(kAxisX, defines(Step::Weigh)), "x_pass", "X weigh"},
-                                {source(kAxisX, defines(Step::Ratio)), "x_pass", "X ratio"},
-                                {source(kAxisX, defines(Step::Update)), "x_pass", "X update"},
-                                {source(kAxisY, defines()), "y_forward", "Y forward"},
-                                {source(kAxisY, defines()), "y_inverse", "Y inverse"}});
+    kernels_ = build({{source(kAxisZ, defines()), "z_filter", "Z filter"},
+                      {source(kAxisX, defines(Step::Load)), "x_pass", "X load"},
+                      {source(kAxisX, defines(Step::Weigh)), "x_pass", "X weigh"},
+                      {source(kAxisX, defines(Step::Ratio)), "x_pass", "X ratio"},
+                      {source(kAxisX, defines(Step::Update)), "x_pass", "X update"},
+                      {source(kAxisY, defines()), "y_forward", "Y forward"},
+                      {source(kAxisY, defines()), "y_inverse", "Y inverse"}});
 }
 
 MemoryNeed FusedWorkspace::memory(const Problem& problem, const FusedPlan& plan) {
@@ -36,8 +36,7 @@ MemoryNeed FusedWorkspace::memory(const Problem& problem, const FusedPlan& plan)
     const Layout layout(problem, plan);
     need.add(layout.bytes(problem.shape(Space::Object).z));
     need.add(layout.bytes(problem.shape(Space::Psf).z));
-    for (int axis = 0; axis < 3; ++axis)
-        need.add(twiddle_table(plan[axis], false).size() * sizeof(std::complex<float>));
+    for (int axis = 0; axis < 3; ++axis) need.add(plan[axis].twiddles() * sizeof(std::complex<float>));
     return need;
 }
 
@@ -65,7 +64,7 @@ std::string FusedWorkspace::source(int axis, Defines defines) const {
 
 void FusedWorkspace::run_y(const Kernel& kernel, const Buffer& planes, Index count, const Window& rows) {
     queue().set_arguments(kernel, 0, planes, twiddles_.y, static_cast<cl_uint>(layout_.plane_stride), argument(rows));
-    queue().launch(kernel, {1, count, layout_.width * plan_.y.threads}, {1, 1, plan_.y.group()});
+    launch(kernel, {1, count, layout_.width * plan_.y.threads}, {1, 1, plan_.y.group()});
 }
 
 void FusedWorkspace::run_step(Step step, Space space, Index pitch, const StepArguments& arguments) {
@@ -79,7 +78,7 @@ void FusedWorkspace::run_step(Step step, Space space, Index pitch, const StepArg
                                             static_cast<cl_uint>(axes.y.grid * layout_.tile),
                                             static_cast<cl_int>(shape.y), static_cast<cl_int>(pitch),
                                             argument(axes.x.found(space)), argument(axes.x.placed(space))));
-    queue().launch(kernel, {1, shape.z, shape.y * plan_.x.threads}, {1, 1, plan_.x.group()});
+    launch(kernel, {1, shape.z, shape.y * plan_.x.threads}, {1, 1, plan_.x.group()});
 
     if (step != Step::Weigh) run_y(kernels_[kYForward], planes, shape.z, axes.y.placed(space));
 }
@@ -90,7 +89,7 @@ void FusedWorkspace::filter_into(Space to) {
     queue().set_arguments(kernels_[kZFilter], 0, spectrum_, otf_, twiddles_.z,
                           static_cast<cl_uint>(layout_.plane_stride), argument(z.placed(from)),
                           argument(z.placed(Space::Psf)), argument(z.found(to)), to == Space::Image ? 1.0F : -1.0F);
-    queue().launch(kernels_[kZFilter], {1, 1, layout_.plane_stride * plan_.z.threads}, {1, 1, plan_.z.group()});
+    launch(kernels_[kZFilter], {1, 1, layout_.plane_stride * plan_.z.threads}, {1, 1, plan_.z.group()});
 }
 
 }  // namespace parfocal::opencl

@@ -8,7 +8,7 @@ namespace parfocal::opencl {
 /// Our own transforms, fused with the pointwise steps: eight passes an iteration.
 class FusedWorkspace final : public ClWorkspace {
 public:
-    FusedWorkspace(Queue& queue, Programs& programs, const Problem& problem, const FusedPlan& plan);
+    FusedWorkspace(Context& context, const Problem& problem, const FusedPlan& plan);
 
     static MemoryNeed memory(const Problem& problem, const FusedPlan& plan);
 

@@ -50,6 +50,8 @@ std::string identify(const Device& device) {
 }
 
 std::vector<Kernel> Programs::build(const std::vector<Request>& requests) {
+    // A batch of many sizes would pile them up. Kernels keep their own programs alive.
+    if (built_.size() > 48) built_.clear();
     std::map<std::string, std::future<Handle<cl_program>>> building;
     for (const Request& request : requests) {
         if (built_.contains(request.source) || building.contains(request.source)) continue;

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <string>
 #include <type_traits>
 #include <vector>
 
+#include "core/image/monitor.h"
 #include "core/image/volume.h"
 #include "core/opencl/devices.h"
 
@@ -32,11 +34,21 @@ struct Kernel {
 /// Milliseconds on the device, by kernel name.
 using Profile = std::map<std::string, double>;
 
+/// Who is told when a device stalls, and may then cancel the wait.
+struct Vigil {
+    Monitor monitor;
+    /// Without a launch ending. OpenCL on the CPU gets six times as long, since it compiles during the first launch.
+    double patience_seconds = 10;
+};
+
 /// A device's own context and in-order queue. Every call is checked, and a failure is an Error that names the device.
 class Queue {
 public:
     /// With a `profile`, finish() adds the time of each launch to it.
-    Queue(std::shared_ptr<const Api> api, ClDevice device, std::shared_ptr<Profile> profile = nullptr);
+    Queue(std::shared_ptr<const Api> api, ClDevice device, std::shared_ptr<Profile> profile = nullptr,
+          std::shared_ptr<const Vigil> vigil = std::make_shared<Vigil>());
+    /// Another queue in the context of `first`, whose work may overlap with that one's.
+    explicit Queue(const Queue* first);
     ~Queue();
     Queue(const Queue&) = delete;
     Queue& operator=(const Queue&) = delete;
@@ -52,9 +64,13 @@ public:
     /// Filled with zeros, which also makes a driver that allocates lazily fail now.
     Buffer allocate(std::uint64_t bytes);
     void fill(const Buffer& buffer, std::uint64_t bytes, float value);
-    /// These two block, so the host's memory is free again when they return.
-    void write(const Buffer& buffer, Index pitch, ConstView values);
-    void read(const DeviceArray& array, const Point& origin, View values);
+    /// Unless these two `block`, the host's memory is in use until finish().
+    void write(const DeviceArray& array, const Point& origin, ConstView values, bool block = true);
+    void read(const DeviceArray& array, const Point& origin, View values, bool block = true);
+    /// Fills `to` from the box at `origin` in `from`.
+    void copy(const DeviceArray& from, const Point& origin, const DeviceArray& to);
+    /// Host memory that the device reaches at full speed. It must not outlive the queue.
+    std::shared_ptr<float> pin(Index floats);
 
     /// Sets arguments from number `index` on, and gives the number after the last.
     template <class... Arguments>
@@ -62,13 +78,16 @@ public:
         (set_argument(kernel, index++, arguments), ...);
         return index;
     }
-    /// `global` counts work-items and is rounded up to whole groups.
-    void launch(const Kernel& kernel, const Shape& global, const Shape& group);
+    /// `global` counts work-items and is rounded up to whole groups. A pass over many `grid_voxels` goes in pieces.
+    void launch(const Kernel& kernel, const Shape& global, const Shape& group, Index grid_voxels);
+    /// What one launch may cover. Windows resets a card that is busy for 2 s; this takes a slow one about 0.1 s.
+    Index voxels_per_launch() const;
 
     /// Takes over the event of work that a library has enqueued, for finish() to check.
     void watch(cl_event event, const std::string& name);
     /// Waits, and checks how each launch ended: a driver may accept a launch and fail it later.
     void finish();
+    bool abandoned() const { return *abandoned_; }
 
 private:
     template <class T>
@@ -79,6 +98,11 @@ private:
     void set_argument(const Kernel& kernel, cl_uint index, const Buffer& buffer);
     void set_bytes(const Kernel& kernel, cl_uint index, std::size_t size, const void* value);
 
+    void start();
+    void flush() const { check(api_->clFlush(handle()), "start its work"); }
+    cl_int state_of(cl_event event) const;
+    void wait();
+
     struct Pending {
         Handle<cl_event> event;
         std::string name;
@@ -87,9 +111,12 @@ private:
     std::shared_ptr<const Api> api_;
     ClDevice device_;
     std::shared_ptr<Profile> profile_;
-    Handle<cl_context> context_;
+    std::shared_ptr<const Vigil> vigil_;
+    std::shared_ptr<std::remove_pointer_t<cl_context>> context_;
     Handle<cl_command_queue> queue_;
     std::vector<Pending> pending_;
+    /// A queue of the context stalled, and the wait was cancelled.
+    std::shared_ptr<std::atomic<bool>> abandoned_ = std::make_shared<std::atomic<bool>>();
 };
 
 }  // namespace parfocal::opencl

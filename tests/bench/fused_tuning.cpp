@@ -36,8 +36,7 @@ void tune(const Shape& image, const Shape& psf) {
     if (devices.empty()) throw Error(Fault::Resource, "There is no OpenCL device.");
     const ClDevice& device = devices.front();
     const auto profile = std::make_shared<Profile>();
-    Queue queue(api, device, profile);
-    Programs programs(queue, DiskCache());
+    Context context(api, device, {}, profile);
     const BenchmarkInput input(image, psf);
     const Problem base = make_fused_backend({api, device})->fit(pose(image, input.psf, {}, false)).value();
     const FusedPlan base_plan = plan_fused(base, device.limits).value();
@@ -51,8 +50,8 @@ void tune(const Shape& image, const Shape& psf) {
             problem.axes[axis].grid = trial.length() * (axis == kAxisX ? 2 : 1);
             FusedPlan plan = base_plan;
             plan[axis] = trial;
-            FusedWorkspace workspace(queue, programs, problem, plan);
-            if (!workspace.groups_fit(programs)) continue;
+            FusedWorkspace workspace(context, problem, plan);
+            if (!workspace.groups_fit(context.programs)) continue;
             RichardsonLucy solver(workspace, problem, input.psf, input.data, {});
             constexpr int kWarmUp = 2, kTimed = 8;
             while (solver.iterations() < kWarmUp) solver.step();

@@ -1,5 +1,7 @@
 #include "tests/support/faulty_driver.h"
 
+#include <map>
+#include <mutex>
 #include <tuple>
 
 namespace parfocal::test {
@@ -54,6 +56,33 @@ Drivers faulty_drivers(const FaultPlan& plan) {
         return api;
     };
     return drivers;
+}
+
+Drivers card_drivers(DeviceMemory* memory) {
+    return altered_drivers([memory](opencl::Api& api) {
+        api.clGetDeviceInfo = [real = api.clGetDeviceInfo](auto device, auto name, auto size, void* out, auto* length) {
+            const cl_int status = real(device, name, size, out, length);
+            if (name == CL_DEVICE_TYPE && out != nullptr) *static_cast<cl_device_type*>(out) = CL_DEVICE_TYPE_GPU;
+            if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && out != nullptr) *static_cast<cl_bool*>(out) = CL_FALSE;
+            return status;
+        };
+        const auto sizes = std::make_shared<std::pair<std::mutex, std::map<cl_mem, std::size_t>>>();
+        api.clCreateBuffer = [=, real = api.clCreateBuffer](auto context, auto flags, std::size_t size, void* host,
+                                                            cl_int* status) {
+            const std::size_t counted = (flags & CL_MEM_ALLOC_HOST_PTR) != 0 ? 0 : size;
+            *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+            if (memory->held + counted > memory->limit) return cl_mem{};
+            cl_mem buffer = real(context, flags, size, host, status);
+            const std::scoped_lock lock(sizes->first);
+            memory->held += sizes->second[buffer] = counted;
+            return buffer;
+        };
+        api.clReleaseMemObject = [=, real = api.clReleaseMemObject](cl_mem buffer) {
+            const std::scoped_lock lock(sizes->first);
+            memory->held -= sizes->second.extract(buffer).mapped();
+            return real(buffer);
+        };
+    });
 }
 
 Drivers drivers_without_opencl() {

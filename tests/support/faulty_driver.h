@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <string_view>
 
@@ -16,6 +17,15 @@ Drivers faulty_drivers(const FaultPlan& plan);
 
 /// The real drivers, with `change` applied to the OpenCL functions.
 Drivers altered_drivers(const std::function<void(opencl::Api&)>& change);
+
+/// What the driver has handed out, less pinned host memory.
+struct DeviceMemory {
+    std::uint64_t limit = UINT64_MAX;
+    std::atomic<std::uint64_t> held = 0;
+};
+
+/// The real drivers, posing as a card with memory of its own, which is counted and runs out at the limit.
+Drivers card_drivers(DeviceMemory* memory);
 
 /// As on a computer with no OpenCL library.
 Drivers drivers_without_opencl();

@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "core/image/text.h"
-#include "core/io/imagej_writer.h"
+#include "core/io/writer.h"
 
 namespace parfocal::test {
 namespace fs = std::filesystem;
@@ -42,10 +42,10 @@ void write_bytes(const fs::path& path, const std::string& bytes) { std::ofstream
 
 void write_image(const fs::path& path, const Source& image) {
     const ImageInfo& info = image.info();
-    ImageJWriter writer(path, info, {.overwrite = true});
+    const std::unique_ptr<ImageWriter> writer = make_writer(path, info, {.overwrite = true});
     for (Index volume = 0; volume < info.volumes(); ++volume)
-        writer.write(info.volume(volume), image.read(info.volume(volume)).view());
-    OutputFile::publish({&writer.file()});
+        writer->write(info.volume(volume), reader_of(image.read(info.volume(volume)).view()));
+    Output::publish({&writer->output()});
 }
 
 fs::path test_data() {

@@ -32,7 +32,6 @@ private:
 
 std::string read_bytes(const std::filesystem::path& path);
 void write_bytes(const std::filesystem::path& path, const std::string& bytes);
-/// As an ImageJ TIFF.
 void write_image(const std::filesystem::path& path, const Source& image);
 
 /// The folder that PARFOCAL_TEST_DATA names; empty without it.

@@ -57,6 +57,12 @@ Job make_job(const Volume& image, const Volume& psf, Engine engine) {
                 .iterations = 30, .background = 0, .saturation = kNeverSaturated, .psf_as_is = true, .engine = engine}};
 }
 
+Device opencl_device(Machine& machine) {
+    std::vector<Device> devices = machine.inventory().devices;
+    std::erase_if(devices, [](const Device& device) { return device.kind == DeviceKind::Cpu; });
+    return devices.at(0);
+}
+
 Outcome solve(const Job& job, const Drivers& drivers, const Monitor& monitor) {
     Machine machine(drivers);
     Outcome outcome{Image(job.result_info())};

@@ -21,6 +21,9 @@ std::shared_ptr<const Image> in_memory(const Volume& volume, const std::string& 
 /// A job that takes the PSF as it is and has nothing automatic, on the given engine.
 Job make_job(const Volume& image, const Volume& psf, Engine engine);
 
+/// The first, which is PoCL where there is no card.
+Device opencl_device(Machine& machine);
+
 struct Outcome {
     Image result;
     Record record;

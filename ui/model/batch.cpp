@@ -7,26 +7,14 @@
 
 #include "core/image/text.h"
 #include "core/io/open.h"
-#include "core/job/result_files.h"
+#include "core/job/folders.h"
+#include "core/job/journal.h"
+#include "core/job/to_file.h"
 #include "ui/model/words.h"
 
 namespace parfocal::ui {
 namespace fs = std::filesystem;
 namespace {
-
-/// Returns how many of a folder's images it left out.
-Index list_files(const fs::path& path, std::vector<fs::path>& files) {
-    if (std::error_code unknown; !fs::is_directory(path, unknown)) {
-        files.push_back(path);
-        return 0;
-    }
-    std::vector<fs::path> found = images_in(path);
-    const auto left_out = std::erase_if(found, [](const fs::path& file) {
-        return named_as_psf(file) || to_utf8(file.stem()).find("_deconvolved") != std::string::npos;
-    });
-    files.insert(files.end(), found.begin(), found.end());
-    return static_cast<Index>(left_out);
-}
 
 Record deconvolve_file(Job job, const Batch::Item& item, const OutputPolicy& policy, Machine& machine,
                        const Monitor& monitor) {
@@ -35,11 +23,12 @@ Record deconvolve_file(Job job, const Batch::Item& item, const OutputPolicy& pol
         throw Error(Fault::File, fmt::format("{} already exists.", to_utf8(item.output)),
                     "Tick 'Replace existing results', or choose another folder.");
     }
-    ResultFiles files(item.output, job.result_info(), policy, job.settings);
-    Record record = run(job, machine, files, monitor, files.observer());
-    monitor.check();
-    files.publish(record);
-    return record;
+    try {
+        return run_to_file(job, machine, {item.output, policy, Journal::find(item.output).has_value()}, monitor)
+            .value_or(Record());
+    } catch (const CannotResume&) {
+        return run_to_file(job, machine, {item.output, policy}, monitor).value();
+    }
 }
 
 }  // namespace
@@ -57,7 +46,7 @@ void Batch::add(const std::vector<fs::path>& paths) {
         [this, all = unlisted_](const Task::Link&) -> Call {
             std::vector<fs::path> files;
             Index left_out = 0;
-            for (const fs::path& path : all) left_out += list_files(fs::absolute(path), files);
+            for (const fs::path& path : all) left_out += add_to_batch(fs::absolute(path), files);
             return [this, files, left_out] {
                 if (left_out > 0)
                     emit services_.notices.told("Left out " + counted(left_out, "file") +
@@ -74,7 +63,7 @@ void Batch::add(const std::vector<fs::path>& paths) {
 void Batch::append(const std::vector<fs::path>& files) {
     if (files.empty() && !unlisted_.empty()) {
         services_.notices.report(
-            {Fault::File, fmt::format("{} holds no TIFF file to deconvolve.", to_utf8(unlisted_.front())),
+            {Fault::File, fmt::format("{} holds no image to deconvolve.", to_utf8(unlisted_.front())),
              "Choose the folder that holds the stacks themselves; folders within it are not searched."});
     }
     unlisted_.clear();
@@ -117,7 +106,9 @@ void Batch::start(const Options& options) {
         job_.settings = with_image_settings(job_.settings, {});
         job_.mask.reset();
     }
+    job_.batch = new_batch();
     folder_ = options.folder;
+    ending_ = options.ending;
     policy_ = document_.output_policy();
     policy_.overwrite = options.replace;
     for (Item& item : items_) {
@@ -129,19 +120,18 @@ void Batch::start(const Options& options) {
 void Batch::start_next() {
     const auto item = std::ranges::find(items_, State::Waiting, &Item::state);
     if (item == items_.end()) {
+        rest();
         emit services_.notices.told(
             QString("Batch finished: %1 done, %2 failed.").arg(count(State::Done)).arg(count(State::Failed)));
         emit changed();
         return;
     }
-    const fs::path beside = default_output(item->input);
-    item->output = folder_.empty() ? beside : folder_ / beside.filename();
+    std::set<fs::path> taken;
+    for (const Item& other : items_) {
+        if (other.state == State::Done) taken.insert(other.output);
+    }
+    item->output = batch_output(item->input, folder_, ending_, taken);
     item->state = State::Running;
-    // Images of one name from several folders must not replace each other's results.
-    const auto taken = [&](const Item& other) { return other.state == State::Done && other.output == item->output; };
-    const fs::path plain = item->output;
-    for (int copy = 2; std::ranges::any_of(items_, taken); ++copy)
-        item->output = (plain.parent_path() / plain.stem()).concat(fmt::format("_{}.tif", copy));
     OutputPolicy policy = policy_;
     for (const Item& other : items_) policy.inputs.push_back(other.input);
 
@@ -164,12 +154,17 @@ void Batch::start_next() {
     emit changed();
 }
 
+void Batch::rest() {
+    services_.compute.submit([&machine = services_.machine] { machine.rest(); });
+}
+
 Batch::Item& Batch::running_item() { return *std::ranges::find(items_, State::Running, &Item::state); }
 
 void Batch::cancel() {
     if (!task_.running()) return;
     running_item().state = State::Waiting;
     task_.cancel();
+    rest();
     emit changed();
 }
 

@@ -25,6 +25,7 @@ public:
         std::filesystem::path folder;  ///< Empty puts each result beside its image.
         bool replace = false;
         bool with_image_settings = false;  ///< Also the open image's voxel size, crop, channels, times and mask.
+        std::string ending;                ///< Which picks the format. Empty takes the usual one.
     };
 
     Batch(Services& services, Document& document);
@@ -40,7 +41,7 @@ public:
     QString obstacle() const;
     /// Does the files that wait, and those that failed again. The settings are taken as they are now.
     void start(const Options& options);
-    /// Leaves the file in hand waiting, with nothing written.
+    /// Leaves the file in hand waiting, to be resumed.
     void cancel();
     const Task& task() const { return task_; }
 
@@ -51,6 +52,8 @@ signals:
 private:
     void append(const std::vector<std::filesystem::path>& files);
     void start_next();
+    /// Frees what the files have left on the devices.
+    void rest();
     Item& running_item();
 
     Services& services_;
@@ -59,6 +62,7 @@ private:
     std::vector<std::filesystem::path> unlisted_;
     Job job_;
     std::filesystem::path folder_;
+    std::string ending_;
     OutputPolicy policy_;
     Task list_task_, task_;
 };

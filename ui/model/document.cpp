@@ -6,8 +6,10 @@
 
 #include "core/image/text.h"
 #include "core/io/open.h"
+#include "core/job/folders.h"
 #include "core/job/psfs.h"
 #include "core/psf/simulate.h"
+#include "ui/model/pager.h"
 
 namespace parfocal::ui {
 namespace fs = std::filesystem;
@@ -17,22 +19,35 @@ std::shared_ptr<const Image> load(const fs::path& path, const Monitor& monitor) 
     return std::make_shared<Image>(Image::load(*open_image(fs::absolute(path)), monitor));
 }
 
+std::shared_ptr<const Source> load_if_small(const fs::path& path, std::uint64_t most_bytes, const Monitor& monitor) {
+    std::shared_ptr<const Source> source = open_image(fs::absolute(path));
+    return source->info().bytes() > most_bytes ? source : std::make_shared<Image>(Image::load(*source, monitor));
+}
+
 fs::path folder_of(const Source& source) { return to_path(source.info().name).parent_path(); }
 
 }  // namespace
 
 struct Document::Opened {
-    Opened(std::shared_ptr<const Image> loaded, const Monitor& monitor) : image(std::move(loaded)) {
+    Opened(std::shared_ptr<const Source> source, Index overview_voxels, const Monitor& monitor)
+        : image(std::move(source)) {
+        const auto loaded = std::dynamic_pointer_cast<const Image>(image);
         const ImageInfo& info = image->info();
         raw.box.shape = info.shape;
-        for (Index volume = 0; volume < info.volumes(); ++volume) {
+        if (!loaded) {
+            raw.file = image;
+            for (Index volume = 0; volume < info.volumes(); ++volume)
+                raw.in_file[info.volume(volume)] = info.volume(volume);
+            raw.volumes[{}] = read_overview(*image, {}, overview_voxels, monitor);
+        }
+        for (Index volume = 0; loaded && volume < info.volumes(); ++volume) {
             monitor.report({"Surveying the image", static_cast<double>(volume) / static_cast<double>(info.volumes())});
-            raw.volumes[info.volume(volume)] = std::make_shared<Stack>(image, info.volume(volume));
+            raw.volumes[info.volume(volume)] = std::make_shared<Stack>(loaded, info.volume(volume));
         }
         focus = find_focus(*raw.find({}));
     }
 
-    std::shared_ptr<const Image> image;
+    std::shared_ptr<const Source> image;
     Layer raw;
     Point focus;
     PsfPtr demo_psf;
@@ -49,10 +64,11 @@ Document::Document(Services& services)
 void Document::open_image(const fs::path& path, const Paths& psfs) {
     services_.notices.dismiss();
     image_task_.start(
-        [this, path, psfs](const Task::Link& link) -> Call {
-            Opened opened(load(path, link.monitor), link.monitor);
+        [this, path, psfs, most = services_.resident_bytes,
+         overview = services_.overview_voxels()](const Task::Link& link) -> Call {
+            Opened opened(load_if_small(path, most, link.monitor), overview, link.monitor);
             opened.psfs = psfs;
-            opened.psf_beside = psf_beside(fs::absolute(path));
+            opened.psf_beside = psf_beside(to_path(opened.image->info().name));
             return [this, opened] { adopt(opened); };
         },
         services_.notices.reporter());
@@ -64,7 +80,7 @@ void Document::open_demo() {
         [this](const Task::Link& link) -> Call {
             // Named as `parfocal simulate -o demo` would save them.
             const Simulation demo = simulate({}, link.monitor);
-            Opened opened(std::make_shared<Image>("demo/image.tif", demo.image, demo.voxel_um), link.monitor);
+            Opened opened(std::make_shared<Image>("demo/image.tif", demo.image, demo.voxel_um), 0, link.monitor);
             opened.demo_psf =
                 std::make_shared<PsfFile>(std::make_shared<Image>("demo/psf.tif", demo.psf, demo.voxel_um));
             return [this, opened] { adopt(opened); };
@@ -196,8 +212,8 @@ void Document::remove_psfs() {
 
 void Document::open_mask(const fs::path& path) {
     mask_task_.start(
-        [this, path](const Task::Link& link) -> Call {
-            return [this, mask = load(path, link.monitor)] {
+        [this, path, most = services_.resident_bytes](const Task::Link& link) -> Call {
+            return [this, mask = load_if_small(path, most, link.monitor)] {
                 mask_ = mask;
                 emit job_changed();
             };

@@ -27,7 +27,7 @@ public:
         Settings settings;
         std::vector<PsfPtr> psfs;
         PsfOrigin psf_origin = PsfOrigin::Chosen;
-        std::shared_ptr<const Image> mask;
+        std::shared_ptr<const Source> mask;
 
         bool operator==(const Recipe&) const = default;
     };
@@ -65,7 +65,7 @@ public:
     /// The file's, or what the user put in its place.
     VoxelSize voxel_um() const;
     const Settings& settings() const { return settings_; }
-    const std::shared_ptr<const Image>& mask() const { return mask_; }
+    const std::shared_ptr<const Source>& mask() const { return mask_; }
 
     /// None for a model, one for all channels, or one for each with null where it is still missing.
     const std::vector<PsfPtr>& psfs() const { return psfs_; }
@@ -109,7 +109,7 @@ private:
 
     Services& services_;
     ImageInfo no_image_;
-    std::shared_ptr<const Image> image_, mask_;
+    std::shared_ptr<const Source> image_, mask_;
     Layer raw_;
     Point focus_;
     bool demo_ = false;

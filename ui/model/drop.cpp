@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "core/image/text.h"
-#include "ui/model/psf_file.h"
+#include "core/job/folders.h"
 
 namespace parfocal::ui {
 
 Drop::Drop(std::vector<std::filesystem::path> paths, bool on_batch) {
     std::ranges::sort(paths);
     for (const std::filesystem::path& path : paths) {
-        if (std::error_code unknown; std::filesystem::is_directory(path, unknown)) {
+        if (is_folder_of_images(path)) {
             on_batch = true;
             batch.push_back(path);
         } else if (lower_case(to_utf8(path.extension())) == ".json") {

@@ -46,7 +46,8 @@ void Hardware::adopt(const Inventory& inventory) {
     inventory_ = inventory;
     // The card that was remembered may have been unplugged since.
     Settings settings = document_.settings();
-    if (settings.device != "auto" && std::ranges::count(inventory.devices, settings.device, &Device::id) == 0) {
+    if (settings.device != "auto" && settings.device != "all" &&
+        std::ranges::count(inventory.devices, settings.device, &Device::id) == 0) {
         settings.device = "auto";
         settings.engine.reset();
         document_.set_settings(settings);

@@ -15,8 +15,9 @@ struct Footprint {
         const Shape& shape = sheet.stack->shape();
         const Point strides{shape.y * shape.x, shape.x, 1};
         for (Index pixel = 0; pixel < pixels; ++pixel) {
-            const double voxel =
-                std::floor(start + (static_cast<double>(pixel) + 0.5) * step) - static_cast<double>(sheet.origin[axis]);
+            const double voxel = std::floor(
+                (start + (static_cast<double>(pixel) + 0.5) * step - static_cast<double>(sheet.origin[axis])) /
+                static_cast<double>(sheet.stack->step()[axis]));
             if (voxel < 0 || voxel >= static_cast<double>(shape[axis])) continue;
             if (offsets.empty()) first = pixel;
             offsets.push_back(static_cast<Index>(voxel) * strides[axis]);
@@ -68,7 +69,8 @@ void paint_sheet(const Sheet& sheet, const Raster& raster, double brightness, bo
 }  // namespace
 
 std::optional<double> Sheet::at(const Point& voxel) const {
-    Point inside{voxel.z - origin.z, voxel.y - origin.y, voxel.x - origin.x};
+    Point inside = voxel - origin;
+    for (int axis = 0; axis < 3; ++axis) inside[axis] = inside[axis] < 0 ? -1 : inside[axis] / stack->step()[axis];
     inside[plane.normal] = depth;
     return Box{{}, stack->shape()}.contains(inside) ? std::optional(stack->at(inside)) : std::nullopt;
 }

@@ -28,11 +28,4 @@ struct PsfFile {
 /// Four decades below `peak`, from 0 to 1.
 StackPtr on_log_scale(ConstView values, float peak);
 
-/// Whether the file's name says that it is a PSF.
-bool named_as_psf(const std::filesystem::path& path);
-/// The TIFF files of a folder, sorted, without hidden ones.
-std::vector<std::filesystem::path> images_in(const std::filesystem::path& folder);
-/// The PSF in an image's folder, if there is exactly one.
-std::optional<std::filesystem::path> psf_beside(const std::filesystem::path& image);
-
 }  // namespace parfocal::ui

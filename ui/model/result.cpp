@@ -19,7 +19,7 @@ Index Result::iterations() const {
 }
 
 const Record::Solved* Result::solved(const VolumeId& volume) const {
-    if (!finished() || !latest.find(volume)) return nullptr;
+    if (!finished() || !latest.has(volume)) return nullptr;
     const Selection part = job.selection();
     const auto place = [](const std::vector<Index>& all, Index one) {
         return std::ranges::lower_bound(all, one) - all.begin();

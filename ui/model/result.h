@@ -25,7 +25,8 @@ struct Result {
     Layer trust, residual;                                  ///< Empty unless it was checked.
     bool stopped = false;
     Glimpse last_seen;
-    std::shared_ptr<const Image> image;  ///< Null until it has finished.
+    std::filesystem::path file;           ///< If it is written straight to the disk.
+    std::shared_ptr<const Source> image;  ///< Null until it has finished.
     Record record;
     std::set<Index> saved;  ///< The iterations that were.
 

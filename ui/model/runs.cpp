@@ -4,6 +4,9 @@
 
 #include "core/image/host_memory.h"
 #include "core/image/text.h"
+#include "core/io/open.h"
+#include "core/job/preset.h"
+#include "core/job/result_files.h"
 #include "ui/model/shown_result.h"
 #include "ui/model/words.h"
 
@@ -17,7 +20,7 @@ public:
 
     ShowingSink(const ImageInfo& info, Show show) : image_(std::make_shared<Image>(info)), show_(std::move(show)) {}
 
-    void write(const VolumeId& id, ConstView volume) override {
+    void write(const VolumeId& id, const Reader& volume) override {
         image_->write(id, volume);
         show_(id, std::make_shared<Stack>(image_, id));
     }
@@ -66,12 +69,49 @@ void Runs::drop(int id) {
 
 void Runs::start() {
     if (run_task_.running() || !document_.complete()) return;
+    if (needs_file()) return start_to_file(document_.job(), {default_output(to_path(document_.info().name))});
+    prepare_run();
+    launch(run_task_, ++last_id_, document_.job());
+}
+
+bool Runs::needs_file() const {
+    return document_.has_image() && document_.job().result_info().bytes() > 2 * services_.resident_bytes;
+}
+
+void Runs::start_to_file(const Job& job, Destination destination) {
+    if (run_task_.running()) return;
+    prepare_run();
+    const int id = ++last_id_;
+    results_[id] = {
+        .id = id, .job = job, .recipe = document_.recipe(), .latest = {job.selection().box}, .file = destination.path};
+    for (const std::string& name : job.input_names()) destination.policy.inputs.push_back(to_path(name));
+    run_task_.start(
+        [this, id, job, destination, &machine = services_.machine](const Task::Link& link) -> Call {
+            Watcher watcher(job, 0, false);
+            const std::optional<Record> made =
+                run_to_file(job, machine, destination, link.monitor, observe(id, watcher, link));
+            return [this, id, record = made ? *made : load_record(record_path(destination.path)),
+                    image = std::shared_ptr<const Source>(open_image(destination.path))] {
+                Result& result = results_.at(id);
+                const Selection selection = result.job.selection();
+                result.latest.file = image;
+                for (const Record::Solved& volume : record.volumes)
+                    result.latest.in_file[selection.source(volume.id)] = volume.id;
+                finish(id, image, record);
+            };
+        },
+        failure_of(id));
+    emit began(id);
+    emit changed();
+}
+
+void Runs::prepare_run() {
+    activity_.reset();
     // Clicking Run may just have entered a value that was refused, and that must still be seen.
     if (const auto& error = services_.notices.error(); error && error->fault() != Fault::Usage)
         services_.notices.dismiss();
     set_preview({}, 0);
     stop_ = std::make_shared<std::atomic<bool>>();
-    launch(run_task_, ++last_id_, document_.job());
 }
 
 void Runs::stop() {
@@ -81,8 +121,10 @@ void Runs::stop() {
 
 void Runs::cancel() {
     if (!run_task_.running()) return;
+    const bool to_file = !results_.at(last_id_).file.empty();
     drop(last_id_--);
     run_task_.cancel();
+    if (to_file) emit file_run_ended();
     emit changed();
 }
 
@@ -108,19 +150,8 @@ void Runs::launch(Task& task, int id, const Job& job) {
             });
         });
         Watcher watcher(job, scrubber_budget() / (preview ? 4 : 1), preview);
-        Observer observer{.should_stop = [&] { return !preview && *stop; }};
-        observer.on_iteration = [&](const Iteration& iteration) {
-            const std::optional<Glimpse> glimpse = watcher.look(iteration);
-            if (!glimpse) return;
-            link.send([this, id, glimpse] {
-                StackPtr outdated = results_.at(id).latest.find(glimpse->id);
-                results_.at(id).see(*glimpse);
-                services_.analysis.discard(std::move(outdated));
-                if (glimpse->keep) make_room();
-                // For one more point of the plot, the next report of progress is soon enough.
-                if (glimpse->estimate || glimpse->iteration <= 2) emit changed();
-            });
-        };
+        Observer observer = observe(id, watcher, link);
+        observer.should_stop = [&] { return !preview && *stop; };
         observer.on_checked = [&](const VolumeId& volume, Volume trust, Volume residual) {
             link.send([this, id, source = selection.source(volume),
                        maps = std::array<StackPtr, 2>{std::make_shared<Stack>(std::move(trust)),
@@ -132,17 +163,47 @@ void Runs::launch(Task& task, int id, const Job& job) {
         const Record record = run(job, machine, sink, link.monitor, observer);
         return [this, id, image = sink.image(), record] { finish(id, image, record); };
     };
-    task.start(work, [this, id](const Error& error) {
-        drop(id);
-        if (id != kPreviewLayer) --last_id_;
-        services_.notices.report(error);
-        emit changed();
-    });
+    task.start(work, failure_of(id));
     emit began(id);
     emit changed();
 }
 
-void Runs::finish(int id, const std::shared_ptr<const Image>& image, const Record& record) {
+Task::Failed Runs::failure_of(int id) {
+    return [this, id](const Error& error) {
+        const bool to_file = !results_.at(id).file.empty();
+        drop(id);
+        if (id != kPreviewLayer) --last_id_;
+        services_.notices.report(error);
+        if (to_file) emit file_run_ended();
+        emit changed();
+    };
+}
+
+Observer Runs::observe(int id, Watcher& watcher, const Task::Link& link) {
+    Observer observer;
+    observer.on_iteration = [this, id, &watcher, &link](const Iteration& iteration) {
+        const std::optional<Glimpse> glimpse = watcher.look(iteration);
+        if (!glimpse) return;
+        link.send([this, id, glimpse] {
+            StackPtr outdated = results_.at(id).latest.find(glimpse->id);
+            results_.at(id).see(*glimpse);
+            services_.analysis.discard(std::move(outdated));
+            if (glimpse->keep) make_room();
+            // For one more point of the plot, the next report of progress is soon enough.
+            if (glimpse->estimate || glimpse->iteration <= 2) emit changed();
+        });
+    };
+    if (id == kPreviewLayer) return observer;
+    observer.on_activity = [this, &link](const Activity& activity) {
+        link.send([this, activity] {
+            activity_ = activity;
+            emit progressed();
+        });
+    };
+    return observer;
+}
+
+void Runs::finish(int id, const std::shared_ptr<const Source>& image, const Record& record) {
     Result& result = results_.at(id);
     result.image = image;
     result.record = record;
@@ -153,6 +214,10 @@ void Runs::finish(int id, const std::shared_ptr<const Image>& image, const Recor
     for (auto& [iteration, layer] : result.kept)
         layer.volumes.insert(result.latest.volumes.begin(), result.latest.volumes.end());
     result.scrubbed.reset();
+    if (!result.file.empty()) {
+        result.saved.insert(result.iterations());
+        emit file_run_ended();
+    }
     emit changed();
     emit finished(id);
 }
@@ -196,6 +261,7 @@ void Runs::start_preview() {
     job.settings.device = "cpu";
     job.settings.engine.reset();
     job.settings.check = false;
+    job.skip_hashes = true;
     launch(preview_task_, kPreviewLayer, job);
 }
 
@@ -217,7 +283,7 @@ void Runs::scrub(int id, Index iteration) {
 
 void Runs::save(int id, const std::filesystem::path& path) {
     const Result* result = find(id);
-    if (result == nullptr || !result->finished() || save_task_.running()) return;
+    if (result == nullptr || !result->finished() || !result->file.empty() || save_task_.running()) return;
     services_.notices.dismiss();
     OutputPolicy policy = document_.output_policy();
     for (const std::string& name : result->job.input_names()) policy.inputs.push_back(to_path(name));

@@ -3,6 +3,7 @@
 #include <QObject>
 #include <QTimer>
 
+#include "core/job/to_file.h"
 #include "ui/model/document.h"
 #include "ui/model/result.h"
 
@@ -20,14 +21,20 @@ public:
 
     /// The document must be complete.
     void start();
+    /// Whether the document's result is too large to be held, so that it has to go straight to a file.
+    bool needs_file() const;
+    void start_to_file(const Job& job, Destination destination);
     /// Ends the run and keeps its estimate.
     void stop();
-    /// Ends the run and discards it.
+    /// Ends the run and discards it, though one that writes to a file can be resumed.
     void cancel();
     const Task& run_task() const { return run_task_; }
     bool stopping() const { return run_task_.running() && *stop_; }
     /// Null unless a run is under way.
     const Result* current() const { return run_task_.running() ? find(last_id_) : nullptr; }
+
+    /// Nothing unless a run is under way.
+    const std::optional<Activity>& activity() const { return activity_; }
 
     /// The box is deconvolved, at that time point, whenever the job changes.
     void set_preview(const std::optional<Box>& box, Index time);
@@ -52,11 +59,17 @@ signals:
     void progressed();
     void began(int id);
     void finished(int id);
+    /// However it did.
+    void file_run_ended();
 
 private:
     void clear();
+    void prepare_run();
     void launch(Task& task, int id, const Job& job);
-    void finish(int id, const std::shared_ptr<const Image>& image, const Record& record);
+    Task::Failed failure_of(int id);
+    /// Sends what is seen of the run to the window.
+    Observer observe(int id, Watcher& watcher, const Task::Link& link);
+    void finish(int id, const std::shared_ptr<const Source>& image, const Record& record);
     void start_preview();
     void make_room();
     void drop(int id);
@@ -65,6 +78,7 @@ private:
     Document& document_;
     std::map<int, Result> results_;
     int last_id_ = 0;
+    std::optional<Activity> activity_;
     std::shared_ptr<std::atomic<bool>> stop_ = std::make_shared<std::atomic<bool>>();
     std::optional<Box> preview_box_;
     Index preview_time_ = 0;

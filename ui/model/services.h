@@ -4,6 +4,7 @@
 #include <QString>
 #include <optional>
 
+#include "core/image/host_memory.h"
 #include "core/job/machine.h"
 #include "ui/model/task.h"
 
@@ -37,6 +38,12 @@ struct Services {
     explicit Services(Drivers drivers) : machine(std::move(drivers)) {}
 
     bool idle() const { return compute.idle() && files.idle() && analysis.idle(); }
+
+    /// Images and results up to this size are held in memory. Larger ones stay on the disk.
+    std::uint64_t resident_bytes = host_memory_bytes() / 8;
+    Index overview_voxels() const {
+        return static_cast<Index>(std::min<std::uint64_t>(resident_bytes / 64, 1 << 24)) + 1;
+    }
 
     Notices notices;
     Machine machine;  ///< Only for work on `compute`.

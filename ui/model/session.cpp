@@ -24,6 +24,7 @@ Session::Session(const QString& preferences_path, Drivers drivers)
     connect(&document, &Document::progressed, this, &Session::changed);
     connect(&hardware, &Hardware::changed, this, &Session::changed);
     connect(&runs, &Runs::progressed, this, &Session::changed);
+    connect(&resumable, &Resumable::changed, this, &Session::changed);
     connect(&viewer, &Viewer::changed, this, &Session::changed);
 }
 
@@ -33,7 +34,8 @@ bool Session::idle() const {
 
 QString Session::at_stake(bool closing) const {
     QStringList losses;
-    if (runs.run_task().running()) losses << "A run is under way.";
+    if (runs.run_task().running())
+        losses << (runs.current()->file.empty() ? "A run is under way." : "A run is under way, which can be resumed.");
     if (closing && batch.task().running()) losses << "The batch is under way.";
     if (closing && (runs.save_task().running() || files_to_save_ > 0)) losses << "A file is being saved.";
     if (const Index unsaved = runs.unsaved(); unsaved > 0)

@@ -5,6 +5,7 @@
 #include "ui/model/hardware.h"
 #include "ui/model/lesson.h"
 #include "ui/model/preferences.h"
+#include "ui/model/resumable.h"
 #include "ui/model/viewer.h"
 
 namespace parfocal::ui {
@@ -39,6 +40,7 @@ public:
     Document document{services};
     Hardware hardware{services, document};
     Runs runs{services, document};
+    Resumable resumable{services, preferences, document, runs};
     Viewer viewer{services, document, runs};
     Batch batch{services, document};
     Lesson lesson{services};

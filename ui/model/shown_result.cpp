@@ -36,12 +36,12 @@ void ShownResult::save(const std::filesystem::path& path, const OutputPolicy& po
             {"Saving " + to_utf8(path.filename()), static_cast<double>(volume) / static_cast<double>(info_.volumes())});
         const VolumeId id = info_.volume(volume);
         const VolumeId source = selection_.source(id);
-        files.write(id, layer_.find(source)->floats());
+        files.write(id, reader_of(layer_.find(source)->floats()));
         if (trust_.find(source)) files.write_maps(id, trust_.find(source)->floats(), residual_.find(source)->floats());
     }
     monitor.check();
     Record record = record_;
-    files.publish(record);
+    files.publish(record, monitor);
 }
 
 }  // namespace parfocal::ui

@@ -34,7 +34,7 @@ Stack::Stack(const std::shared_ptr<const Image>& image, const VolumeId& id)
     survey();
 }
 
-Stack::Stack(Volume volume) : shape_(volume.shape()) {
+Stack::Stack(Volume volume, const Shape& step) : shape_(volume.shape()), step_(step) {
     const auto held = std::make_shared<const Volume>(std::move(volume));
     samples_ = {held, held->values().data()};
     survey();
@@ -76,7 +76,7 @@ StackPtr Layer::find(const VolumeId& id) const {
 }
 
 Point find_focus(const Stack& stack) {
-    return stack.visit([](auto view) {
+    const Point found = stack.visit([](auto view) {
         const Shape& shape = view.shape;
         const Index row_step = divide_up(shape.y, 256);
         Point best = middle(shape);
@@ -101,6 +101,7 @@ Point find_focus(const Stack& stack) {
         }
         return best;
     });
+    return {found.z * stack.step().z, found.y * stack.step().y, found.x * stack.step().x};
 }
 
 std::array<StackPtr, 3> project(const Stack& stack) {
@@ -123,8 +124,9 @@ std::array<StackPtr, 3> project(const Stack& stack) {
             along_x[at] = brightest;
         });
     });
-    return {std::make_shared<Stack>(std::move(along_z)), std::make_shared<Stack>(std::move(along_y)),
-            std::make_shared<Stack>(std::move(along_x))};
+    return {std::make_shared<Stack>(std::move(along_z), stack.step()),
+            std::make_shared<Stack>(std::move(along_y), stack.step()),
+            std::make_shared<Stack>(std::move(along_x), stack.step())};
 }
 
 }  // namespace parfocal::ui

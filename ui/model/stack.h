@@ -15,9 +15,12 @@ namespace parfocal::ui {
 class Stack {
 public:
     Stack(const std::shared_ptr<const Image>& image, const VolumeId& id);
-    explicit Stack(Volume volume);
+    explicit Stack(Volume volume, const Shape& step = {1, 1, 1});
 
     const Shape& shape() const { return shape_; }
+    /// Voxels of the image from one sample to the next.
+    const Shape& step() const { return step_; }
+    bool coarse() const { return voxels(step_) > 1; }
     /// Calls `visit` with a BasicView of the samples.
     template <class Visit>
     auto visit(Visit&& visit) const {
@@ -41,7 +44,7 @@ private:
 
     std::shared_ptr<const void> samples_;
     SampleType type_ = SampleType::Float32;
-    Shape shape_;
+    Shape shape_, step_{1, 1, 1};
     DisplayRange extremes_, range_;
     std::vector<float> sample_;
 };
@@ -53,8 +56,13 @@ struct Layer {
     Box box;
     std::map<VolumeId, StackPtr> volumes;
 
-    /// Null if that volume is no part of the layer.
+    /// If the layer stays on the disk: its file, and that file's volume for each of the image's.
+    std::shared_ptr<const Source> file;
+    std::map<VolumeId, VolumeId> in_file;
+
+    /// Null if that volume is not in memory.
     StackPtr find(const VolumeId& id) const;
+    bool has(const VolumeId& id) const { return volumes.contains(id) || in_file.contains(id); }
 };
 
 /// The brightest voxel of the plane with the most contrast: a good place to start looking.

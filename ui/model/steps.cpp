@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/image/text.h"
+#include "core/job/report.h"
 #include "ui/model/words.h"
 
 namespace parfocal::ui {
@@ -36,9 +37,10 @@ QStringList planned(const Session& session, Concern concern) {
         const std::string& code = warning.code;
         const bool of_psf =
             code.starts_with("psf-") || code == "optics-assumed" || code == "na-above-index" || code == "swapped";
-        return concern != (of_psf                                                ? Concern::Psf
-                           : code == "fallback" || code == "too-many-iterations" ? Concern::Run
-                                                                                 : Concern::Image);
+        return concern != (of_psf ? Concern::Psf
+                           : code == "fallback" || code == "too-many-iterations" || code == "not-blended"
+                               ? Concern::Run
+                               : Concern::Image);
     });
     return messages(warnings, session.document.job());
 }
@@ -59,12 +61,8 @@ QString running_text(const Runs& runs) {
     QString text = runs.stopping() ? "Stopping" : qt(progress.stage);
     if (progress.seconds_left && !runs.stopping())
         text += ", " + local(format_duration(*progress.seconds_left)) + " left";
-    if (const Result* current = runs.current(); current != nullptr && current->last_seen.iteration > 0) {
-        const Glimpse& seen = current->last_seen;
-        text += QString("\nChunk %1 of %2, %3 in use")
-                    .arg(seen.chunk + 1)
-                    .arg(seen.chunks)
-                    .arg(local(format_bytes(seen.device_bytes)));
+    for (const Warning& warning : runs.run_task().warnings()) {
+        if (warning.code == "fallback" || warning.code == "device-stalled") text += '\n' + qt(warning.message);
     }
     return text;
 }
@@ -124,10 +122,8 @@ StepStatus device_status(const Session& session) {
         return {Mark::Blocked, hardware.obstacle()->what()};
     const std::vector<Device>& devices = hardware.inventory()->devices;
     const auto chosen = std::ranges::find(devices, session.document.settings().device, &Device::id);
-    QString text = qt((hardware.plan()           ? hardware.plan()->device
-                       : chosen != devices.end() ? *chosen
-                                                 : devices.front())
-                          .name);
+    QString text = qt(hardware.plan() ? device_names(hardware.plan()->devices)
+                                      : (chosen != devices.end() ? *chosen : devices.front()).name);
     if (!hardware.inventory()->no_opencl.empty())
         text += '\n' + qt(hardware.inventory()->no_opencl) + " The CPU is used.";
     return {Mark::Ready, text};
@@ -138,6 +134,12 @@ StepStatus run_status(const Session& session) {
     if (session.runs.run_task().running()) return {Mark::Busy, running_text(session.runs)};
     if (document.opening()) return {Mark::Waiting, "Waiting for the files to open."};
     if (!document.has_image()) return {Mark::Waiting, "Needs an image."};
+    if (const auto& found = session.resumable.found()) {
+        return {Mark::Caution, QString("A run to %1 was interrupted after %2, with %3 of %4 done.")
+                                   .arg(file_name(to_utf8(found->output)), local(format_duration(found->state.seconds)))
+                                   .arg(found->state.finished)
+                                   .arg(counted(found->state.volumes, "volume"))};
+    }
     if (!document.has_psfs()) return {Mark::Waiting, "Needs a PSF."};
     if (const std::optional<Error>& obstacle = session.hardware.obstacle()) {
         return {Mark::Blocked, obstacle->fault() == Fault::Resource ? "The device cannot take this job."
@@ -145,11 +147,19 @@ StepStatus run_status(const Session& session) {
     }
     const std::optional<Plan>& plan = session.hardware.plan();
     if (!plan) return {Mark::Ready, "Working out the time and memory"};
-    return ready(QString(document.settings().searches() ? "Very roughly %1, in %2\nNeeds %3 of %4"
-                                                        : "About %1, in %2\nNeeds %3 of %4")
-                     .arg(local(format_duration(plan->seconds)), counted(std::ssize(plan->chunks), "chunk"),
-                          local(format_bytes(plan->needed_bytes)), local(format_bytes(plan->available_bytes))),
-                 planned(session, Concern::Run));
+    QString text = QString(document.settings().searches() ? "Very roughly %1, %2" : "About %1, %2")
+                       .arg(local(format_duration(plan->seconds)),
+                            plan->tiling.count() > 1 ? qt(chunks_text(plan->tiling)) : "in one piece");
+    // The grid below tells of the others.
+    if (plan->tiling.count() == 1 && plan->devices.size() == 1)
+        text += "\nNeeds " + local(format_bytes(plan->devices[0].bytes)) + " of " +
+                local(format_bytes(plan->devices[0].room));
+    if (plan->scratch_bytes > 0) text += "\nNeeds " + local(format_bytes(plan->scratch_bytes)) + " of scratch files";
+    QStringList cautions = planned(session, Concern::Run);
+    if (plan->exact_slowdown > 1.5)
+        cautions << "Blended chunks (under Advanced) would be about " + number_text(*plan->exact_slowdown, 2) +
+                        " times as fast.";
+    return ready(text, cautions);
 }
 
 StepStatus save_status(const Session& session) {
@@ -166,7 +176,11 @@ StepStatus save_status(const Session& session) {
     if (result->depends_on_voxel_size(session.document.settings().voxel_size))
         cautions << "It was computed for another voxel size, and is saved with that one. Run again for the new size.";
     const bool saved = result->saved.contains(result->shown_iteration());
-    StepStatus status = ready(result->shown_name() + (saved ? " is saved." : " is not saved yet."), cautions);
+    StepStatus status =
+        ready(result->shown_name() + (!result->file.empty() ? " is in " + file_name(to_utf8(result->file)) + '.'
+                                      : saved               ? " is saved."
+                                                            : " is not saved yet."),
+              cautions);
     if (!saved && cautions.isEmpty()) status.mark = Mark::Waiting;
     return status;
 }

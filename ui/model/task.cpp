@@ -22,6 +22,12 @@ Task::Link Task::make_link() {
         });
     };
     link.monitor.is_cancelled = [cancelled = cancelled_] { return cancelled->load(); };
+    link.monitor.on_warning = [this, send = link.send](const Warning& warning) {
+        send([this, warning] {
+            warnings_.push_back(warning);
+            announce();
+        });
+    };
     link.monitor.on_progress = [this, send = link.send, since = Stopwatch(),
                                 stage = std::string()](const Progress& progress) mutable {
         // A new kind of stage may last long, so it is never left out.
@@ -41,6 +47,7 @@ void Task::start(Work work, Failed failed) {
     if (cancelled_) *cancelled_ = true;
     cancelled_ = std::make_shared<std::atomic<bool>>(false);
     progress_ = {"Waiting"};
+    warnings_.clear();
     worker_.submit([this, link = make_link(), work = std::move(work), failed = std::move(failed)] {
         Call outcome;
         try {

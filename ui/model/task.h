@@ -30,6 +30,8 @@ public:
     void cancel();
     bool running() const { return cancelled_ != nullptr; }
     const Progress& progress() const { return progress_; }
+    /// Since it started.
+    const std::vector<Warning>& warnings() const { return warnings_; }
 
 private:
     Link make_link();
@@ -39,6 +41,7 @@ private:
     Call changed_;
     std::shared_ptr<std::atomic<bool>> cancelled_;
     Progress progress_;
+    std::vector<Warning> warnings_;
 };
 
 }  // namespace parfocal::ui

@@ -7,13 +7,14 @@ namespace parfocal::ui {
 Texture::Texture(const std::vector<StackPtr>& channels, const Zyx<double>& aspect, Index most_values,
                  Index longest_side, const Monitor& monitor) {
     const Shape& whole = channels.front()->shape();
+    const Shape& step = channels.front()->step();
     const Index count = std::ssize(channels);
     for (int axis = 0; axis < 3; ++axis) block[axis] = divide_up(whole[axis], longest_side);
     while (true) {
         for (int axis = 0; axis < 3; ++axis) shape[axis] = divide_up(whole[axis], block[axis]);
         if (voxels(shape) * count <= std::max(most_values, count)) break;
         const auto coarseness = [&](int axis) {
-            return std::pair(shape[axis] == 1, static_cast<double>(block[axis]) * aspect[axis]);
+            return std::pair(shape[axis] == 1, static_cast<double>(block[axis] * step[axis]) * aspect[axis]);
         };
         ++block[std::ranges::min({kAxisX, kAxisY, kAxisZ}, {}, coarseness)];
     }
@@ -36,6 +37,7 @@ Texture::Texture(const std::vector<StackPtr>& channels, const Zyx<double>& aspec
             });
         });
     }
+    for (int axis = 0; axis < 3; ++axis) block[axis] *= step[axis];
 }
 
 }  // namespace parfocal::ui

@@ -13,7 +13,10 @@ constexpr Shape kPreviewShape{32, 128, 128};
 }  // namespace
 
 Viewer::Viewer(Services& services, Document& document, Runs& runs)
-    : document_(document), runs_(runs), projections_(services, [this] { emit changed(); }) {
+    : document_(document),
+      runs_(runs),
+      projections_(services, [this] { emit changed(); }),
+      pager_(services, [this] { emit changed(); }) {
     state_.channels.resize(1);
     connect(&document, &Document::image_opened, this, &Viewer::start_over);
     connect(&document, &Document::job_changed, this, &Viewer::changed);
@@ -115,7 +118,7 @@ QString Viewer::readout() const {
     for (const int id : layers) {
         const std::optional<Sheet> shown = sheet(id, state_.channel, at.plane);
         if (const std::optional<double> value = shown ? shown->at(at.voxel) : std::nullopt)
-            parts << value_name(id) + ": " + number_text(*value, 5);
+            parts << value_name(id) + (shown->stack->coarse() ? ": near " : ": ") + number_text(*value, 5);
     }
     const std::optional<Sheet> map = cut(overlay_of(state_.right), layer(state_.right).box, at.plane);
     if (const std::optional<double> value = map ? map->at(at.voxel) : std::nullopt)
@@ -142,6 +145,27 @@ const Layer& Viewer::layer(int id) const {
     return result != nullptr ? result->shown() : document_.raw();
 }
 
+StackPtr Viewer::stack(int id, Index channel) const {
+    const Layer& shown = layer(id);
+    const VolumeId volume{state_.time, channel};
+    if (StackPtr held = shown.find(volume); held || !shown.has(volume)) return held;
+    return pager_.overview(shown.file, shown.in_file.at(volume));
+}
+
+std::optional<Sheet> Viewer::detail(int id, Index channel) const {
+    constexpr Index kSide = 4096, kSnap = 512;
+    const Layer& shown = layer(id);
+    const Shape& whole = document_.info().shape;
+    const bool in_reach = std::max(shown.box.shape.y, shown.box.shape.x) <= kSide ||
+                          static_cast<double>(std::max(whole.y, whole.x)) / state_.zoom <= kSide / 3.0;
+    if (state_.projection || !in_reach) return std::nullopt;
+    const auto snapped = [](double at) { return std::llround(at / kSnap) * kSnap; };
+    const Point centre{state_.cursor.z, snapped(state_.centre.y), snapped(state_.centre.x)};
+    const Box box = box_around(centre - shown.box.origin, {1, kSide, kSide}, shown.box.shape);
+    const StackPtr plane = pager_.detail(shown.file, shown.in_file.at({state_.time, channel}), box);
+    return plane ? std::optional(Sheet{plane, kXY, shown.box.origin + box.origin}) : std::nullopt;
+}
+
 QString Viewer::layer_name(int id) const {
     const Result* result = runs_.find(id);
     return result != nullptr ? result->name() : "Raw";
@@ -156,7 +180,7 @@ QString Viewer::caption(int id) const {
                (state_.overlay == Overlay::Trust ? " in cyan, 3 × its noise in red" : ", residual from −5 to 5 σ");
     QStringList counts;
     for (const Index channel : shown_channels()) {
-        if (stack(id, channel))
+        if (layer(id).has({state_.time, channel}))
             counts << (result->finished() ? QString::number(result->shown_iteration({state_.time, channel})) : "");
     }
     if (!result->finished()) return result->name() + (counts.isEmpty() ? ", on its way…" : ", live");
@@ -188,11 +212,16 @@ std::optional<Sheet> Viewer::cut(StackPtr stack, const Box& box, const Plane& pl
     if (stack && state_.projection) stack = projections_.find(stack, plane.normal);
     const Index at = state_.cursor[plane.normal];
     if (!stack || (!state_.projection && !box.holds(plane.normal, at))) return std::nullopt;
-    return Sheet{stack, plane, box.origin, state_.projection ? 0 : at - box.origin[plane.normal]};
+    return Sheet{stack, plane, box.origin,
+                 state_.projection ? 0
+                                   : std::min((at - box.origin[plane.normal]) / stack->step()[plane.normal],
+                                              stack->shape()[plane.normal] - 1)};
 }
 
 std::optional<Sheet> Viewer::sheet(int id, Index channel, const Plane& plane) const {
     std::optional<Sheet> found = cut(stack(id, channel), layer(id).box, plane);
+    if (const auto fine = found && found->stack->coarse() && plane == kXY ? detail(id, channel) : std::nullopt)
+        found = fine;
     if (found) found->look = look(id, channel);
     return found;
 }
@@ -222,6 +251,17 @@ std::vector<Sheet> Viewer::sheets(int id, const Plane& plane) const {
     found.front().look.lut = Lut::Cyan;
     found.push_back(*overlay);
     return found;
+}
+
+QString Viewer::sheet_note(int id, const Plane& plane) const {
+    if (awaits_stack(id)) return ", reading…";
+    return std::ranges::any_of(sheets(id, plane), [](const Sheet& one) { return one.stack->coarse(); }) ? ", overview"
+                                                                                                        : "";
+}
+
+bool Viewer::awaits_stack(int id) const {
+    return std::ranges::any_of(
+        shown_channels(), [&](Index channel) { return layer(id).has({state_.time, channel}) && !stack(id, channel); });
 }
 
 bool Viewer::awaits_projection(int id) const {

@@ -2,6 +2,7 @@
 
 #include <QObject>
 
+#include "ui/model/pager.h"
 #include "ui/model/picture.h"
 #include "ui/model/projections.h"
 #include "ui/model/runs.h"
@@ -84,13 +85,15 @@ public:
     QString caption(int id) const;
     /// The name, with what a value that is read from the layer belongs to: "Run 1 at iteration 5 (channel 2)".
     QString value_name(int id) const;
-    /// Null if the layer lacks the channel at the current time.
-    StackPtr stack(int id, Index channel) const { return layer(id).find({state_.time, channel}); }
+    /// Null if the layer lacks the channel at the current time, or it is still being read. Of a large one, an overview.
+    StackPtr stack(int id, Index channel) const;
     Look look(int id, Index channel) const;
     /// The slice or projection. Nothing if the layer is not there, or its projection has not arrived.
     std::optional<Sheet> sheet(int id, Index channel, const Plane& plane) const;
     std::vector<Sheet> sheets(int id, const Plane& plane) const;
     bool awaits_projection(int id) const;
+    /// For the caption: that the layer is being read, or is shown coarsely.
+    QString sheet_note(int id, const Plane& plane) const;
 
     Zyx<double> aspect() const { return voxel_aspect(document_.voxel_um()); }
     /// Finishes a drag with the preview or the crop tool.
@@ -104,11 +107,14 @@ signals:
     void hovered();
 
 private:
+    bool awaits_stack(int id) const;
     void start_over();
     void show_layer(int id);
     void settle();
     Box box_around_cursor() const;
     std::optional<Sheet> cut(StackPtr stack, const Box& box, const Plane& plane) const;
+    /// The plane in view at full resolution, if the layer's stack is an overview and the plane has arrived.
+    std::optional<Sheet> detail(int id, Index channel) const;
     /// Null unless the overlay applies to the layer.
     StackPtr overlay_of(int id) const;
 
@@ -117,6 +123,7 @@ private:
     ViewState state_;
     std::optional<Hover> hover_;
     mutable Projections projections_;
+    mutable Pager pager_;
 };
 
 }  // namespace parfocal::ui

@@ -9,6 +9,7 @@ Watcher::Watcher(const Job& job, std::uint64_t budget_bytes, bool thorough)
     : selection_(job.selection()),
       room_(static_cast<Index>(budget_bytes / job.result_info().bytes())),
       thorough_(thorough),
+      copies_(budget_bytes > 0),
       // A guess on the slow side, until the first copy has been timed.
       copy_seconds_(kDrawingSeconds + 4e-9 * static_cast<double>(voxels(selection_.box.shape))) {}
 
@@ -33,12 +34,10 @@ std::optional<Glimpse> Watcher::look(const Iteration& iteration) {
     const bool searching = iteration.count == 0;
     const bool unfinished = searching || number < iteration.count;
     if (iteration.id == VolumeId{} && number == 1 && !searching) plan_keeping(iteration.count);
-    const bool affords_copy = unfinished && affordable(copy_seconds_);
+    const bool affords_copy = copies_ && unfinished && affordable(copy_seconds_);
     if (affords_copy && iteration.id == VolumeId{} && stride_ > 0 && number % stride_ == 0) kept_.insert(number);
 
-    Glimpse glimpse{
-        selection_.source(iteration.id), number, iteration.count, iteration.deviance, iteration.chunk, iteration.chunks,
-        iteration.device_bytes};
+    Glimpse glimpse{selection_.source(iteration.id), number, iteration.count, iteration.deviance};
     glimpse.keep = !searching && unfinished && kept_.contains(number);
     // The plot is cheap and needs points, so it does not wait for copies to be paid off.
     const bool plotted = number <= 32 || number % (number / 16) == 0 || !unfinished;

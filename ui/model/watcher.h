@@ -15,8 +15,6 @@ struct Glimpse {
     Index iteration = 0;
     Index count = 0;  ///< Zero while it is sought.
     std::optional<double> deviance;
-    Index chunk = 0, chunks = 1;
-    std::uint64_t device_bytes = 0;
     /// The relative change per iteration, in the plane of the brightest voxel and within 128 voxels of it.
     std::optional<double> change;
     StackPtr estimate;  ///< Null if there was no time to copy it.
@@ -31,7 +29,8 @@ public:
     /// What the window takes from the solver to draw an estimate, where the two share the cores.
     static constexpr double kDrawingSeconds = 0.015;
 
-    /// With `thorough`, time is no object, and every iteration is kept that fits in `budget_bytes`.
+    /// With `thorough`, time is no object, and every iteration is kept that fits in `budget_bytes`. With no
+    /// budget, no estimate is copied at all.
     Watcher(const Job& job, std::uint64_t budget_bytes, bool thorough);
 
     /// Nothing if there is no time even for a look.
@@ -44,7 +43,7 @@ private:
 
     Selection selection_;
     Index room_;  ///< For so many iterations of the whole result.
-    bool thorough_;
+    bool thorough_, copies_;
     std::set<Index> kept_;  ///< The first volume adds to these as time allows, and the others follow.
     Index stride_ = 0;      ///< Of those that it may add; zero if there is no room.
     Stopwatch since_start_;

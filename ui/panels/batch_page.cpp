@@ -38,10 +38,9 @@ public:
         QPushButton* files = make_button("Add files…", "Add stacks to the queue.", [&] {
             dialogs.open_images("Add files", [&](const auto& paths) { session.batch.add(paths); });
         });
-        QPushButton* folder =
-            make_button("Add a folder…", "Add its TIFF files, but for PSFs and earlier results.", [&] {
-                dialogs.choose_folder("Add a folder", [&](const Dialogs::Path& path) { session.batch.add({path}); });
-            });
+        QPushButton* folder = make_button("Add a folder…", "Add its images, but for PSFs and earlier results.", [&] {
+            dialogs.choose_folder("Add a folder", [&](const Dialogs::Path& path) { session.batch.add({path}); });
+        });
         remove_ = make_button("Remove", "Take the selected files off the queue. They stay on the disk.",
                               [this] { remove_selected(); });
         copy_ = make_button("Copy details", "Copy why this file failed, for a bug report.",
@@ -51,7 +50,9 @@ public:
                              [this] { batch_.start(options_); });
         start_->setProperty("primary", true);
         start_->setIcon(accent_icon("run"));
-        cancel_ = make_button("Cancel the batch", "Stop now. Finished files are kept.", [this] { batch_.cancel(); });
+        cancel_ = make_button("Cancel the batch",
+                              "Stop now. Finished files are kept, and the file in hand is resumed next time.",
+                              [this] { batch_.cancel(); });
         for (QPushButton* button : {start_, cancel_}) button->setProperty("large", true);
         choices_ = make_choices(dialogs);
         auto* layout = new QVBoxLayout(this);
@@ -79,8 +80,14 @@ private:
                                  }
                                  refresh_controls();
                              });
-        place_->setFixedWidth(360);
-        return make_row({make_label("Save results"), place_,
+        place_->setFixedWidth(240);
+        QStringList formats{"As TIFF, or Zarr from Zarr"};
+        for (const auto& [label, ending] : Dialogs::kFormats) formats << QString("As %1").arg(label);
+        QComboBox* format = make_choice(
+            "Format", "The kind of file that the results are saved as.", formats,
+            [this](int index) { options_.ending = index == 0 ? "" : Dialogs::kFormats.at(index - 1).second; });
+        format->setFixedWidth(200);
+        return make_row({make_label("Save results"), place_, format,
                          make_check("Replace existing results",
                                     "Otherwise a file that has a result already is reported and left alone.",
                                     [this](bool on) { options_.replace = on; }),

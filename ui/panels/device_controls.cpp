@@ -26,7 +26,9 @@ public:
 private:
     void choose(int index) {
         Settings settings = session_.document.settings();
-        settings.device = index == 0 ? "auto" : session_.hardware.inventory()->devices.at(index - 1).id;
+        const bool all =
+            index > 0 && (!session_.hardware.inventory() || index > std::ssize(session_.hardware.inventory()->devices));
+        settings.device = index == 0 ? "auto" : all ? "all" : session_.hardware.inventory()->devices.at(index - 1).id;
         session_.document.set_settings(settings);
     }
 
@@ -44,6 +46,8 @@ private:
             if (const QString verdict = hardware.verdict(device); !verdict.isEmpty()) entry += " Self-test: " + verdict;
             entries << entry;
         }
+        if (session_.document.settings().device == "all") current = names.size();
+        if (devices.size() > 1 || current == names.size()) names << "All of them together";
         set_choices(choice_, names, current);
         auto* model = qobject_cast<QStandardItemModel*>(choice_->model());
         for (int i = 0; i < std::ssize(devices); ++i) model->item(i + 1)->setEnabled(devices[i].usable());

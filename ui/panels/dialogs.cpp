@@ -66,6 +66,25 @@ void Dialogs::save_file(const QString& title, const Path& suggestion, const Chos
     dialog->open();
 }
 
+void Dialogs::save_image(const QString& title, const Path& suggestion, const Chosen& chosen) {
+    QFileDialog* dialog = file_dialog(window_, session_.preferences, title, first_only(chosen));
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    QStringList filters;
+    for (const auto& [label, ending] : kFormats) filters << QString("%1 (*%2)").arg(label, ending);
+    dialog->setNameFilters(filters);
+    if (suggestion.has_parent_path()) dialog->setDirectory(qt(to_utf8(suggestion.parent_path())));
+    const auto use = [dialog](const Path& name, const std::string& ending) {
+        dialog->setDefaultSuffix(qt(ending).mid(1));
+        dialog->selectFile(qt(to_utf8(output_beside(name.filename(), ending))));
+    };
+    dialog->selectNameFilter(filters.filter("(*" + qt(format_ending(suggestion)) + ')').front());
+    use(suggestion, format_ending(suggestion));
+    QObject::connect(dialog, &QFileDialog::filterSelected, dialog, [=](const QString& filter) {
+        use(path_of(dialog->selectedFiles().value(0)), kFormats.at(filters.indexOf(filter)).second);
+    });
+    dialog->open();
+}
+
 Dialogs::Path Dialogs::beside_image(const std::string& ending) const {
     const Document& document = session_.document;
     return output_beside(document.has_image() && !document.is_demo() ? to_path(document.info().name) : "demo", ending);
@@ -106,8 +125,15 @@ void Dialogs::save_result() {
     const Result* result = session_.result_to_save();
     if (result == nullptr) return;
     const std::string number = result->id > 1 ? "_" + std::to_string(result->id) : "";
-    save_file("Save " + result->shown_name(), beside_image("_deconvolved" + number + ".tif"),
-              [this, id = result->id](const Path& path) { session_.runs.save(id, path); });
+    save_image("Save " + result->shown_name(), beside_image("_deconvolved" + number + ".tif"),
+               [this, id = result->id](const Path& path) { session_.runs.save(id, path); });
+}
+
+void Dialogs::run_to_file() {
+    save_image("Deconvolve to", beside_image(session_.runs.needs_file() ? "_deconvolved.ome.zarr" : "_deconvolved.tif"),
+               [this](const Path& path) {
+                   session_.runs.start_to_file(session_.document.job(), {path, {.overwrite = true}});
+               });
 }
 
 void Dialogs::show_page(const QString& title, const QString& html) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QWidget>
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <vector>
@@ -15,7 +16,9 @@ public:
     using Path = std::filesystem::path;
     using Chosen = std::function<void(const Path&)>;
 
-    static constexpr const char* kImages = "TIFF stacks (*.tif *.tiff *.TIF *.TIFF);;All files (*)";
+    static constexpr const char* kImages = "Stacks (*.tif *.tiff *.btf *.tf8 *.TIF *.TIFF);;All files (*)";
+    static constexpr std::array<std::pair<const char*, const char*>, 4> kFormats{
+        {{"ImageJ TIFF", ".tif"}, {"OME-TIFF", ".ome.tif"}, {"BigTIFF", ".btf"}, {"OME-Zarr", ".ome.zarr"}}};
     static constexpr const char* kPresets = "Presets and records (*.json);;All files (*)";
 
     Dialogs(Session& session, QWidget* window) : session_(session), window_(window) {}
@@ -32,12 +35,15 @@ public:
     void unless_losing(bool closing, const Call& go_on);
     void open_image(const Path& path);
     void save_result();
+    void run_to_file();
     /// Asks first if it was never saved.
     void discard_result(const Result& result);
     void show_widget(const QString& title, QWidget* content);
     void show_page(const QString& title, const QString& html);
 
 private:
+    /// Offers every format, and puts the ending of the chosen one on a name that has none.
+    void save_image(const QString& title, const Path& suggestion, const Chosen& chosen);
     void confirm(const QString& loss, const QString& question, const QString& answer, const Call& go_on);
 
     Session& session_;

@@ -56,13 +56,19 @@ Entries file_entries(Session& session, Dialogs& dialogs, const WindowHooks& wind
     };
     return {
         {"open", "Open image…", "Ctrl+O", "Open a stack to deconvolve.", open},
+        {"open-zarr", "Open OME-Zarr folder…", "",
+         "Open an image that is stored as a folder. It can also be dropped on the window.",
+         [&] { dialogs.choose_folder("Open an OME-Zarr", [&](const Path& path) { dialogs.open_image(path); }); }},
         {"open-psf", "Open PSF…", "Ctrl+Shift+O", "Open the PSF for all channels.", open_psf},
         {"demo", "Open the demo", "Ctrl+D", "A simulated cell with its PSF, ready to deconvolve.",
          [&] { dialogs.unless_losing(false, [&] { document.open_demo(); }); }},
         {},
-        {"save", "Save result…", "Ctrl+S", "Save the result as a 32-bit TIFF, with a record of how it was made.",
-         [&] { dialogs.save_result(); },
-         [&] { return session.result_to_save() != nullptr && !session.runs.save_task().running(); }},
+        {"save", "Save result…", "Ctrl+S",
+         "Save the result as a TIFF or an OME-Zarr, with a record of how it was made.", [&] { dialogs.save_result(); },
+         [&] {
+             const Result* result = session.result_to_save();
+             return result != nullptr && result->file.empty() && !session.runs.save_task().running();
+         }},
         {"camera", "Save picture…", "Ctrl+Shift+S", "Save the view as a PNG, with its scale bar.", picture,
          [window] { return window.picture() != nullptr; }},
         {"save-profile", "Save profile…", "", "Save the line profile as CSV, for a spreadsheet.", profile,
@@ -92,14 +98,20 @@ Entries run_entries(Session& session, Dialogs& dialogs, const WindowHooks& windo
         emit session.services.notices.told("Copied the command.");
     };
     return {
-        {"run", "Deconvolve", "Ctrl+Return; F5", "Deconvolve the image with these settings.", [&] { runs.start(); },
+        {"run", "Deconvolve", "Ctrl+Return; F5", "Deconvolve the image with these settings.",
+         [&] { runs.needs_file() ? dialogs.run_to_file() : runs.start(); }, can_start},
+        {"run-to-file", "Deconvolve to a file…", "",
+         "Write the result as it is made, so that the run can be paused and resumed.", [&] { dialogs.run_to_file(); },
          can_start},
+        {"resume", "Resume", "", "Go on with the run that was interrupted, with the settings that it had.",
+         [&] { session.resumable.resume(); }, [&, running] { return session.resumable.found() && !running(); }},
         {"toggle-preview", "Preview", "Ctrl+P",
          "Deconvolve a small box around the crosshair, again whenever a setting changes.", toggle_preview, can_start,
          [&] { return runs.preview_box().has_value(); }},
         {"stop", "Stop", "Ctrl+.", "End the run now and keep the estimate.", [&] { runs.stop(); },
-         [&, running] { return running() && !runs.stopping(); }},
-        {"cancel", "Cancel", "Shift+Esc", "End the run and discard it.", [&] { runs.cancel(); }, running},
+         [&, running] { return running() && !runs.stopping() && runs.current()->file.empty(); }},
+        {"cancel", "Cancel", "Shift+Esc", "End the run. One that writes to a file can be resumed.",
+         [&] { runs.cancel(); }, running},
         {},
         {"load-preset", "Load preset…", "", "Take the settings from a preset, or from the record beside a result.",
          load},

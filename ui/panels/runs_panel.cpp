@@ -18,8 +18,9 @@ namespace {
 QString run_details(const Result& result) {
     QStringList lines{result.summary()};
     for (const auto& psf : result.job.psfs) lines << "PSF: " + qt(psf->info().name);
-    if (result.finished())
-        lines << qt(result.record.device.name + ", " + engine_name(result.record.engine) + " engine");
+    if (const Record& record = result.record; !record.devices.empty())
+        lines << qt(device_names(record.devices) + ", " + engine_name(record.engine()) + " engine, " +
+                    chunks_text(record.tiling));
     for (const Warning& warning : result.record.warnings) lines << qt(warning.message);
     return lines.join('\n');
 }
@@ -103,7 +104,7 @@ private:
         reuse_->setEnabled(shown() != nullptr && shown()->id != kPreviewLayer &&
                            shown()->recipe != session_.document.recipe());
         remove_->setEnabled(shown() != nullptr);
-        methods_->setEnabled(shown() != nullptr && shown()->finished() && shown()->id != kPreviewLayer);
+        methods_->setEnabled(shown() != nullptr && !shown()->record.psfs.empty() && shown()->id != kPreviewLayer);
         overlay_->setVisible(shown() != nullptr && !shown()->trust.volumes.empty());
         overlay_->setCurrentIndex(static_cast<int>(state.overlay));
         set_note(findings_, findings());
@@ -118,6 +119,8 @@ private:
         QString text =
             QString("Offset %1, background %2").arg(number_text(solved->offset, 3), number_text(solved->background, 3));
         if (solved->hot_pixels > 0) text += ", " + counted(solved->hot_pixels, "hot pixel");
+        if (solved->mismatch)
+            text += "\nThe chunks differ by " + number_text(100 * *solved->mismatch, 2) + " % where they overlap";
         if (solved->resolution) text += "\nResolution: " + local(resolution_text(*solved, shown()->record.voxel_um));
         return text;
     }

@@ -65,7 +65,7 @@ QWidget* SettingsForm::make_field(const Setting& setting, Notices& notices) {
             [box, &setting](const Settings& now) { box->setCurrentIndex(box->findData(qt(setting.format(now)))); });
         return box;
     }
-    const bool list = setting.type == Type::List || setting.type == Type::Numbers;
+    const bool list = setting.type == Type::List || setting.type == Type::Bytes || setting.type == Type::Numbers;
     // What an empty box stands for.
     const std::string blank = list || setting.automatic ? setting.format({}) : "";
     auto* box = new ValueBox(name, help, local(setting.expected()), notices,

@@ -1,6 +1,7 @@
 #include "ui/panels/image_controls.h"
 #include "ui/panels/step_box.h"
 #include "ui/panels/step_controls.h"
+#include "ui/views/chunk_grid.h"
 #include "ui/views/theme.h"
 
 namespace parfocal::ui {
@@ -11,17 +12,32 @@ QWidget* make_run_controls(Session& session, const Actions& actions) {
     QPushButton* preview = make_button(actions["toggle-preview"], "Preview");
     QPushButton* stop = make_button(actions["stop"], "Stop and keep");
     QPushButton* cancel = make_button(actions["cancel"], "Cancel");
+    QPushButton* resume = make_button(actions["resume"], "Resume");
     run->setProperty("primary", true);
     run->setIcon(accent_icon("run"));
     stop->setIcon(icon("stop"));
-    for (QPushButton* button : {run, preview, stop, cancel}) button->setProperty("large", true);
+    for (QPushButton* button : {run, resume, preview, stop, cancel}) button->setProperty("large", true);
     QProgressBar* progress = make_progress("Progress of the run");
-    QWidget* controls = make_column({progress, make_row({run, preview, stop, cancel})});
+    auto* grid = new ChunkGrid;
+    QWidget* controls = make_column({grid, progress, make_row({resume, run, preview, stop, cancel})});
     const auto refresh = [=, &session] {
         const Task& task = session.runs.run_task();
         set_progress(progress, task.running(), task.progress().fraction);
         for (QPushButton* button : {run, preview}) button->setHidden(task.running());
-        for (QPushButton* button : {stop, cancel}) button->setVisible(task.running());
+        const bool to_file = task.running() && !session.runs.current()->file.empty();
+        stop->setVisible(task.running() && !to_file);
+        cancel->setVisible(task.running());
+        cancel->setText(to_file ? "Pause" : "Cancel");
+        run->setText(session.runs.needs_file() ? "Deconvolve…" : "Deconvolve");
+        resume->setVisible(!task.running() && session.resumable.found());
+        const std::optional<Plan>& plan = session.hardware.plan();
+        if (task.running() && session.runs.activity()) {
+            grid->set(*session.runs.activity());
+        } else if (plan) {
+            grid->set({plan->tiling, {}, plan->devices});
+        }
+        grid->setVisible(task.running() ? session.runs.activity() || plan
+                                        : plan && (plan->tiling.count() > 1 || plan->devices.size() > 1));
         preview->setText(session.runs.preview_box() ? "End preview" : "Preview");
     };
     QObject::connect(&session, &Session::changed, controls, refresh);

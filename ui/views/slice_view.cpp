@@ -112,7 +112,13 @@ void SliceView::draw_boxes(QPainter& painter) const {
         painter.drawRect(outline_of(box));
     };
     if (const std::optional<Plan>& plan = session_.hardware.plan(); plan && layers_.front() == kRawLayer) {
-        for (const Box& chunk : plan->chunks) outline(chunk, 0xFF6C737D);
+        const Point corner = session_.document.has_image() ? session_.document.job().selection().box.origin : Point();
+        // More would hide the image.
+        for (Index chunk = 0; plan->tiling.count() <= 2000 && chunk < plan->tiling.count(); ++chunk) {
+            const Box core{plan->tiling.core(chunk).origin + corner, plan->tiling.core(chunk).shape};
+            if (plan->tiling.count() == 1 || core.holds(plane_.normal, state().cursor[plane_.normal]))
+                outline(core, 0xFF6C737D);
+        }
     }
     if (session_.document.settings().crop != Crop()) outline(session_.document.job().selection().box, kCropColour);
     if (const std::optional<Box>& box = session_.runs.preview_box()) outline(*box, kPreviewColour);
@@ -154,7 +160,7 @@ QString SliceView::caption(int id) const {
         if (result != nullptr && viewer.sheets(id, plane_).empty())
             return viewer.layer_name(id) + " does not reach here";
     }
-    return viewer.caption(id);
+    return viewer.caption(id) + viewer.sheet_note(id, plane_);
 }
 
 void SliceView::draw_captions(QPainter& painter) const {

@@ -95,7 +95,7 @@ TEST_F(CommandLine, SixteenBitsShareOneScaleAndNeverWrap) {
         Volume bead(image_.shape());
         copy(psf_.view(), bead.view().crop({2, 4, 7}, psf_.shape()));
         for (float& value : bead.values()) value *= (c == 0 ? 6000.0F : 60000.0F) / psf_[middle(psf_.shape())];
-        beads.write({0, c}, bead.view());
+        beads.write({0, c}, reader_of(bead.view()));
     }
     write_image(folder_ / "beads.tif", beads);
     const auto restore = [&](const char* type) {

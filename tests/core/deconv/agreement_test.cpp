@@ -53,7 +53,7 @@ double error_of_case(const Case& test, Engine engine) {
     if (test.masked) job.mask = in_memory(mask);
 
     const Outcome outcome = solve(job);
-    EXPECT_EQ(outcome.record.engine, engine);
+    EXPECT_EQ(outcome.record.engine(), engine);
     const Volume result = outcome.result.read({});
     EXPECT_GE(statistics(result).min, 0);
     return relative_error(result, reference_deconvolve(image, psf, 30, parameters, test.masked ? &mask : nullptr));

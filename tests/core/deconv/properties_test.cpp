@@ -40,8 +40,8 @@ TEST_P(Properties, AllZeroGivesZeroAndAWarning) {
 
 TEST_P(Properties, ChannelsKeepTheirUnits) {
     const auto image = std::make_shared<Image>(ImageInfo{.channels = 2, .shape = kImage});
-    image->write({0, 0}, Volume(kImage, 200).view());
-    image->write({0, 1}, Volume(kImage, 1000).view());
+    image->write({0, 0}, reader_of(Volume(kImage, 200).view()));
+    image->write({0, 1}, reader_of(Volume(kImage, 1000).view()));
     Job job = job_for(Volume(kImage));
     job.image = image;
     const Image result = solve(job).result;
@@ -112,7 +112,7 @@ TEST_P(Properties, AMaskedBlockWiderThanThePsfAgrees) {
 
 TEST_P(Properties, MemoryIsAsPlannedAndWithinTheBudget) {
     Machine machine;
-    const Device device = solve(job_for(noisy_image(kImage))).record.device;
+    const Device device = solve(job_for(noisy_image(kImage))).record.device();
     const std::unique_ptr<Backend> backend = machine.open(device, GetParam());
     const Problem small = backend->fit(pose(kImage, {lopsided_psf(kPsf), middle(kPsf)}, {}, false)).value();
     const std::uint64_t allocated = backend->create(small)->bytes();

@@ -90,7 +90,7 @@ TEST_F(Tiff, WhatIsWrittenIsReadBackWithItsAxesAndCalibration) {
                  .channels = 3,
                  .shape = kShape,
                  .calibration = {{0.3, 0.125, 0.0625}, "nm", {1, 2.5, -3}, 1.5, "min"}});
-    for (std::uint32_t n = 0; n < 6; ++n) image.write(image.info().volume(n), noisy_image(kShape, n).view());
+    for (std::uint32_t n = 0; n < 6; ++n) image.write(image.info().volume(n), reader_of(noisy_image(kShape, n).view()));
     write_image(path_, image);
     const std::unique_ptr<Source> read = open_image(path_);
     Calibration calibration = read->info().calibration;

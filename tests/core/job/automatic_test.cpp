@@ -83,17 +83,23 @@ TEST_P(AutomaticStop, JudgesHiddenVoxelsAndThenUsesThemAll) {
     const auto search = [&](Engine engine) {
         Machine machine;
         const std::unique_ptr<Backend> backend =
-            machine.open(solve(make_job(image, psf.values, engine)).record.device, engine);
+            machine.open(solve(make_job(image, psf.values, engine)).record.device(), engine);
         Problem problem = backend->fit(pose(image.shape(), psf, {}, true)).value();
         problem.judged = true;
         const std::unique_ptr<Workspace> workspace = backend->create(problem);
         Measurement data = measure(image);
-        const std::vector<double> deviances =
-            search_for_stop(*workspace, problem, psf, data, {}, 3, 0, [](RichardsonLucy&, double) { return true; });
-        EXPECT_TRUE(std::ranges::equal(data.values.values(), measure(image).values.values()));
+        data.hidden = data.part;
+        RichardsonLucy judged(*workspace, problem, psf, data, {});
+        std::vector<double> deviances;
+        for (judged.step(); deviances.size() < 3;) {
+            judged.step();
+            deviances.push_back(judged.hidden_deviance() / static_cast<double>(data.hideable));
+        }
 
         // The same as a mask, with the deviance summed here.
-        Measurement masked = measure(image, &mask);
+        Volume holed = image;
+        for_each_point(image.shape(), [&](const Point& at) { holed[at] = mask[at] > 0 ? image[at] : std::nanf(""); });
+        const Measurement masked = measure(holed);
         RichardsonLucy solver(*workspace, problem, psf, masked, {});
         for (int i = 1; i <= 3; ++i) solver.step(i == 3);
         const Volume model = solver.read_model();
@@ -309,15 +315,16 @@ TEST(DepthVariant, ConservesLightAndWithEqualLayersIsTheOrdinaryBlur) {
         const Psf psf{spot, middle(spot.shape()), layers};
         Machine machine;
         const std::unique_ptr<Backend> backend = machine.open(machine.processor(), Engine::Cpu);
-        const Problem problem = backend->fit(pose(data.values.shape(), psf, {}, false)).value();
-        const std::unique_ptr<Workspace> workspace = backend->create(problem);
+        const Problem problem = backend->fit(pose(data.shape(), psf, {}, false)).value();
+        const auto workspace = backend->create(problem);
         EXPECT_EQ(workspace->bytes(), backend->memory(problem).total);
         RichardsonLucy solver(*workspace, problem, psf, data, {});
         for (int i = 1; i <= 5; ++i) solver.step(i == 5);
         return solver.read_model();
     };
     EXPECT_LT(relative_error(model({spot, spot, spot}), model({})), kAgreement);
-    EXPECT_NEAR(statistics(model({spot, point, spot})).sum * data.scale / statistics(data.values).sum, 1, kAgreement);
+    EXPECT_NEAR(statistics(model({spot, point, spot})).sum / (data.mean * static_cast<double>(voxels(data.shape()))), 1,
+                kAgreement);
 }
 
 TEST(RealPairs, TheBarsComeCloserToTheirTruthThanInFiftyPlainIterations) {

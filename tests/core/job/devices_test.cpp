@@ -56,7 +56,7 @@ TEST(Devices, WithoutOpenClTheCpuIsUsedAndThatIsSaid) {
     for (const Drivers& drivers : {drivers_without_opencl(), invented_drivers({})}) {
         std::string notes;
         const Monitor monitor{.on_note = [&](const std::string& note) { notes += note; }};
-        EXPECT_EQ(solve(automatic_job(), drivers, monitor).record.engine, Engine::Cpu);
+        EXPECT_EQ(solve(automatic_job(), drivers, monitor).record.engine(), Engine::Cpu);
         EXPECT_THAT(notes, testing::AllOf(HasSubstr("OpenCL"), HasSubstr("uses the CPU")));
     }
 }
@@ -64,7 +64,7 @@ TEST(Devices, WithoutOpenClTheCpuIsUsedAndThatIsSaid) {
 TEST(Devices, ACardThatFailsToStartIsPassedOverUnlessItsEngineWasNamed) {
     Job job = automatic_job();
     const Record record = solve(job, invented_drivers({{"Broken"}})).record;
-    EXPECT_EQ(record.engine, Engine::Cpu);
+    EXPECT_EQ(record.engine(), Engine::Cpu);
     EXPECT_THAT(codes(record.warnings), ElementsAre("fallback", "fallback"));
 
     job.settings.engine = Engine::Fused;
@@ -72,10 +72,16 @@ TEST(Devices, ACardThatFailsToStartIsPassedOverUnlessItsEngineWasNamed) {
     EXPECT_TRUE(fails([&] { solve(job, drivers_without_opencl()); }, Fault::Resource, {"No OpenCL library"}));
 }
 
-TEST(Devices, AProblemLargerThanTheComputerIsRefusedBeforeAnyAllocation) {
-    Machine machine;
-    const Problem huge = pose({4000, 30000, 30000}, {Volume({1, 1, 1}, 1)}, {}, false);
-    EXPECT_TRUE(fails([&] { choose_backend(machine, {.device = "cpu"}, {huge}, {}); }, Fault::Resource, {"memory"}));
+TEST(Devices, AllTakesCardsAndTheCpuAndSeveralMayBeNamed) {
+    const Inventory inventory =
+        Machine(invented_drivers({{"A"}, {"B"}, {.name = "Host", .type = CL_DEVICE_TYPE_CPU}})).inventory();
+    const auto chosen = [&](const std::string& names) {
+        std::set<std::string> found;
+        for (const Candidate& candidate : candidates(inventory, {.device = names})) found.insert(candidate.device.id);
+        return found;
+    };
+    EXPECT_THAT(chosen("all"), ElementsAre("a", "b", "cpu"));
+    EXPECT_THAT(chosen("b, opencl-cpu,b"), ElementsAre("b", "opencl-cpu"));
 }
 
 }  // namespace

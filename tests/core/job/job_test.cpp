@@ -32,7 +32,8 @@ TEST(Job, APsfIsCentredOnItsPeakUnlessTakenAsItIs) {
 
 TEST(Job, EachChannelAndTimeIsSolvedAloneWithItsOwnPsf) {
     const auto image = std::make_shared<Image>(ImageInfo{.times = 2, .channels = 2, .shape = kSmall});
-    for (std::uint32_t n = 0; n < 4; ++n) image->write(image->info().volume(n), noisy_image(kSmall, n).view());
+    for (std::uint32_t n = 0; n < 4; ++n)
+        image->write(image->info().volume(n), reader_of(noisy_image(kSmall, n).view()));
     const std::vector psfs{lopsided_psf(kSpot), lopsided_psf({5, 3, 8})};
     Job job = plain_job();
     job.image = image;

@@ -16,9 +16,9 @@ TEST(Plan, ForetellsTheMemoryAndTheWarningsOfTheRun) {
     Machine machine;
     const Plan planned = plan(job, machine);
     const Record record = solve(job).record;
-    EXPECT_EQ(planned.needed_bytes, record.peak_device_bytes);
+    EXPECT_EQ(planned.devices.at(0).bytes, record.peak_device_bytes());
     EXPECT_EQ(planned.warnings, record.warnings);
-    EXPECT_THAT(planned.chunks, testing::ElementsAre(Box{{0, 2, 0}, {6, 10, 18}}));
+    EXPECT_EQ(planned.tiling.chunk, (Shape{6, 10, 18}));
 }
 
 TEST(Plan, TakesItsTimeFromTheLastRunOnTheDevice) {

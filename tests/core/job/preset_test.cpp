@@ -24,7 +24,7 @@ TEST(Preset, CarriesNeitherTheImageNorTheComputer) {
     Settings saved = unusual();
     saved.device = "cpu";
     saved.channels = {1};
-    save_preset(saved, folder / "dim.json", {});
+    write_bytes(folder / "dim.json", preset_text(saved));
 
     Settings expected = unusual();
     expected.device = "radeon";

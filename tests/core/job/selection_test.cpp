@@ -17,7 +17,8 @@ Job series_job() {
                                                          .shape = kStack,
                                                          .calibration = {.frame_interval = 1.5},
                                                          .channel_names = {"DAPI", "GFP"}});
-    for (std::uint32_t n = 0; n < 6; ++n) image->write(image->info().volume(n), noisy_image(kStack, n).view());
+    for (std::uint32_t n = 0; n < 6; ++n)
+        image->write(image->info().volume(n), reader_of(noisy_image(kStack, n).view()));
     Job job = make_job(Volume(kStack), lopsided_psf(kBead), Engine::Cpu);
     job.image = image;
     return job;

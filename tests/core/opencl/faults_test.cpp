@@ -1,7 +1,7 @@
 // A device that fails, or lies, must never give an image.
 #include <atomic>
 
-#include "core/job/result_files.h"
+#include "core/job/to_file.h"
 #include "tests/support/faulty_driver.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/specimens.h"
@@ -24,31 +24,26 @@ protected:
 
 TEST_P(Faults, EachCallFailingInTurnEndsInAPlainErrorAndNoFile) {
     const Job job = small_job(GetParam());
-    // The calls of a run, with arguments thinned out since each kernel has many, and less the last wait, which comes
-    // after the result has been read.
+    // The calls of a run, with arguments thinned out since each kernel has many.
     std::vector<int> chosen;
-    int calls = 0;
+    std::atomic<int> calls = 0;
     int failing = -1;
-    Machine machine(faulty_drivers([&](std::string_view function) {
+    const Drivers drivers = faulty_drivers([&](std::string_view function) {
         if (failing < 0 && (function != "clSetKernelArg" || calls % 29 == 0)) chosen.push_back(calls);
-        if (calls++ != failing) return CL_SUCCESS;
-        return function == "clCreateBuffer" ? CL_MEM_OBJECT_ALLOCATION_FAILURE : CL_OUT_OF_RESOURCES;
-    }));
-    Image result(job.result_info());
-    run(job, machine, result);
-    chosen.pop_back();
+        return calls++ == failing ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+    });
+    solve(job, drivers);
+    // Less the waits of the two queues as they are closed, which come after the result has been read.
+    chosen.resize(chosen.size() - 2);
     ASSERT_GT(chosen.size(), 50U);
 
     const TemporaryFolder folder;
     for (const int call : chosen) {
         calls = 0;
         failing = call;
-        const auto run_to_file = [&] {
-            ResultFiles files(folder / "out.tif", job.result_info(), {});
-            Record record = run(job, machine, files);
-            files.publish(record);
-        };
-        ASSERT_TRUE(fails(run_to_file, Fault::Resource, {"(CL_", "CPU"})) << "call " << call;
+        Machine machine(drivers);
+        ASSERT_TRUE(fails([&] { run_to_file(job, machine, {folder / "out.tif"}); }, Fault::Resource, {"(CL_", "CPU"}))
+            << "call " << call;
         ASSERT_THAT(folder.names(), testing::IsEmpty());
     }
 }
@@ -84,7 +79,7 @@ TEST(SelfTest, AWrongAnswerIsRememberedUntilTheDeviceIsTestedAgain) {
     EXPECT_TRUE(fails([&] { solve(job, honest); }, Fault::Resource, {"failed its self-test"}));
 
     Machine machine(honest);
-    const Device device = solve(job).record.device;
+    const Device device = solve(job).record.device();
     machine.open(device, Engine::Fused, true);
     EXPECT_NO_THROW(machine.open(device, Engine::Fused));
 }

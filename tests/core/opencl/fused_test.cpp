@@ -13,14 +13,13 @@ using opencl::LinePlan;
 
 double error_with(const FusedPlan& plan, const Shape& shape, Boundary boundary) {
     const std::shared_ptr<const opencl::Api> api = opencl::load_api();
-    opencl::Queue queue(api, opencl::survey(*api).devices.at(0));
-    opencl::Programs programs(queue, DiskCache::for_user());
+    opencl::Context context(api, opencl::survey(*api).devices.at(0), DiskCache::for_user());
     const Volume image = noisy_image(shape);
     const Psf psf{lopsided_psf({2, 3, 4}), {1, 1, 2}};
     const Parameters parameters{.boundary = boundary};
     Problem problem = pose(shape, psf, parameters, false);
     for (int axis = 0; axis < 3; ++axis) problem.axes[axis].grid = plan[axis].length() * (axis == kAxisX ? 2 : 1);
-    opencl::FusedWorkspace workspace(queue, programs, problem, plan);
+    opencl::FusedWorkspace workspace(context, problem, plan);
     RichardsonLucy solver(workspace, problem, psf, measure(image), parameters);
     while (solver.iterations() < 3) solver.step();
     Volume result(shape);

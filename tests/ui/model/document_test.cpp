@@ -1,6 +1,7 @@
 #include <QLocale>
 
 #include "core/image/text.h"
+#include "core/job/folders.h"
 #include "tests/support/faulty_driver.h"
 #include "tests/support/invented_driver.h"
 #include "tests/ui/rig/rig.h"
@@ -34,8 +35,8 @@ TEST_F(Documents, EachStepSaysWhatItWaitsFor) {
     document.open_psf(write_psf());
     settle();
     EXPECT_THAT(run_status(session).text.toStdString(),
-                testing::MatchesRegex("Very roughly .*, in 1 chunk\nNeeds .* of .*"));
-    EXPECT_EQ(session.hardware.plan()->needed_bytes, run().record.peak_device_bytes);
+                testing::MatchesRegex("Very roughly .*, in one piece\nNeeds .* of .*"));
+    EXPECT_EQ(session.hardware.plan()->devices.at(0).bytes, run().record.peak_device_bytes());
     EXPECT_EQ(save_status(session).text, "Run 1 is not saved yet.");
 }
 

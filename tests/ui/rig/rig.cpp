@@ -20,7 +20,8 @@ Rig::Rig(Drivers drivers) : session(ui::qt(to_utf8(folder / ".preferences/prefer
 
 std::filesystem::path Rig::write_stack(const std::string& name, Index channels, Index times) const {
     Image image({.times = times, .channels = channels, .shape = kShape, .calibration = {.voxel_um = kVoxelUm}});
-    for (Index i = 0; i < channels * times; ++i) image.write(image.info().volume(i), noisy_image(kShape, i + 1).view());
+    for (Index i = 0; i < channels * times; ++i)
+        image.write(image.info().volume(i), reader_of(noisy_image(kShape, i + 1).view()));
     write_image(folder / name, image);
     return folder / name;
 }

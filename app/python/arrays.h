@@ -1,0 +1,30 @@
+#pragma once
+
+#include <nanobind/ndarray.h>
+
+#include <memory>
+
+#include "core/image/source.h"
+
+namespace parfocal::python {
+
+/// T, C, Z, Y, X, with any strides.
+using AnyArray = nanobind::ndarray<nanobind::ro, nanobind::ndim<5>, nanobind::device::cpu>;
+using ResultArray = nanobind::ndarray<float, nanobind::ndim<5>, nanobind::c_contig, nanobind::device::cpu>;
+
+/// Reads the array where it lies.
+std::shared_ptr<Source> source_of(const AnyArray& array, const std::string& name);
+
+class ArraySink final : public Sink {
+public:
+    /// Throws unless the array has the sizes of `info`.
+    ArraySink(const ResultArray& array, ImageInfo info);
+
+    void write(const VolumeId& id, const Reader& volume) override;
+
+private:
+    float* first_;
+    ImageInfo info_;
+};
+
+}  // namespace parfocal::python

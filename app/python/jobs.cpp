@@ -1,0 +1,82 @@
+#include "app/python/arrays.h"
+#include "app/python/bindings.h"
+#include "core/io/open.h"
+#include "core/job/json.h"
+#include "core/job/plan.h"
+
+namespace nb = nanobind;
+
+namespace parfocal::python {
+namespace {
+
+Job make_job(const std::shared_ptr<Source>& image, const std::vector<std::shared_ptr<Source>>& psfs,
+             const std::shared_ptr<Source>& mask, const std::map<std::string, std::string>& settings,
+             const std::optional<std::filesystem::path>& scratch) {
+    Job job{.image = image,
+            .psfs = {psfs.begin(), psfs.end()},
+            .mask = mask,
+            .scratch = scratch.value_or(""),
+            .skip_hashes = true};
+    for (const auto& [name, text] : settings) find_setting(name).set(job.settings, text);
+    return job;
+}
+
+std::string describe_job(const Job& job) {
+    const Selection selection = job.selection();
+    return json_text({{"times", selection.times},
+                      {"channels", selection.channels},
+                      {"origin", json_of(selection.box.origin)},
+                      {"shape", json_of(selection.box.shape)},
+                      {"settings", json_of(job.settings)}});
+}
+
+}  // namespace
+
+void bind_jobs(nb::module_& module) {
+    const nb::class_<Source> source(module, "Source");
+    module.def("array_source", source_of);
+    module.def("file_source",
+               [](const std::filesystem::path& path) { return std::shared_ptr<Source>(open_image(path)); });
+    module.def("setting_names", [] {
+        std::vector<std::string> names;
+        for (const Setting& setting : all_settings()) names.push_back(setting.name);
+        return names;
+    });
+
+    nb::class_<Job>(module, "Job")
+        .def(nb::new_(&make_job), nb::arg("image"), nb::arg("psfs"), nb::arg("mask").none(), nb::arg("settings"),
+             nb::arg("scratch").none())
+        .def("describe", describe_job)
+        .def("follow",
+             [](Job& job, const std::string& volume) { job.precedent = solved_from(Json::parse(volume)).precedent(); })
+        .def("adopt",
+             [](Job& job, const std::string& findings) { job.findings = findings_from(Json::parse(findings)); });
+
+    nb::class_<Machine>(module, "Machine")
+        .def(nb::init<>())
+        .def("devices",
+             [](Machine& machine) {
+                 return without_gil(nb::none(), [&](const Monitor&) {
+                     Json all = Json::array();
+                     for (const Device& device : machine.inventory().devices) all.push_back(json_of(device));
+                     return json_text(all);
+                 });
+             })
+        .def("plan",
+             [](Machine& machine, const Job& job) {
+                 return without_gil(nb::none(), [&](const Monitor& monitor) {
+                     return json_text(json_of(plan(job, machine, monitor)));
+                 });
+             })
+        .def(
+            "run",
+            [](Machine& machine, const Job& job, const ResultArray& out, const nb::handle& progress) {
+                ArraySink sink(out, job.result_info());
+                return without_gil(progress, [&](const Monitor& monitor) {
+                    return json_text(json_of(run(job, machine, sink, monitor)));
+                });
+            },
+            nb::arg("job"), nb::arg("out").noconvert(), nb::arg("progress").none());
+}
+
+}  // namespace parfocal::python

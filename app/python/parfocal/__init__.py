@@ -1,0 +1,16 @@
+"""Deconvolution of 3D microscope stacks. For clusters, see parfocal.dask."""
+
+from parfocal._api import deconvolve, devices
+from parfocal._core import version as __version__
+from parfocal.errors import FileError, ParfocalError, ParfocalWarning, ResourceError, UsageError
+
+__all__ = [
+    "FileError",
+    "ParfocalError",
+    "ParfocalWarning",
+    "ResourceError",
+    "UsageError",
+    "__version__",
+    "deconvolve",
+    "devices",
+]

@@ -1,0 +1,55 @@
+"""Deconvolution of arrays in this process."""
+
+import json
+import os
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parfocal import _jobs
+from parfocal.errors import ParfocalWarning
+
+
+def deconvolve(
+    image: _jobs.Image,
+    psf: _jobs.Psfs = None,
+    *,
+    mask: _jobs.Image | None = None,
+    progress: Callable[[float, str], object] | None = None,
+    record: dict[str, Any] | None = None,
+    scratch: _jobs.FilePath | None = None,
+    **settings: object,
+) -> NDArray[np.float32]:
+    """Restores an image of any size, and returns it as float32 in the image's shape and units.
+
+    Args:
+        image: An array whose axes are the last 2 to 5 of T, C, Z, Y, X. Or a file, which gives all five.
+        psf: An array or a file, or a list with one for each channel. Without it, a model from the optics.
+        mask: Zero where a voxel is not measured.
+        progress: Is called with the share that is done and the stage, from any thread. An exception cancels the run.
+        record: A dict, which is filled with what the run did.
+        scratch: The folder for volumes that do not fit `host_memory`.
+        **settings: The flags of `parfocal deconvolve`, with underscores: `iterations=20, method="rl", memory="2G"`.
+    """
+    is_file = isinstance(image, str | os.PathLike)
+    if not is_file:
+        image = np.asarray(image)
+    job = _jobs.job(image, psf, mask, _jobs.flags(settings), scratch)
+    part = json.loads(job.describe())
+    result = np.empty((len(part["times"]), len(part["channels"]), *part["shape"]), np.float32)
+    with _jobs.machine() as machine:
+        done = json.loads(machine.run(job, result, progress))
+    for warning in done["warnings"]:
+        warnings.warn(warning["message"], ParfocalWarning, stacklevel=2)
+    if record is not None:
+        record.update(done)
+    return result.reshape(result.shape[-np.ndim(image) :]) if isinstance(image, np.ndarray) else result
+
+
+def devices() -> list[dict[str, Any]]:
+    """Those of `parfocal devices --json`, the best first."""
+    with _jobs.machine() as machine:
+        return list(json.loads(machine.devices()))

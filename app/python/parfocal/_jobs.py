@@ -1,0 +1,96 @@
+"""Turns Python's arguments into the engine's."""
+
+import atexit
+import difflib
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from parfocal import _core
+from parfocal.errors import UsageError
+
+FilePath = str | os.PathLike[str]
+Image = ArrayLike | FilePath
+Psfs = Image | Sequence[Image] | None
+
+# Each keeps a driver's context and its compiled kernels, which take long to make. A forked child cannot use them.
+_idle_machines: dict[int, list[_core.Machine]] = {}
+
+
+@contextmanager
+def machine() -> Iterator[_core.Machine]:
+    """One that no other thread is using."""
+    if not _idle_machines:
+        atexit.register(lambda: _idle_machines.pop(os.getpid(), None))
+    idle = _idle_machines.setdefault(os.getpid(), [])
+    try:
+        taken = idle.pop()
+    except IndexError:
+        taken = _core.Machine()
+    try:
+        yield taken
+    finally:
+        idle.append(taken)
+
+
+def as_tczyx(values: ArrayLike, name: str) -> NDArray[Any]:
+    """A view where the engine can read the samples as they are, and otherwise a copy."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "buif":
+        raise UsageError(f"{name} holds {array.dtype.name} values. Give real numbers.")
+    if not 2 <= array.ndim <= 5 or array.size == 0:
+        raise UsageError(f"{name} has the shape {array.shape}. Give 2 to 5 axes, in the order T, C, Z, Y, X.")
+    usable = array.dtype.newbyteorder("=")
+    if usable.kind == "b" or (usable.kind == "f" and usable.itemsize not in (4, 8)):
+        usable = np.dtype(np.float32)
+    if array.dtype != usable or any(stride % array.itemsize for stride in array.strides):
+        array = array.astype(usable, order="C")
+    return array[(np.newaxis,) * (5 - array.ndim)]
+
+
+def source(image: Image, name: str) -> _core.Source:
+    if isinstance(image, str | os.PathLike):
+        return _core.file_source(image)
+    return _core.array_source(as_tczyx(image, name), name)
+
+
+def listed(psf: Psfs) -> list[Any]:
+    """A list of arrays or files is one for each channel."""
+    if isinstance(psf, list | tuple) and all(
+        isinstance(one, str | os.PathLike) or hasattr(one, "__array__") for one in psf
+    ):
+        return list(psf)
+    return [] if psf is None else [psf]
+
+
+def _as_flag(value: object) -> str:
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return ",".join("" if part is None else _as_flag(part) for part in value)
+    if isinstance(value, slice) and value.step in (None, 1):
+        return f"{value.start or 0}:{'' if value.stop is None else value.stop}"
+    return value.__name__ if isinstance(value, type) else str(value)
+
+
+def flags(settings: Mapping[str, object]) -> dict[str, str]:
+    """As the command line would give them. None stands for the default."""
+    known = [name.replace("-", "_") for name in _core.setting_names()]
+    for name in settings:
+        if name not in known:
+            nearest = difflib.get_close_matches(name, known, 1, 0)[0]
+            raise UsageError(f"There is no setting '{name}'. The nearest is '{nearest}'.")
+    return {name.replace("_", "-"): _as_flag(value) for name, value in settings.items() if value is not None}
+
+
+def job(image: Image, psf: Psfs, mask: Image | None, settings: dict[str, str], scratch: FilePath | None) -> _core.Job:
+    if settings.get("dtype", "float32") != "float32" or settings.get("check", "false").lower() != "false":
+        raise UsageError("From Python, results are float32 and come without the check. Use the command line for those.")
+    psfs = [source(one, "The PSF") for one in listed(psf)]
+    return _core.Job(
+        source(image, "The image"), psfs, None if mask is None else source(mask, "The mask"), settings, scratch
+    )

@@ -1,0 +1,1 @@
+parfocal_module(chunks PUBLIC parfocal::deconv PRIVATE parfocal::cpu)

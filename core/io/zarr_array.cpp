@@ -1,0 +1,229 @@
+#include "core/io/zarr_array.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+#include <ranges>
+
+#include "core/image/text.h"
+#include "core/io/compression.h"
+#include "core/io/output_file.h"
+#include "core/io/read_errors.h"
+
+namespace parfocal {
+namespace fs = std::filesystem;
+using nlohmann::json;
+namespace {
+
+// Far above real stores; docs/formats.md states them.
+constexpr std::uintmax_t kMostMetadataBytes = 16 << 20;
+constexpr int kDeepestMetadata = 64;
+constexpr Index kLongestAxis = 1 << 20, kMostChunkBytes = Index{1} << 31;
+
+/// Nothing if it is not there.
+std::optional<std::uint64_t> size_within(const fs::path& store, const fs::path& file, const std::string& name) {
+    std::error_code code;
+    if (fs::status(file, code).type() == fs::file_type::not_found) return std::nullopt;
+    if (!lies_in(file, store)) throw damaged(name, "it refers to a file outside its own folder");
+    const std::uintmax_t size = fs::file_size(file, code);
+    if (code) throw damaged(name, fmt::format("{} cannot be read: {}", to_utf8(file), code.message()));
+    return size;
+}
+
+}  // namespace
+
+json read_zarr_json(const fs::path& store, const fs::path& file, const std::string& name) {
+    const std::optional<std::uint64_t> size = size_within(store, file, name);
+    if (!size) return {};
+    if (*size > kMostMetadataBytes) throw damaged(name, "its metadata are over " + format_bytes(kMostMetadataBytes));
+    std::string text(*size, '\0');
+    File(file, File::Mode::Read, name).read(0, std::as_writable_bytes(std::span(text)));
+    const auto shallow = [&](int depth, json::parse_event_t, const json&) {
+        if (depth > kDeepestMetadata) throw damaged(name, "its metadata are nested without end");
+        return true;
+    };
+    json parsed = json::parse(text, shallow, false);
+    if (!parsed.is_object()) throw damaged(name, to_utf8(file.filename()) + " is not valid JSON");
+    return parsed;
+}
+
+ZarrArray::ZarrArray(fs::path store, fs::path folder, std::string name)
+    : store_(std::move(store)), folder_(std::move(folder)), name_(std::move(name)) {
+    if (const json array = read_zarr_json(store_, folder_ / "zarr.json", name_); !array.is_null()) {
+        take_version_3(array);
+    } else if (const json older = read_zarr_json(store_, folder_ / ".zarray", name_); !older.is_null()) {
+        take_version_2(older);
+    } else {
+        throw truncated(name_, "it names an array that it lacks");
+    }
+    check_sizes();
+}
+
+void ZarrArray::take_version_2(const json& array) {
+    shape_ = array.at("shape").get<Indices>();
+    chunk_ = array.at("chunks").get<Indices>();
+    if (array.value("order", "C") == "F") {
+        for (Index axis = std::ssize(shape_) - 1; axis >= 0; --axis) order_.push_back(axis);
+    }
+    if (!array.value("filters", json()).empty()) throw unsupported(name_, "a Zarr store with filters");
+    if (const json compressor = array.value("compressor", json()); !compressor.is_null())
+        codecs_ = {compressor.at("id").get<std::string>()};
+    separator_ = array.value("dimension_separator", json()) == "/" ? "/" : ".";
+    // NumPy's: "<u2"
+    const std::string code = array.at("dtype").is_string() ? array.at("dtype").get<std::string>() : "";
+    swapped_ = code.starts_with('>');
+    const char* kind = code.size() != 3 ? ""
+                       : code[1] == 'u' ? "uint"
+                       : code[1] == 'i' ? "int"
+                       : code[1] == 'f' ? "float"
+                                        : "";
+    take_type(*kind != 0 ? fmt::format("{}{}", kind, 8 * (code[2] - '0')) : code, array.value("fill_value", json()));
+}
+
+void ZarrArray::take_version_3(const json& array) {
+    shape_ = array.at("shape").get<Indices>();
+    if (array.at("chunk_grid").at("name") != "regular") throw unsupported(name_, "a Zarr store with uneven chunks");
+    chunk_ = array["chunk_grid"].at("configuration").at("chunk_shape").get<Indices>();
+    const json& keys = array.at("chunk_key_encoding");
+    const bool older = keys.at("name") == "v2";
+    separator_ = keys.value("configuration", json::object()).value("separator", older ? "." : "/") == "/" ? "/" : ".";
+    key_prefix_ = older ? "" : "c" + separator_;
+    take_type(array.at("data_type").is_string() ? array["data_type"].get<std::string>() : "",
+              array.value("fill_value", json()));
+    const json& codecs = array.at("codecs");
+    if (codecs.size() != 1 || codecs.at(0).at("name") != "sharding_indexed") return take_codecs(codecs);
+    const json& sharding = codecs[0].at("configuration");
+    shard_ = std::exchange(chunk_, sharding.at("chunk_shape").get<Indices>());
+    index_at_start_ = sharding.value("index_location", "end") == "start";
+    for (const json& codec : sharding.at("index_codecs")) index_checked_ = codec.at("name") == "crc32c";
+    take_codecs(sharding.at("codecs"));
+}
+
+void ZarrArray::take_codecs(const json& codecs) {
+    for (const json& codec : codecs) {
+        const std::string name = codec.at("name");
+        const json options = codec.value("configuration", json::object());
+        if (name == "bytes") {
+            swapped_ = options.value("endian", "little") == "big";
+        } else if (name == "transpose" && order_.empty()) {
+            order_ = options.at("order").get<Indices>();
+        } else {
+            codecs_.push_back(name);
+        }
+    }
+}
+
+void ZarrArray::take_type(const std::string& name, const json& fill) {
+    int type = 0;
+    while (type_name(static_cast<SampleType>(type)) != name) {
+        if (++type > static_cast<int>(SampleType::Float64))
+            throw unsupported(name_, fmt::format("a Zarr store with samples of the type '{}'", name));
+    }
+    type_ = static_cast<SampleType>(type);
+    // Text stands for what is no number.
+    fill_ = fill.is_number() ? fill.get<double>() : fill.is_string() && name.starts_with('f') ? std::nan("") : 0;
+}
+
+void ZarrArray::check_sizes() {
+    const std::size_t rank = shape_.size();
+    if (rank < 2 || rank > 5) throw unsupported(name_, fmt::format("a Zarr array of {} dimensions", rank));
+    Indices plain(rank);
+    std::iota(plain.begin(), plain.end(), 0);
+    if (order_.empty()) order_ = plain;
+    if (chunk_.size() != rank || (!shard_.empty() && shard_.size() != rank) ||
+        !std::ranges::is_permutation(order_, plain))
+        throw damaged(name_, "its chunks do not match its axes");
+    strides_.resize(rank);
+    double all = 1, per_shard = 1;
+    for (const Index axis : std::views::reverse(order_)) {
+        if (std::min(shape_[axis], chunk_[axis]) < 1 ||
+            (!shard_.empty() && (shard_[axis] < 1 || shard_[axis] % chunk_[axis] != 0)))
+            throw damaged(name_, "it has an axis or a chunk without length");
+        all *= static_cast<double>(shape_[axis]);
+        per_shard *= static_cast<double>(shard_.empty() ? 1 : shard_[axis] / chunk_[axis]);
+        if (std::max(shape_[axis], chunk_[axis]) > kLongestAxis || all > 1e16 || per_shard > 1e9 ||
+            chunk_samples_ * chunk_[axis] * sample_bytes(type_) >= kMostChunkBytes) {
+            throw Error(Fault::File,
+                        fmt::format("{} claims {} voxels in chunks of {}; the limits are {} on a side and {} a chunk.",
+                                    name_, fmt::join(shape_, " x "), fmt::join(chunk_, " x "), kLongestAxis,
+                                    format_bytes(kMostChunkBytes)),
+                        "Save it with smaller chunks, or export it again if it is damaged.");
+        }
+        strides_[axis] = std::exchange(chunk_samples_, chunk_samples_ * chunk_[axis]);
+    }
+    for (const std::string& codec : codecs_) {
+        if (codec != "crc32c" && !compression_named(codec))
+            throw unsupported(name_, fmt::format("a Zarr store with the codec '{}'", codec));
+    }
+}
+
+std::vector<std::byte> ZarrArray::stored(const Indices& place) const {
+    Indices key = place;
+    Index slot = 0, slots = 1;
+    for (std::size_t axis = 0; axis < shard_.size(); ++axis) {
+        const Index across = shard_[axis] / chunk_[axis];
+        key[axis] = place[axis] / across;
+        slot = slot * across + place[axis] % across;
+        slots *= across;
+    }
+    const fs::path path = folder_ / fmt::format("{}{}", key_prefix_, fmt::join(key, separator_));
+    const std::optional<std::uint64_t> size = size_within(store_, path, name_);
+    if (!size) return {};
+    const File file(path, File::Mode::Read, name_);
+    const auto cut_short = [&] {
+        return truncated(name_, fmt::format("its chunk {} is cut short", fmt::join(key, ", ")));
+    };
+    std::array<std::uint64_t, 2> extent{0, *size};  // Offset and length.
+    if (!shard_.empty()) {
+        const std::uint64_t index_bytes = slots * sizeof extent + (index_checked_ ? 4 : 0);
+        if (index_bytes > *size) throw cut_short();
+        file.read((index_at_start_ ? 0 : *size - index_bytes) + slot * sizeof extent,
+                  std::as_writable_bytes(std::span(extent)));
+        if (extent[0] == UINT64_MAX && extent[1] == UINT64_MAX) return {};
+    }
+    if (extent[1] == 0 || extent[0] > *size || extent[1] > *size - extent[0]) throw cut_short();
+    if (extent[1] > 2 * static_cast<std::uint64_t>(chunk_samples_ * sample_bytes(type_)) + 4096)
+        throw damaged(name_, fmt::format("its chunk {} is too long", fmt::join(key, ", ")));
+    std::vector<std::byte> bytes(extent[1]);
+    file.read(extent[0], bytes);
+    return bytes;
+}
+
+std::vector<std::byte> ZarrArray::read_chunk(const Indices& place) const {
+    const std::size_t width = sample_bytes(type_);
+    const std::size_t size = chunk_samples_ * width;
+    std::vector<std::byte> bytes = stored(place);
+    if (bytes.empty()) {
+        bytes.resize(size);
+        visit_type(type_, [&]<class T>(T) {
+            const bool fits =
+                std::is_floating_point_v<T> || (fill_ >= std::numeric_limits<T>::lowest() &&
+                                                fill_ < static_cast<double>(std::numeric_limits<T>::max()));
+            std::fill_n(reinterpret_cast<T*>(bytes.data()), chunk_samples_,
+                        fits ? static_cast<T>(fill_) : std::numeric_limits<T>::max());
+        });
+        return bytes;
+    }
+    bool sound = true;
+    for (const std::string& codec : std::views::reverse(codecs_)) {
+        if (codec == "crc32c") {
+            sound = sound && strip_crc32c(bytes);
+            continue;
+        }
+        std::vector<std::byte> plain(size + (codecs_.front() == "crc32c" ? 4 : 0));
+        sound = sound && decompress(*compression_named(codec), bytes, plain);
+        bytes = std::move(plain);
+    }
+    if (!sound || bytes.size() != size)
+        throw damaged(name_, fmt::format("its chunk {} cannot be decoded", fmt::join(place, ", ")));
+    for (auto sample = bytes.begin(); swapped_ && sample != bytes.end(); sample += width)
+        std::reverse(sample, sample + width);
+    return bytes;
+}
+
+}  // namespace parfocal

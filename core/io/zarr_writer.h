@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/io/writer.h"
+
+namespace parfocal {
+
+/// OME-Zarr 0.4: five axes, compressed chunks, and a pyramid of means. Several processes may share one through a work
+/// folder, as long as one made it first and each writes other chunks.
+class ZarrWriter final : public ImageWriter {
+public:
+    ZarrWriter(const std::filesystem::path& path, ImageInfo info, const OutputPolicy& policy, int threads = 0);
+
+    void write(const VolumeId& id, const Reader& volume) override;
+    void sync() override;
+    Output& output() override { return output_; }
+
+    /// The two halves of write(). The box begins and ends with chunks, and `values` counts from its origin.
+    void write_box(const VolumeId& id, const Box& box, const Reader& values);
+    void write_pyramid(const VolumeId& id);
+    static Shape chunk_for(const Shape& shape);
+
+private:
+    struct Level {
+        Blocks chunks;
+        Shape factor;  ///< Voxels of the full image in one of its own.
+    };
+
+    void write_metadata() const;
+    std::filesystem::path chunk_path(std::size_t level, const VolumeId& id, const Point& origin) const;
+    /// `fill` gets the part of each chunk that lies in the image.
+    void write_chunks(std::size_t level, const VolumeId& id, const Box& box, const Reader& fill) const;
+
+    ImageInfo info_;
+    int threads_;
+    std::vector<Level> levels_;
+    Output output_;
+    std::vector<VolumeId> unsynced_;
+};
+
+}  // namespace parfocal

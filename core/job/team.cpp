@@ -1,0 +1,281 @@
+#include "core/job/team.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/image/host_memory.h"
+#include "core/image/text.h"
+#include "core/io/writer.h"
+#include "core/job/choose.h"
+#include "core/job/input.h"
+
+namespace parfocal {
+namespace {
+
+constexpr std::uint64_t kMebibyte = 1 << 20;
+// Of the host's memory, from peak resident sizes: the program with its samples of the noise, OpenCL drivers that are
+// only loaded, and one that is at work with its compiler.
+constexpr std::uint64_t kProgramBytes = 30 * kMebibyte, kLoadedDriverBytes = 128 * kMebibyte,
+                        kWorkingDriverBytes = 384 * kMebibyte;
+
+/// No division fits the memory.
+struct NoRoom : Error {
+    using Error::Error;
+};
+
+/// For a flag: a little more than `bytes`, in few digits.
+std::string enough(std::uint64_t bytes) {
+    return bytes_argument(round_up(static_cast<Index>(bytes), bytes < 64 * kMebibyte ? 1024 : kMebibyte));
+}
+
+NoRoom refusal(const Team& team, const Shortfall& shortfall, const Settings& settings) {
+    const Offer& offer = team.offers.front();
+    const std::string task = fmt::format("Deconvolving {} voxels with a PSF of {}",
+                                         format_shape(team.demand.problems.front().shape(Space::Image)),
+                                         format_shape(team.demand.problems.front().shape(Space::Psf)));
+    if (shortfall.host) {
+        return {Fault::Resource,
+                fmt::format("{} needs at least {} of the computer's memory, and may use {}.", task,
+                            format_bytes(*shortfall.host), format_bytes(team.demand.host_room)),
+                fmt::format(
+                    "{}{}.",
+                    settings.host_memory ? "Give --host-memory " + enough(*shortfall.host) + " or more"
+                                         : "Use a computer with more memory",
+                    settings.check ? ", or leave out the check, which holds several volumes" : ", or crop the PSF")};
+    }
+    if (!shortfall.device) {
+        return {Fault::Resource, fmt::format("{} takes longer transforms than {} can make.", task, offer.device.name),
+                "Crop the PSF, or leave the device and the engine on auto."};
+    }
+    const MemoryNeed& need = *shortfall.device;
+    if (need.total <= offer.room) {
+        return {Fault::Resource,
+                fmt::format("{} needs {} of memory in one piece, and {} allows {}.", task, format_bytes(need.largest),
+                            offer.device.name, format_bytes(offer.device.max_allocation_bytes)),
+                "Crop the PSF, or choose another device."};
+    }
+    return {Fault::Resource,
+            fmt::format("{} needs at least {} of memory on {}, and may use {}.", task, format_bytes(need.total),
+                        offer.device.name, format_bytes(offer.room)),
+            settings.memory == offer.room
+                ? fmt::format("Give --memory {} or more, or crop the PSF.", enough(need.total))
+                : "Crop the PSF, or choose another device."};
+}
+
+double usual_seconds(const Division& division, const Demand& demand, const std::vector<Offer>& offers) {
+    std::vector<double> paces(offers.size());
+    std::ranges::transform(offers, paces.begin(), usual_pace, &Offer::device);
+    return predicted_seconds(division, demand, offers, paces);
+}
+
+class Chooser {
+public:
+    Chooser(Machine& machine, const Settings& settings, Demand demand, const Monitor& monitor, const Setbacks& setbacks)
+        : machine_(machine), settings_(settings), demand_(std::move(demand)), monitor_(monitor), setbacks_(setbacks) {
+        demand_.host_room = setbacks.host_room.value_or(demand_.host_room);
+    }
+
+    Team choose() {
+        const Inventory inventory = look_around();
+        if (!inventory.no_opencl.empty()) monitor_.note(inventory.no_opencl + " Parfocal uses the CPU.");
+        const auto lost = [&](const Candidate& candidate) { return setbacks_.lost.contains(candidate.device.id); };
+        std::vector<Candidate> ladder = candidates(inventory, settings_);
+        std::erase_if(ladder, lost);
+        if (wants_several(settings_) && !ladder.empty()) return together(ladder);
+        if (setbacks_.any() && settings_.device != "auto") {
+            std::ranges::remove_copy_if(candidates(inventory, {.engine = settings_.engine}), std::back_inserter(ladder),
+                                        lost);
+        }
+        if (ladder.empty()) throw Error(Fault::Resource, "No device is left.");
+        return first_of(ladder);
+    }
+
+private:
+    Inventory look_around() {
+        const bool layered = demand_.problems.front().layers > 1;
+        const bool any = settings_.device == "auto" || settings_.device == "all";
+        if (layered && (settings_.engine.value_or(Engine::Cpu) != Engine::Cpu || (!any && settings_.device != "cpu")))
+            throw Error(Fault::Usage, "PSFs at several depths run only on the CPU.",
+                        "Leave the device and the engine on auto.");
+        const bool tight =
+            !settings_.engine && demand_.host_room < demand_.host_reserve + kLoadedDriverBytes + kWorkingDriverBytes;
+        if (any && tight && !layered)
+            monitor_.note("There is too little host memory for a graphics driver. Parfocal uses the CPU.");
+        if (layered || settings_.device == "cpu" || (any && (tight || settings_.engine == Engine::Cpu)))
+            return {{machine_.processor()}};
+        Inventory inventory = machine_.inventory();
+        if (!inventory.platforms.empty()) demand_.host_reserve += kLoadedDriverBytes;
+        return inventory;
+    }
+
+    Team divide_among(const std::vector<Candidate>& members) {
+        Team team{.demand = demand_};
+        for (const auto& [device, engine] : members) {
+            monitor_.report({"Preparing " + device.name});
+            team.stations.push_back(machine_.station(device, engine));
+            const auto lowered = setbacks_.room.find(device.id);
+            team.offers.push_back(
+                {device, &team.stations.back()->backend(),
+                 lowered != setbacks_.room.end() ? lowered->second : usable_bytes(device, settings_)});
+            if (engine != Engine::Cpu) team.demand.host_reserve += kWorkingDriverBytes;
+        }
+        Demand blended = team.demand;
+        blended.chunking = Chunking::Blend;
+        const auto blend = [&] {
+            return settings_.check || settings_.boundary == Boundary::Periodic ? std::nullopt
+                                                                               : divide(blended, team.offers);
+        };
+        std::optional<Division> division = settings_.chunking == Chunking::Blend ? blend() : std::nullopt;
+        Shortfall shortfall;
+        if (!division) {
+            team.demand.chunking = Chunking::Exact;
+            division = divide(team.demand, team.offers, &shortfall);
+        }
+        if (!division) throw refusal(team, shortfall, settings_);
+        team.division = *division;
+        if (const auto other = settings_.chunking == Chunking::Exact && !division->whole() ? blend() : std::nullopt)
+            team.exact_slowdown =
+                usual_seconds(*division, team.demand, team.offers) / usual_seconds(*other, blended, team.offers);
+        return team;
+    }
+
+    Team first_of(std::vector<Candidate> ladder) {
+        while (true) {
+            const Candidate candidate = ladder.front();
+            ladder.erase(ladder.begin());
+            try {
+                Team team = divide_among({candidate});
+                if (std::optional<Team> faster = cpu_if_faster(team, ladder)) team = std::move(*faster);
+                machine_.verify(team.station(0));
+                return team;
+            } catch (const Error& error) {
+                // No engine needs less than the first.
+                if (dynamic_cast<const NoRoom*>(&error) != nullptr)
+                    std::erase_if(ladder, [&](const Candidate& next) { return next.device.id == candidate.device.id; });
+                if (ladder.empty() || error.fault() == Fault::Cancelled) throw;
+                monitor_.warn(
+                    {"fallback", fmt::format("{} Trying the {} engine on {} instead.", error.cause(),
+                                             engine_name(ladder.front().engine), ladder.front().device.name)});
+            }
+        }
+    }
+
+    /// Chunks that go to and fro can make a small card slower than the CPU.
+    std::optional<Team> cpu_if_faster(const Team& team, const std::vector<Candidate>& rest) {
+        const auto cpu = std::ranges::find(rest, Engine::Cpu, &Candidate::engine);
+        if (team.division.whole() || settings_.device != "auto" || cpu == rest.end()) return std::nullopt;
+        try {
+            Team other = divide_among({*cpu});
+            if (usual_seconds(other.division, other.demand, other.offers) >=
+                usual_seconds(team.division, team.demand, team.offers))
+                return std::nullopt;
+            monitor_.note(fmt::format("{} would need {} chunks, so the CPU is expected to be faster.",
+                                      team.offers.front().device.name, team.division.tiling.count()));
+            return other;
+        } catch (const NoRoom&) {
+            return std::nullopt;
+        }
+    }
+
+    Team together(const std::vector<Candidate>& ladder) {
+        std::vector<Candidate> members;
+        for (const Candidate& candidate : ladder) {
+            if (!members.empty() && members.back().device.id == candidate.device.id) continue;
+            monitor_.report({"Preparing " + candidate.device.name});
+            try {
+                machine_.verify(*machine_.station(candidate.device, candidate.engine));
+                members.push_back(candidate);
+            } catch (const Error& error) {
+                if ((members.empty() && &candidate == &ladder.back()) || error.fault() == Fault::Cancelled) throw;
+                monitor_.warn({"fallback", error.cause() + " The others go on without it."});
+            }
+        }
+        Team team = divide_among(members);
+        for (std::size_t offer = 0; offer < members.size(); ++offer) {
+            if (std::ranges::count(team.division.shares, offer, &Division::Share::offer) == 0)
+                monitor_.note(members[offer].device.name + " is left out: chunks that fit its memory would be slower.");
+        }
+        return team;
+    }
+
+    Machine& machine_;
+    const Settings& settings_;
+    Demand demand_;
+    const Monitor& monitor_;
+    const Setbacks& setbacks_;
+};
+
+}  // namespace
+
+std::vector<Record::DeviceUse> Team::uses() const {
+    std::vector<Record::DeviceUse> all;
+    for (const Division::Share& share : division.shares) {
+        const Offer& offer = offers[share.offer];
+        all.push_back({offer.device, stations[share.offer]->engine(), share.bytes, offer.room});
+    }
+    return all;
+}
+
+std::uint64_t usable_bytes(const Device& device, const Settings& settings) {
+    const std::uint64_t total = device.memory_bytes;
+    // OpenCL cannot tell how much is free, so some is left for the display.
+    const std::uint64_t display =
+        device.kind == DeviceKind::Cpu ? 0 : std::max(total / 10, std::min(total / 4, 384 * kMebibyte));
+    return std::min(total - display, settings.memory.value_or(total));
+}
+
+std::uint64_t usable_host_bytes(const Settings& settings) {
+    const std::uint64_t total = host_memory_bytes();
+    return std::min(settings.host_memory.value_or(total / 4 * 3), total);
+}
+
+int host_threads(const Settings& settings) {
+    return static_cast<int>(
+        std::clamp<std::uint64_t>(usable_host_bytes(settings) / (256 * kMebibyte), 1, Workers::available_cores()));
+}
+
+Demand demand_of(const Job& job, const CheckedJob& checked) {
+    const Settings& settings = job.settings;
+    const ImageInfo info = job.result_info();
+    const auto count = static_cast<double>(
+        settings.iterations.value_or(usual_iterations(settings.method) * (settings.searches() ? 2 : 1)));
+    Demand demand{.problems = checked.problems,
+                  .chunking = settings.chunking,
+                  .iterations = count * (1 + (settings.searches() ? 1.3 : 0) + (settings.check ? 2 : 0)),
+                  .volumes = info.volumes(),
+                  .host_room = usable_host_bytes(settings),
+                  .kept_volumes = settings.check ? 8 : 0};
+    std::uint64_t all_psfs = 0, largest_psf = 0;
+    for (const ChannelPsf& channel : checked.psfs) {
+        const Shape margin = blend_margin(channel.psf);
+        for (int axis = 0; axis < 3; ++axis) demand.margin[axis] = std::max(demand.margin[axis], margin[axis]);
+        const std::uint64_t bytes =
+            (channel.psf.values.values().size_bytes() + channel.psf.back_projector.values().size_bytes()) *
+            (1 + channel.psf.layers.size());
+        all_psfs += bytes;
+        largest_psf = std::max(largest_psf, bytes);
+    }
+    const std::uint64_t reading =
+        voxels(job.image->pieces()[0].shape) * (sizeof(float) + 3 * sample_bytes(job.image->info().type));
+    const std::uint64_t per_thread =
+        reading + 2 * Sweeper::bytes_per_thread(checked.problems.front().shape(Space::Object)) + kWriterBytesPerThread;
+    demand.host_reserve = kProgramBytes + 2 * all_psfs + 4 * largest_psf + host_threads(settings) * per_thread +
+                          Workers::available_cores() * kMebibyte / 2;
+    return demand;
+}
+
+Team choose_team(Machine& machine, const Settings& settings, Demand demand, const Monitor& monitor,
+                 const Setbacks& setbacks) {
+    Team team = Chooser(machine, settings, std::move(demand), monitor, setbacks).choose();
+    if (settings.chunking == Chunking::Blend && team.division.chunking == Chunking::Exact && !team.division.whole()) {
+        monitor.warn(
+            {"not-blended", settings.check || settings.boundary == Boundary::Periodic
+                                ? "The check and a periodic boundary need exact chunks, so those are used."
+                                : "Chunks with the overlap that this PSF needs do not fit the memory, so exact "
+                                  "chunks are used."});
+    }
+    return team;
+}
+
+}  // namespace parfocal

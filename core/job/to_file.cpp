@@ -1,0 +1,87 @@
+#include "core/job/to_file.h"
+
+#include <fmt/format.h>
+
+#include "core/image/text.h"
+#include "core/job/journal.h"
+#include "core/job/preset.h"
+#include "core/job/result_files.h"
+
+namespace parfocal {
+namespace fs = std::filesystem;
+namespace {
+
+/// More work than this is not thrown away unasked.
+constexpr double kPreciousSeconds = 600;
+
+bool is_done(const Job& job, const fs::path& path, const Monitor& monitor) {
+    std::error_code unknown;
+    if (!fs::exists(path, unknown) || !fs::exists(record_path(path), unknown)) return false;
+    const Record earlier = load_recipe(record_path(path));
+    return first_difference(earlier.settings, job.settings) == nullptr && earlier.hashes == job.input_hashes(monitor);
+}
+
+/// Gives their names to those outputs that still lack them.
+void publish_the_rest(const fs::path& path, const OutputPolicy& policy) {
+    const auto [trust, residual] = check_outputs(path);
+    for (const fs::path& each : {trust, residual, record_path(path), path}) {
+        const fs::path partial = Output::partial_in(policy.work_folder, each);
+        if (!fs::exists(partial)) continue;
+        Output output(each, fs::is_directory(partial) ? Output::Kind::Zarr : Output::Kind::File, policy);
+        Output::publish({&output});
+    }
+}
+
+}  // namespace
+
+std::optional<Record> run_to_file(const Job& job, Machine& machine, const Destination& destination,
+                                  const Monitor& monitor, Observer observer) {
+    const fs::path path = without_slash(destination.path);
+    OutputPolicy policy = destination.policy;
+    const std::optional<Interrupted> interrupted = Journal::find(path);
+    const bool done = destination.resume && !interrupted && is_done(job, path, monitor);
+    // Before the journal clears anything away.
+    if (!destination.resume) {
+        for (const fs::path& each : {path, record_path(path)})
+            Output(each, lower_case(to_utf8(each)).ends_with(".zarr") ? Output::Kind::Zarr : Output::Kind::File,
+                   policy);
+    }
+    if (interrupted && !destination.resume && !policy.overwrite && interrupted->seconds > kPreciousSeconds) {
+        throw Error(Fault::File,
+                    fmt::format("An interrupted run has done {} of work on {}.", format_duration(interrupted->seconds),
+                                to_utf8(path)),
+                    "Go on with it (--resume), or allow starting over (--overwrite).");
+    }
+    if (interrupted && !destination.resume)
+        monitor.note("Starting over. --resume would have gone on with the interrupted run.");
+
+    Journal journal(path, job, destination.resume, monitor);
+    policy.work_folder = journal.folder();
+    if (done || journal.complete()) {
+        publish_the_rest(path, policy);
+        journal.close();
+        return std::nullopt;
+    }
+    std::optional<ResultFiles> files(std::in_place, path, job.result_info(), policy, job.settings);
+    journal.expect(files->partials(), files->bytes());
+    observer.on_checked = [&](const VolumeId& id, const Volume& trust, const Volume& residual) {
+        files->write_maps(id, trust.view(), residual.view());
+    };
+    try {
+        Record record = run(job, machine, *files, monitor, observer, &journal);
+        if (destination.amend) destination.amend(record);
+        monitor.check();
+        files->publish(record, monitor, [&] { journal.mark_complete(); });
+        files.reset();
+        journal.close();
+        return record;
+    } catch (...) {
+        try {
+            if (!journal.complete()) journal.commit(*files);
+        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to tell of.
+        }
+        throw;
+    }
+}
+
+}  // namespace parfocal

@@ -1,0 +1,86 @@
+"""On a real cluster of two processes, on loopback."""
+
+import os
+import signal
+import time
+
+import distributed
+import numpy as np
+import pytest
+import zarr
+
+import parfocal
+import parfocal.dask
+
+pytestmark = pytest.mark.filterwarnings("ignore::parfocal.ParfocalWarning")
+
+
+@pytest.fixture(scope="module")
+def client():
+    with parfocal.dask.local_cluster(["cpu", "cpu"]) as cluster, distributed.Client(cluster) as connected:
+        yield connected
+
+
+def read(path):
+    return zarr.open_group(path, mode="r")["0"][...]
+
+
+def wait_for_a_volume(folder):
+    deadline = time.monotonic() + 120
+    while not list(folder.glob(".*.cluster/volume-*")):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_it_is_lazy_and_equals_one_process(client, tmp_path, noisy, psf, ome_zarr):
+    image, out = ome_zarr("in.ome.zarr", noisy((3, 2, 12, 48, 50))), tmp_path / "out.ome.zarr"
+    work = parfocal.dask.deconvolve(image, out, psf, device="cpu", memory="1M")
+    assert os.listdir(tmp_path) == ["in.ome.zarr"]
+    record, local = work.compute(), {}
+    assert np.array_equal(read(out), parfocal.deconvolve(image, psf, device="cpu", memory="1M", record=local))
+    assert record["volumes"] == local["volumes"]
+    assert record["chunks"] == local["chunks"] > 1
+    assert len(record["devices"]) == 2
+    assert sorted(os.listdir(tmp_path)) == ["in.ome.zarr", "out.ome.zarr", "out.ome.zarr.json"]
+    with pytest.raises(parfocal.FileError, match="already exists"):
+        parfocal.dask.deconvolve(image, out, psf)
+
+
+def test_one_volume_is_blended_across_the_workers(client, tmp_path, noisy, ome_zarr, error):
+    image, out = ome_zarr("in.ome.zarr", noisy((20, 270, 300))), tmp_path / "out.ome.zarr"
+    optics = {"modality": "confocal", "na": 1.2, "immersion_index": 1.33, "emission_nm": 520, "excitation_nm": 488}
+    settings = optics | {"device": "cpu", "memory": "20M", "chunking": "blend", "iterations": 6, "crop": ":,5:,:"}
+    record, local = parfocal.dask.deconvolve(image, out, **settings).compute(), {}
+    assert error(read(out), parfocal.deconvolve(image, record=local, **settings)) < 1e-4
+    assert record["chunks"] == local["chunks"] > 2
+    assert all(device["tasks"] > 0 for device in record["devices"])
+    assert len(record["devices"]) == 2
+    assert record["volumes"][0]["overlap_mismatch"] == pytest.approx(local["volumes"][0]["overlap_mismatch"], rel=0.5)
+
+
+def test_a_worker_that_is_killed_loses_nothing(client, tmp_path, noisy, psf, ome_zarr):
+    image, out = ome_zarr("in.ome.zarr", noisy((10, 1, 16, 64, 64))), tmp_path / "out.ome.zarr"
+    victim = next(iter(client.run(os.getpid).values()))
+    future = client.compute(parfocal.dask.deconvolve(image, out, psf, device="cpu", iterations=300))
+    wait_for_a_volume(tmp_path)
+    assert not out.exists()
+    os.kill(victim, signal.SIGKILL)
+    assert len(future.result(timeout=300)["volumes"]) == 10
+    assert np.array_equal(read(out), parfocal.deconvolve(image, psf, device="cpu", iterations=300))
+    client.wait_for_workers(2)
+
+
+def test_a_run_that_failed_is_resumed(client, tmp_path, noisy, psf, ome_zarr):
+    data = noisy((4, 1, 8, 32, 32))
+    image, out = ome_zarr("in.ome.zarr", data), tmp_path / "out.ome.zarr"
+    work = parfocal.dask.deconvolve(image, out, psf, device="cpu", iterations=5)
+    first = next(key for key in work.dask if key.startswith("solve_surveyed"))
+    client.get(dict(work.dask), first)
+    (marker,) = tmp_path.glob(".*.cluster/volume-*")
+    marker.write_text(marker.read_text().replace('"hot_pixels": 0', '"hot_pixels": 99'))
+
+    with pytest.raises(parfocal.FileError, match="have changed"):
+        parfocal.dask.deconvolve(image, out, psf, device="cpu", iterations=6, resume=True).compute()
+    record = parfocal.dask.deconvolve(image, out, psf, device="cpu", iterations=5, resume=True).compute()
+    assert record["volumes"][0]["hot_pixels"] == 99
+    assert np.array_equal(read(out), parfocal.deconvolve(data, psf, device="cpu", iterations=5))

@@ -1,0 +1,131 @@
+#include "core/chunks/planner.h"
+
+#include <random>
+
+#include "core/job/team.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/specimens.h"
+
+namespace parfocal::test {
+namespace {
+
+constexpr std::uint64_t kGigabyte = 1'000'000'000;
+
+Psf flat_psf(const Shape& shape) { return {Volume(shape, 1.0F / static_cast<float>(voxels(shape))), middle(shape)}; }
+
+/// The fused engine's sizes on a card with that memory. Nothing is allocated.
+class Planner : public testing::Test {
+protected:
+    Offer card(std::uint64_t memory, int units = 16) const {
+        const Device device{.kind = DeviceKind::Gpu,
+                            .shares_host_memory = false,
+                            .memory_bytes = memory,
+                            .max_allocation_bytes = memory / 4,
+                            .compute_units = units};
+        return {device, &fused_->backend(), usable_bytes(device, {})};
+    }
+    Offer processor(std::uint64_t room) const { return {cpu_->device(), &cpu_->backend(), room}; }
+
+    static Demand demand(const Shape& image, const Shape& psf, Chunking chunking = Chunking::Exact) {
+        Problem problem = pose(image, flat_psf(psf), {.accelerated = true}, true);
+        problem.judged = true;
+        return {{problem}, chunking, blend_margin(flat_psf(psf)), 50, 1, 64 * kGigabyte};
+    }
+
+    Machine machine_;
+    std::shared_ptr<Station> fused_ = machine_.station(opencl_device(machine_), Engine::Fused);
+    std::shared_ptr<Station> cpu_ = machine_.station(machine_.processor(), Engine::Cpu);
+};
+
+TEST_F(Planner, TheUsualStackRunsWholeOnASmallCard) {
+    EXPECT_TRUE(divide(demand({228, 356, 356}, {64, 128, 128}), {card(4 * kGigabyte)})->whole());
+}
+
+TEST_F(Planner, ADeepStackIsSplitAlongZAndTheLargestAllocationCounts) {
+    Offer offer = card(2 * kGigabyte);
+    const Demand deep = demand({4000, 128, 128}, {33, 65, 65});
+    EXPECT_GT(divide(deep, {offer})->tiling.counts().z, 1);
+    offer.device.max_allocation_bytes = 50'000'000;
+    const Division division = divide(deep, {offer}).value();
+    EXPECT_LE(offer.backend->memory(division.shares.at(0).problems.at(0)).largest, 50'000'000U);
+}
+
+TEST_F(Planner, AVolumeLargerThanTheHostGoesThroughScratchFiles) {
+    const Division division =
+        divide(demand({2000, 8000, 8000}, {33, 65, 65}, Chunking::Blend), {card(8 * kGigabyte)}).value();
+    EXPECT_TRUE(division.on_disk);
+    EXPECT_EQ(division.scratch_bytes, std::uint64_t{2} * 4 * 2000 * 8000 * 8000);
+}
+
+TEST_F(Planner, EqualCardsShareChunksAndATinyOneIsLeftOut) {
+    const Demand large = demand({200, 4000, 4000}, {33, 65, 65}, Chunking::Blend);
+    const Division division = divide(large, {card(8 * kGigabyte), card(4 * kGigabyte), card(kGigabyte / 5, 2)}).value();
+    ASSERT_EQ(division.shares.size(), 2U);
+    EXPECT_EQ(division.shares[1].offer, 1U);
+}
+
+void expect_covers_once(const Tiling& tiling) {
+    Volume cores(tiling.image), weights(tiling.image);
+    for (Index chunk = 0; chunk < tiling.count(); ++chunk) {
+        const Box core = tiling.core(chunk), share = tiling.share(chunk);
+        ASSERT_EQ(overlap(share, tiling.box(chunk)), share);
+        for_each_point(core.shape, [&](const Point& at) { ++cores[core.origin + at]; });
+        for_each_point(share.shape, [&, own = tiling.weights(chunk, share)](const Point& at) {
+            weights[share.origin + at] += own.z[at.z] * own.y[at.y] * own.x[at.x];
+        });
+    }
+    EXPECT_EQ(std::ranges::count(cores.values(), 1.0F), voxels(tiling.image));
+    EXPECT_NEAR(std::ranges::min(weights.values()), 1, 1e-5);
+    EXPECT_NEAR(std::ranges::max(weights.values()), 1, 1e-5);
+}
+
+TEST_F(Planner, AnyPlanCoversEachVoxelOnceAndFits) {
+    std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed)
+    const auto up_to = [&](Index most) { return 1 + static_cast<Index>(random()) % most; };
+    int divided = 0, refused = 0;
+    for (int trial = 0; trial < 150; ++trial) {
+        SCOPED_TRACE(trial);
+        Demand wanted = demand({up_to(24), up_to(70), up_to(70)}, {up_to(7), up_to(7), up_to(7)},
+                               trial % 2 == 0 ? Chunking::Exact : Chunking::Blend);
+        wanted.volumes = up_to(4);
+        wanted.host_room = 100'000 * up_to(30);
+        std::vector offers{processor(30'000 * up_to(30)), card(40'000 * up_to(30))};
+        offers.erase(offers.begin(), offers.begin() + trial % 3 / 2);
+        Shortfall shortfall;
+        const std::optional<Division> division = divide(wanted, offers, &shortfall);
+        if (!division) {
+            ++refused;
+            // What it asks for is enough.
+            offers[0].room = offers[0].device.max_allocation_bytes = shortfall.device.value().total;
+            wanted.host_room = kGigabyte;
+            EXPECT_TRUE(divide(wanted, offers));
+            continue;
+        }
+        divided += division->whole() ? 0 : 1;
+        expect_covers_once(division->tiling);
+        EXPECT_LE(division->host_bytes, wanted.host_room);
+        for (const Division::Share& share : division->shares) {
+            const MemoryNeed need = offers[share.offer].backend->memory(share.problems.at(0));
+            EXPECT_LE(need.total, offers[share.offer].room);
+            EXPECT_LE(need.largest, offers[share.offer].device.max_allocation_bytes);
+        }
+    }
+    EXPECT_GT(divided, 30);
+    EXPECT_GT(refused, 5);
+}
+
+TEST(Store, AScratchFileReachesPastFourBillionVoxels) {
+    const TemporaryFolder folder;
+    const Store store({1100, 2048, 2048}, folder.path());
+    const Volume bead({2, 2, 2}, 7);
+    store.write({1098, 2046, 2046}, bead.view());
+    Volume around({3, 3, 3});
+    store.read({1097, 2045, 2045}, around.view());
+    EXPECT_EQ(std::ranges::count(around.values(), 7.0F), 8);
+    EXPECT_EQ((around[{2, 2, 2}]), 7);
+    store.read({73, 2045, 2045}, around.view());  // The same place, in 32 bits.
+    EXPECT_EQ(std::ranges::max(around.values()), 0);
+}
+
+}  // namespace
+}  // namespace parfocal::test
