@@ -74,7 +74,8 @@ public:
     void load(const VolumeId& id, const std::vector<Store>& state, const Monitor& monitor) const;
     /// Whether that takes only a small share of the `seconds` of work that it would secure.
     bool worth_saving(const std::vector<Store>& state, double seconds) const;
-    void save(const VolumeId& id, const Checkpoint& checkpoint, const std::vector<Store>& state, const Monitor& monitor);
+    void save(const VolumeId& id, const Checkpoint& checkpoint, const std::vector<Store>& state,
+              const Monitor& monitor);
 
     /// Every output is written out, and only lacks its name.
     void mark_complete();

@@ -4,6 +4,11 @@ target_link_libraries(fused_tuning PRIVATE parfocal::job)
 add_executable(quality quality.cpp)
 target_link_libraries(quality PRIVATE parfocal::test_support)
 
+if(UNIX)
+  add_executable(large_data large_data.cpp)
+  target_link_libraries(large_data PRIVATE parfocal::test_support)
+endif()
+
 if(PARFOCAL_GUI)
   add_executable(window_bench window_bench.cpp)
   target_link_libraries(window_bench PRIVATE parfocal::test_driver)

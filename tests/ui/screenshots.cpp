@@ -19,6 +19,10 @@ public:
             QTest::qWait(100);
             settle();
         }
+        save(name);
+    }
+
+    void save(const QString& name) {
         if (!window.grab().save(destination_ + '/' + name + ".png"))
             throw std::runtime_error("cannot write to " + destination_.toStdString());
     }
@@ -69,6 +73,18 @@ public:
         take("simulate");
     }
 
+    void chunks() {
+        click("Open the demo");
+        set("device", "all");
+        set("memory", "24M");
+        set("chunking", "blend");
+        set("iterations", "100");
+        settle();
+        click("Deconvolve");
+        wait_until([&] { return session.runs.run_task().progress().fraction > 0.55; });
+        save("chunks");
+    }
+
     void batch() {
         write_bytes(folder / "cell 3.tif", "Not an image");
         session.document.open_psf(write_psf("psf.tif"));
@@ -90,6 +106,7 @@ int main(int argc, char** argv) try {
     const QString destination = QApplication::arguments().value(1, ".");
     parfocal::test::Photographer(destination).tour();
     parfocal::test::Photographer(destination).batch();
+    parfocal::test::Photographer(destination).chunks();
     return 0;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

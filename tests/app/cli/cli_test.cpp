@@ -159,7 +159,7 @@ TEST_F(CommandLine, AWriteThatRunsOutOfSpaceLeavesNoFile) {
 TEST_F(CommandLine, CtrlCLeavesNoFile) {
     // In the foreground, since a shell starts background programs with the signal ignored.
     const std::string interrupt_once_writing =
-        R"(sh -c '(until ls .parfocal-* >/dev/null 2>&1; do sleep 0.05; done; kill -INT $$) & exec "$0" "$@"')";
+        R"(sh -c '(until ls .*.resume >/dev/null 2>&1; do sleep 0.05; done; kill -INT $$) & exec "$0" "$@"')";
     expect_failure(deconvolve({"--device=cpu", "--iterations=100000"}, interrupt_once_writing), 130, "Interrupted");
 }
 

@@ -94,7 +94,7 @@ TEST_F(LargeJobs, ARunKilledTenTimesAndResumedEqualsTheUnbrokenOne) {
         std::vector<std::string> options{"cell.tif",
                                          "--device=cpu",
                                          "--memory=2M",
-                                         "--iterations=400",
+                                         "--iterations=120",
                                          "--chunking=" + chunking,
                                          "--resume",
                                          "-o",

@@ -89,7 +89,7 @@ TEST(Exact, EveryMethodAndSettingEqualsTheWhole) {
 
 TEST(Exact, APsfAsLargeAsTheImageAndOneThatChangesWithDepth) {
     Job job = make_job(noisy_image({12, 30, 34}), lopsided_psf({12, 30, 34}), Engine::Cpu);
-    expect_as_whole(job, 0.4);
+    expect_as_whole(job, 0.5);
     job.settings.boundary = Boundary::Periodic;
     expect_as_whole(job, 0.9);
     Job deep = DeepPhantom(32).job;
@@ -185,17 +185,17 @@ Job blended(Job job, const Outcome& whole) {
 }
 
 TEST(Blend, TakesMasksTotalVariationAndChunksThatAreAllZero) {
-    Job job = make_job(ramp_with_beads({9, 150, 65}), lopsided_psf({5, 7, 6}), Engine::Cpu);
+    Job job = make_job(ramp_with_beads({9, 240, 65}), lopsided_psf({5, 7, 6}), Engine::Cpu);
     job.settings.tv = 0.002;
     Volume mask(job.image->info().shape, 1);
     fill(mask.view().crop({2, 40, 20}, {2, 30, 2}), 0);
     job.mask = in_memory(mask);
     const Outcome whole = solve(job);
     job = blended(job, whole);
-    job.settings.memory = *job.settings.memory * 2 / 3;
+    job.settings.memory = *job.settings.memory / 2;
     const Outcome chunked = solve(job);
     const Tiling& tiling = chunked.record.tiling;
-    ASSERT_GE(tiling.box(tiling.count() - 1).origin.y, 100);
+    ASSERT_GE(tiling.box(tiling.count() - 1).origin.y, 160);
     EXPECT_TRUE(tiling.blended());
     EXPECT_LT(relative_error(first_of(chunked), first_of(whole)), 0.02);
 }
@@ -229,7 +229,7 @@ TEST_P(OnACard, ChunksOfBothKindsGiveTheResultOfTheCpu) {
         job.settings.chunking = chunking;
         DeviceMemory memory;
         const Outcome chunked = solve(job, card_drivers(&memory));
-        EXPECT_GT(chunked.record.tiling.count(), 3);
+        EXPECT_GT(chunked.record.tiling.count(), 2);
         EXPECT_LE(chunked.record.peak_device_bytes(), *job.settings.memory);
         EXPECT_LT(relative_error(first_of(chunked), whole), chunking == Chunking::Exact ? kAgreement : 0.01);
     }

@@ -25,14 +25,14 @@ void expect_truth(const Source& image, const Json& truth) {
     EXPECT_NEAR(found.sum / truth["sum"].get<double>(), 1, 1e-9);
 }
 
-TEST(RealFiles, EveryTiffIsReadRightAndEveryOtherFormatIsRefusedByName) {
+TEST(RealFiles, EveryTiffAndZarrIsReadRightAndEveryOtherFormatIsRefusedByName) {
     SKIP_WITHOUT_TEST_DATA();
     int read = 0;
     for (const char* folder : {"pairs", "formats"}) {
         for (const Json& entry : Json::parse(std::ifstream(test_data() / folder / "MANIFEST.json"))) {
             const std::string name = entry["path"];
             SCOPED_TRACE(name);
-            if (name.ends_with(".tif")) {
+            if ((name.ends_with(".tif") || name.ends_with(".zarr"))) {
                 expect_truth(*open_image(test_data() / name), entry["truth"]);
                 ++read;
             } else {

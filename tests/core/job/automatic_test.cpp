@@ -214,8 +214,9 @@ TEST_F(Preflight, FramesThatAreAlikeAreTreatedAlike) {
     const auto film = std::make_shared<Image>(ImageInfo{.times = 3, .shape = kField});
     Index t = 0;
     for (const double photons : {500, 480, 50})
-        film->write({t++, 0},
-                    simulate({kField, photons, 4, Specimen::Cell, Modality::Widefield, 1.3, 20, 100}).image.view());
+        film->write(
+            {t++, 0},
+            reader_of(simulate({kField, photons, 4, Specimen::Cell, Modality::Widefield, 1.3, 20, 100}).image.view()));
     job_.image = film;
     const std::vector<Record::Solved> frames = solve(job_).record.volumes;
     EXPECT_EQ(std::tie(frames[1].iterations, frames[1].offset, frames[1].background),

@@ -42,7 +42,9 @@ protected:
 };
 
 TEST_F(Recovery, AFailedAllocationIsTriedAgainWithSmallerChunks) {
-    DeviceMemory memory{.limit = whole_bytes_ / 2};
+    DeviceMemory memory;
+    solve(job_, card_drivers(&memory));
+    memory.limit = whole_bytes_ / 2;
     const Record record = expect_right(card_drivers(&memory));
     EXPECT_GT(record.tiling.count(), 1);
     EXPECT_EQ(record.engine(), Engine::Fused);
@@ -92,7 +94,8 @@ TEST_F(Recovery, AStalledDeviceIsReportedAndCanBeCancelled) {
 }
 
 TEST_F(Recovery, DeviceMemoryIsCountedAndStaysLevelOverAHundredChunks) {
-    job_.settings.memory = 60'000;
+    job_.image = in_memory(noisy_image({9, 400, 400}));
+    job_.settings.memory = 120'000;
     job_.settings.iterations = 1;
     DeviceMemory memory;
     Machine machine(card_drivers(&memory));
@@ -104,7 +107,7 @@ TEST_F(Recovery, DeviceMemoryIsCountedAndStaysLevelOverAHundredChunks) {
     const Record record = run(job_, machine, result, monitor);
     EXPECT_GE(record.tiling.count(), 100);
     EXPECT_THAT(levels, testing::ElementsAre(record.peak_device_bytes()));
-    EXPECT_LE(record.peak_device_bytes(), 60'000U);
+    EXPECT_LE(record.peak_device_bytes(), 120'000U);
     EXPECT_EQ(memory.held, 0U);
 }
 

@@ -25,14 +25,15 @@ protected:
         job_.settings.iterations = 6;
     }
 
-    /// Lingers at `slow`, so that what follows is worth keeping, and cancels at `last`.
-    void interrupt(const std::string& slow, const std::string& last) {
+    /// Lingers at `slow`, so that what follows is worth keeping, and cancels at `last`, or else once a volume is kept.
+    void interrupt(const std::string& slow = "Iteration", const std::string& last = {}) {
         bool lingered = false, cancelled = false;
         const Monitor monitor{.on_progress =
                                   [&](const Progress& progress) {
                                       if (progress.stage.starts_with(slow) && !std::exchange(lingered, true))
                                           std::this_thread::sleep_for(std::chrono::milliseconds(600));
-                                      cancelled |= progress.stage.starts_with(last);
+                                      if (last.empty()) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+ cancelled |= last.empty() ? Journal::find(out_).has_value() : progress.stage.starts_with(last);
                                   },
                               .is_cancelled = [&] { return cancelled; }};
         ASSERT_TRUE(fails([&] { run_to_file(job_, machine_, {out_}, monitor); }, Fault::Cancelled, {}));
@@ -71,7 +72,7 @@ TEST_F(Resume, FinishedVolumesAreNotSolvedAgainInAnyFormat) {
     for (const auto& [name, type] : {std::pair{"a.tif", SampleType::Uint16}, {"b.ome.zarr", SampleType::Float32}}) {
         out_ = folder_ / name;
         job_.settings.dtype = type;
-        interrupt("Iteration 1 of 6, channel 2, time point 1", "Iteration 2 of 6, channel 2, time point 2");
+        interrupt();
         EXPECT_THAT(resume_and_compare(), testing::Not(testing::HasSubstr("channel 1, time point 1")));
     }
 }
@@ -95,7 +96,7 @@ TEST_F(Resume, BlendedChunksGoOnWithTheNext) {
 }
 
 TEST_F(Resume, ChangedSettingsOrInputsAreRefusedAndLoseNothing) {
-    interrupt("Iteration 1", "Iteration 2 of 6, channel 2, time point 2");
+    interrupt();
     const auto resume = [&](const Job& job) { return [&, job] { run_to_file(job, machine_, {out_, {}, true}); }; };
     Job other = job_;
     other.settings.tv = 0.01;
@@ -116,7 +117,7 @@ TEST_F(Resume, ChangedSettingsOrInputsAreRefusedAndLoseNothing) {
 }
 
 TEST_F(Resume, VolumesWhoseFileIsGoneAreSolvedAgain) {
-    interrupt("Iteration 1", "Iteration 2 of 6, channel 2, time point 2");
+    interrupt();
     fs::remove(Output::partial_in(Journal::folder_for(out_), out_));
     resume_and_compare();
 }

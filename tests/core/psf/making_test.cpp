@@ -153,7 +153,8 @@ TEST(Refine, TakesAPsfInTheFormsThatUsersHold) {
 
     // Grey saved as RGB, with its planes as time points.
     Image film({.times = 12, .channels = 3, .shape = {1, 16, 16}});
-    for (Index i = 0; i < 36; ++i) film.write(film.info().volume(i), reader_of(spot.view().crop({i / 3, 0, 0}, {1, 16, 16})));
+    for (Index i = 0; i < 36; ++i)
+        film.write(film.info().volume(i), reader_of(spot.view().crop({i / 3, 0, 0}, {1, 16, 16})));
     const std::vector<Volume> volumes = read_psf_volumes(film);
     ASSERT_EQ(volumes.size(), 1U);
     EXPECT_EQ(relative_error(volumes.front(), spot), 0);

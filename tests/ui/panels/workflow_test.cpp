@@ -10,6 +10,7 @@
 #include "tests/support/program.h"
 #include "tests/support/reference.h"
 #include "tests/ui/driver/driver.h"
+#include "ui/model/steps.h"
 
 namespace parfocal::test {
 namespace {
@@ -69,8 +70,9 @@ TEST_F(Workflow, OpenPreviewRunStopCompareAndSave) {
     type("Iterations", "100000", false);
     press("F5");
     wait_until([this] { return session.runs.current()->last_seen.iteration > 8; });
-    EXPECT_THAT(text("Run status"),
-                testing::AllOf(HasSubstr("of 100000"), HasSubstr("Chunk 1 of 1"), HasSubstr("in use")));
+    EXPECT_THAT(text("Run status"), HasSubstr("of 100000"));
+    EXPECT_THAT(find("Chunks").accessibleDescription().toStdString(),
+                testing::ContainsRegex("of 1 chunk done\n.*B of .*B"));
     click("Stop");
     settle();
     const Index stopped_at = session.runs.find(2)->iterations();
@@ -239,6 +241,53 @@ TEST(Program, RunsFromItsFlagsEvenWithoutOpenClAndOpenGl) {
     EXPECT_GT(QImage(ui::qt((rig.folder / "window.png").string())).width(), 1000);
     EXPECT_EQ(gui({"missing.tif", "--screenshot", "window.png"}).status, 3);
     EXPECT_EQ(gui({"--wrong"}).status, 2);
+}
+
+TEST(LargeData, AStackThatStaysOnTheDiskIsShownPausedAndResumed) {
+    Driver driver;
+    ui::Session& session = driver.session;
+    session.services.resident_bytes = 100'000;
+    const auto stack = driver.write_stack("large.ome.zarr", 2, 2);
+    driver.drop({stack, driver.write_psf("psf.tif")});
+    driver.settle();
+    ASSERT_TRUE(session.document.raw().file);
+    driver.press("]");
+    const auto shown = [&](int layer) {
+        driver.settle();
+        driver.window.grab();
+        driver.settle();
+        return session.viewer.sheet(layer, 0, ui::kXY).value();
+    };
+    const Point cursor = session.viewer.state().cursor;
+    EXPECT_EQ(shown(ui::kRawLayer).at(cursor), read_volume(stack, {1, 0})[cursor]);
+    EXPECT_EQ(session.viewer.sheet_note(ui::kRawLayer, ui::kXZ), ", overview");
+
+    driver.set("iterations", "300");
+    driver.set("memory", "300K");
+    driver.settle();
+    EXPECT_THAT(Driver::find("Chunks").accessibleDescription().toStdString(), testing::StartsWith("0 of"));
+    Driver::click("Deconvolve");
+    const auto out = driver.folder / "large_deconvolved.ome.zarr";
+    driver.pick(out);
+    wait_until([&] { return session.runs.run_task().progress().fraction > 0.3; });
+    Driver::click("Cancel");
+    driver.settle();
+    EXPECT_FALSE(std::filesystem::exists(out));
+    EXPECT_THAT(ui::run_status(session).text.toStdString(), testing::HasSubstr("was interrupted"));
+
+    // It goes on as it was begun.
+    const Job job = session.document.job();
+    driver.set("iterations", "2");
+    driver.set("memory", "auto");
+    Driver::click("Resume");
+    driver.settle();
+    EXPECT_EQ(driver.error(), "");
+    EXPECT_FALSE(session.resumable.found());
+    EXPECT_EQ(session.runs.unsaved(), 0);
+    Job whole = job;
+    whole.settings.memory.reset();
+    EXPECT_LT(relative_error(read_volume(out, {1, 1}), solve(whole).result.read({1, 1})), kAgreement);
+    EXPECT_EQ(shown(1).at(cursor), read_volume(out, {1, 0})[cursor]);
 }
 
 }  // namespace
