@@ -89,6 +89,7 @@ void bind_cluster(nb::module_& module) {
     const auto released = nb::call_guard<nb::gil_scoped_release>();
     module.def("survey", survey);
     module.def("file_stamp", file_stamp, released);
+    module.def("partial_in", Output::partial_in);
     module.def("zarr_chunk", [](const Triple& shape) { return triple_of(ZarrWriter::chunk_for(shape_of(shape))); });
     nb::class_<SharedResult>(module, "SharedResult")
         .def(nb::init<const fs::path&, const Job&, const fs::path&, bool>())

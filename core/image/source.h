@@ -20,6 +20,8 @@ public:
     virtual void read_samples(const VolumeId& id, const Box& box, std::span<std::byte> samples) const = 0;
     /// The boxes in which it is stored, each of which is decoded whole.
     virtual Shape block() const { return {1, 1, 1}; }
+    /// Of one of them, with whatever it holds of other volumes.
+    virtual std::uint64_t block_bytes() const { return voxels(block()) * sample_bytes(info().type); }
     /// The next level of its pyramid, or null.
     virtual const Source* coarser() const { return nullptr; }
 

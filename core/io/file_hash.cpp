@@ -68,8 +68,9 @@ std::string file_sha256(const fs::path& path, const Monitor& monitor) {
     return hash.text();
 }
 
-std::string folder_sha256(const fs::path& folder, const Monitor& monitor) {
+std::string folder_sha256(const fs::path& folder, const std::string& lead, const Monitor& monitor) {
     Sha256 hash;
+    hash.add(lead);
     for_each_file(folder, [&](const fs::path& file) {
         hash.add(file.lexically_relative(folder).generic_string() + '\n');
         hash.add_file(file, monitor);

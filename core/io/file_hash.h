@@ -10,8 +10,8 @@ namespace parfocal {
 /// The SHA-256 of a file, in hexadecimal.
 std::string file_sha256(const std::filesystem::path& path, const Monitor& monitor = {});
 
-/// Of each file in it, after its relative path and a line break, in the order of their names.
-std::string folder_sha256(const std::filesystem::path& folder, const Monitor& monitor = {});
+/// Of `lead`, and then each file in it after its relative path and a line break, in the order of their names.
+std::string folder_sha256(const std::filesystem::path& folder, const std::string& lead, const Monitor& monitor = {});
 
 /// Changes with the size or the time of a file, or of any in a folder. Reads none. Empty if it is not there.
 std::string file_stamp(const std::filesystem::path& path);

@@ -27,6 +27,7 @@ public:
     const Indices& chunk() const { return chunk_; }
     /// In samples, within a chunk.
     const Indices& strides() const { return strides_; }
+    std::uint64_t chunk_bytes() const { return chunk_samples_ * sample_bytes(type_); }
     SampleType type() const { return type_; }
 
     /// The samples of the chunk at that place, in this computer's byte order.

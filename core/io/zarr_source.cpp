@@ -21,8 +21,13 @@ constexpr std::string_view kAxes = "tczyx";
 class ZarrSource final : public Source {
 public:
     /// `axes` has a letter of kAxes for each of the array's.
-    ZarrSource(ZarrArray array, std::string axes, ImageInfo info, std::unique_ptr<Source> coarser)
-        : array_(std::move(array)), axes_(std::move(axes)), info_(std::move(info)), coarser_(std::move(coarser)) {
+    ZarrSource(ZarrArray array, std::string axes, ImageInfo info, const json& attributes,
+               std::unique_ptr<Source> coarser)
+        : array_(std::move(array)),
+          axes_(std::move(axes)),
+          info_(std::move(info)),
+          attributes_(attributes.dump()),
+          coarser_(std::move(coarser)) {
         info_.times = along(array_.shape(), 't', 1);
         info_.channels = along(array_.shape(), 'c', 1);
         info_.shape = spatial(array_.shape(), 1);
@@ -33,8 +38,11 @@ public:
 
     const ImageInfo& info() const override { return info_; }
     Shape block() const override { return spatial(array_.chunk(), 1); }
+    std::uint64_t block_bytes() const override { return array_.chunk_bytes(); }
     const Source* coarser() const override { return coarser_.get(); }
-    std::string sha256(const Monitor& monitor) const override { return folder_sha256(array_.folder(), monitor); }
+    std::string sha256(const Monitor& monitor) const override {
+        return folder_sha256(array_.folder(), attributes_, monitor);
+    }
 
     void read_samples(const VolumeId& id, const Box& box, std::span<std::byte> samples) const override {
         const Shape size = block();
@@ -78,6 +86,7 @@ private:
     ZarrArray array_;
     std::string axes_;
     ImageInfo info_;
+    std::string attributes_;  ///< Of its group, which say what the voxels mean.
     std::unique_ptr<Source> coarser_;
 };
 
@@ -156,7 +165,7 @@ std::unique_ptr<Source> open_store(const fs::path& store, const std::string& nam
                         "Choose the folder of one image inside it, such as a field of a well.");
         ZarrArray array(store, store, name);
         std::string letters = letters_of({}, array.shape().size(), name);
-        return std::make_unique<ZarrSource>(std::move(array), std::move(letters), info, nullptr);
+        return std::make_unique<ZarrSource>(std::move(array), std::move(letters), info, attributes, nullptr);
     }
     for (const json& channel : attributes.value("omero", json::object()).value("channels", json::array()))
         info.channel_names.push_back(
@@ -170,7 +179,7 @@ std::unique_ptr<Source> open_store(const fs::path& store, const std::string& nam
         ZarrArray array(store, group / to_path(datasets.at(level).at("path").get<std::string>()), name);
         std::string letters = letters_of(multiscale.value("axes", json()), array.shape().size(), name);
         info.calibration = calibration_of(multiscale, letters);
-        return std::make_unique<ZarrSource>(std::move(array), std::move(letters), info, std::move(coarser));
+        return std::make_unique<ZarrSource>(std::move(array), std::move(letters), info, attributes, std::move(coarser));
     };
     std::unique_ptr<Source> coarser;
     for (std::size_t level = std::clamp<std::size_t>(datasets.size(), 1, 32) - 1; level > 0; --level) {

@@ -4,6 +4,7 @@
 
 #include <fstream>
 #include <set>
+#include <thread>
 
 #include "core/image/text.h"
 #include "core/image/version.h"
@@ -110,9 +111,14 @@ Journal::Journal(const fs::path& output, const Job& job, bool resume, const Moni
     std::error_code code;
     fs::create_directory(folder_, code);
     if (code) throw write_failure(name_, code);
-    if (!lock_.emplace(folder_ / "lock", File::Mode::Keep, name_).try_lock())
-        throw Error(Fault::File, fmt::format("Another run is writing {}.", name_),
-                    "Wait for it, or choose another name.");
+    // A process that was killed holds on for a moment.
+    for (const Stopwatch waiting; !lock_.emplace(folder_ / "lock", File::Mode::Keep, name_).try_lock();
+         monitor.check()) {
+        if (waiting.seconds() > 5)
+            throw Error(Fault::File, fmt::format("Another run is writing {}.", name_),
+                        "Wait for it, or choose another name.");
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
     state_ = {{"format", kJournalFormat},
               {"version", version()},
               {"inputs", json_of(job.names(true))},
@@ -319,7 +325,7 @@ void Journal::load(const VolumeId& id, const std::vector<Store>& state, const Mo
 
 bool Journal::worth_saving(const std::vector<Store>& state, double seconds) const {
     const std::scoped_lock lock(mutex_);
-    return seconds > std::max(kLeastSeconds, 15 * disk_pace_ * static_cast<double>(bytes_in(state)));
+    return seconds > std::max(kLeastSeconds, 20 * disk_pace_ * static_cast<double>(bytes_in(state)));
 }
 
 void Journal::save(const VolumeId& id, const Checkpoint& checkpoint, const std::vector<Store>& state,

@@ -14,10 +14,10 @@ namespace parfocal {
 namespace {
 
 constexpr std::uint64_t kMebibyte = 1 << 20;
-// Of the host's memory, from peak resident sizes: the program with its samples of the noise, OpenCL drivers that are
+// Of the host's memory, from peak resident sizes: the program, its samples of the noise, OpenCL drivers that are
 // only loaded, and one that is at work with its compiler.
-constexpr std::uint64_t kProgramBytes = 30 * kMebibyte, kLoadedDriverBytes = 128 * kMebibyte,
-                        kWorkingDriverBytes = 384 * kMebibyte;
+constexpr std::uint64_t kProgramBytes = 20 * kMebibyte, kSampleBytes = 12 * kMebibyte,
+                        kLoadedDriverBytes = 128 * kMebibyte, kWorkingDriverBytes = 384 * kMebibyte;
 
 /// No division fits the memory.
 struct NoRoom : Error {
@@ -256,12 +256,21 @@ Demand demand_of(const Job& job, const CheckedJob& checked) {
         all_psfs += bytes;
         largest_psf = std::max(largest_psf, bytes);
     }
-    const std::uint64_t reading =
-        voxels(job.image->pieces()[0].shape) * (sizeof(float) + 3 * sample_bytes(job.image->info().type));
-    const std::uint64_t per_thread =
-        reading + 2 * Sweeper::bytes_per_thread(checked.problems.front().shape(Space::Object)) + kWriterBytesPerThread;
-    demand.host_reserve = kProgramBytes + 2 * all_psfs + 4 * largest_psf + host_threads(settings) * per_thread +
-                          Workers::available_cores() * kMebibyte / 2;
+    std::uint64_t reading = 0;
+    for (const auto& source : {job.image, job.mask}) {
+        if (!source) continue;
+        // A piece as floats and as samples, and a block both packed and decoded.
+        const std::uint64_t piece =
+            voxels(source->pieces()[0].shape) * (sizeof(float) + sample_bytes(source->info().type));
+        reading = std::max(reading, piece + 2 * source->block_bytes());
+    }
+    const std::uint64_t threads = host_threads(settings);
+    const std::uint64_t sweeping = threads * Sweeper::bytes_per_thread(checked.problems.front().shape(Space::Object));
+    const std::array stages{kSampleBytes + threads * reading + sweeping / 2, sweeping, threads * kWriterBytesPerThread};
+    // Reading, solving and writing overlap only between volumes.
+    const std::uint64_t in_work = info.volumes() > 1 ? stages[0] + stages[1] + stages[2] : std::ranges::max(stages);
+    demand.host_reserve =
+        kProgramBytes + 2 * all_psfs + 4 * largest_psf + in_work + Workers::available_cores() * kMebibyte / 2;
     return demand;
 }
 

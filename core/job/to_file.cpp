@@ -4,6 +4,7 @@
 
 #include "core/image/text.h"
 #include "core/job/journal.h"
+#include "core/job/plan.h"
 #include "core/job/preset.h"
 #include "core/job/result_files.h"
 
@@ -52,8 +53,11 @@ std::optional<Record> run_to_file(const Job& job, Machine& machine, const Destin
                                 to_utf8(path)),
                     "Go on with it (--resume), or allow starting over (--overwrite).");
     }
-    if (interrupted && !destination.resume)
+    if (interrupted && !destination.resume) {
+        // A job that will be refused must not cost the earlier work.
+        plan(job, machine, {.is_cancelled = monitor.is_cancelled});
         monitor.note("Starting over. --resume would have gone on with the interrupted run.");
+    }
 
     Journal journal(path, job, destination.resume, monitor);
     policy.work_folder = journal.folder();

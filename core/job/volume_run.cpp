@@ -28,6 +28,11 @@ VolumeRun::VolumeRun(Shared& shared, const Site& site, Input input, Hooks hooks)
       earlier_(shared.journal != nullptr ? shared.journal->checkpoint(site.id) : std::nullopt) {
     parameters_.background = input_.found.background;
     if (earlier_ && !earlier_->searching) solved_.deviances = earlier_->deviances;
+    const Tiling& tiling = site.division.tiling;
+    if (earlier_ && (earlier_->blended ? earlier_->tiling != tiling : tiling.blended() || site.division.whole())) {
+        site.monitor.note(job_.volume_name(site.id) + " is now cut otherwise, so its iterations start again.");
+        earlier_.reset();
+    }
     if (input_.found.iterations || !solved_.deviances.empty()) settle_count();
 }
 
@@ -117,7 +122,7 @@ void VolumeRun::solve_blended() {
     }
     const Store result = site_.make_store(tiling.image);
     Blend::State state;
-    if (earlier_ && earlier_->blended && earlier_->tiling == tiling) {
+    if (earlier_) {
         shared_.journal->load(site_.id, {result}, site_.monitor);
         state = earlier_->blend;
     }
@@ -249,7 +254,7 @@ void VolumeRun::show(RichardsonLucy& solver, Index count, std::optional<double> 
 }
 
 void VolumeRun::resume(RichardsonLucy& solver, bool searching, const State& state) {
-    if (state.empty() || !earlier_ || earlier_->blended || earlier_->searching != searching) return;
+    if (!earlier_ || earlier_->searching != searching) return;
     shared_.journal->load(site_.id, state, site_.monitor);
     solver.resume_after(earlier_->iteration);
     solved_.deviances = earlier_->deviances;

@@ -120,8 +120,8 @@ void stream(const std::filesystem::path& folder) {
     save("psf.tif", Image("", lopsided_psf({9, 15, 15})));
     for (const char* chunking : {"blend", "exact"}) {
         double first = 0;
-        for (const Index planes : {Index{46}, Index{460}}) {
-            const Endless image({planes, 1024, 1024});
+        for (const Shape& shape : {Shape{230, 460, 460}, Shape{495, 991, 991}}) {
+            const Endless image(shape);
             save("image.tif", image);
             const Finished done = run_program(
                 "parfocal",

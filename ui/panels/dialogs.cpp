@@ -132,7 +132,14 @@ void Dialogs::save_result() {
 void Dialogs::run_to_file() {
     save_image("Deconvolve to", beside_image(session_.runs.needs_file() ? "_deconvolved.ome.zarr" : "_deconvolved.tif"),
                [this](const Path& path) {
-                   session_.runs.start_to_file(session_.document.job(), {path, {.overwrite = true}});
+                   const auto start = [this, path] {
+                       session_.runs.start_to_file(session_.document.job(), {path, {.overwrite = true}});
+                   };
+                   const std::optional<Interrupted> earlier = Journal::find(path);
+                   if (!earlier) return start();
+                   confirm(QString("An interrupted run has done %1 of work on that file.")
+                               .arg(local(format_duration(earlier->seconds))),
+                           "Resume would go on with it. Start over all the same?", "Start over", start);
                });
 }
 

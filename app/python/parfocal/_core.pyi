@@ -1,5 +1,6 @@
 from collections.abc import Callable, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ class Machine:
 
 def survey(machine: Machine, job: Job) -> str: ...
 def file_stamp(path: _Path) -> str: ...
+def partial_in(folder: _Path, output: _Path) -> Path: ...
 def zarr_chunk(shape: Sequence[int]) -> list[int]: ...
 
 class SharedResult:

@@ -90,7 +90,7 @@ def flags(settings: Mapping[str, object]) -> dict[str, str]:
 def job(image: Image, psf: Psfs, mask: Image | None, settings: dict[str, str], scratch: FilePath | None) -> _core.Job:
     if settings.get("dtype", "float32") != "float32" or settings.get("check", "false").lower() != "false":
         raise UsageError("From Python, results are float32 and come without the check. Use the command line for those.")
-    psfs = [source(one, "The PSF") for one in listed(psf)]
+    psfs = [source(one, "`psf`") for one in listed(psf)]
     return _core.Job(
-        source(image, "The image"), psfs, None if mask is None else source(mask, "The mask"), settings, scratch
+        source(image, "`image`"), psfs, None if mask is None else source(mask, "`mask`"), settings, scratch
     )

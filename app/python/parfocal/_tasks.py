@@ -25,7 +25,7 @@ Record = dict[str, Any]
 Box = Sequence[Sequence[int]]  # Its first voxel, and the one past its last.
 Cut = tuple[list[int], list[int], list[int]]  # The shapes of the image, of a chunk and of its margin.
 
-_OF_MACHINE = ("engine", "memory", "host-memory")
+_OF_MACHINE = ("engine", "memory", "host_memory", "device")
 
 
 def overlap(one: Box, other: Box) -> Box | None:
@@ -100,7 +100,8 @@ class Tasks:
 
     @property
     def _folder(self) -> Path:
-        return self.output.with_name(f".{self.output.name}.cluster")
+        """Each run has its own, so that a task left over from another cannot write into it."""
+        return self.output.with_name(f".{self.output.name}.cluster") / self.token
 
     def job(self, **changes: str) -> _core.Job:
         return _jobs.job(self.image, self.psfs, self.mask, self.settings | changes, self.scratch)
@@ -108,7 +109,7 @@ class Tasks:
     def check_output(self) -> None:
         if not self.output.parent.is_dir():
             raise FileError(f"{self.output} cannot be written: its folder does not exist. Create the folder.")
-        if self.output.exists() and not self.overwrite:
+        if self.output.exists() and not self.overwrite and not self.resume:
             raise FileError(f"{self.output} already exists. Choose another name, or give overwrite=True.")
 
     def _here(self) -> tuple[str, dict[str, str]]:
@@ -140,6 +141,8 @@ class Tasks:
         return record
 
     def _result(self) -> _core.SharedResult:
+        if not _core.partial_in(self._folder, self.output).exists():
+            raise FileError(f"Another run has taken over {self.output}, or its work folder was removed. Run again.")
         return _core.SharedResult(self.output, self.job(**self._here()[1]), self._folder, self.overwrite)
 
     def _load(self, name: str) -> Record | None:
@@ -152,10 +155,16 @@ class Tasks:
         partial.replace(self._folder / f"{name}.json")
         return record
 
-    def _published(self) -> Record | None:
+    def _stored_record(self) -> Record:
         path = Path(f"{self.output}.json")
-        record = json.loads(path.read_text("utf-8")) if path.exists() else {}
-        return record if record.get("run") == self.token and not any(self._folder.glob("*.partial")) else None
+        return json.loads(path.read_text("utf-8")) if path.exists() and self.output.exists() else {}
+
+    def _published(self) -> Record | None:
+        """The record, if this run has nothing left to do."""
+        if _core.partial_in(self._folder, self.output).exists():
+            return None
+        record = self._stored_record()
+        return record if record.get("run") == self.token or self._load("complete") else None
 
     def _finished(self, t: int, c: int) -> Record | None:
         return self._load(f"volume-{t}-{c}") or self._published()
@@ -164,26 +173,40 @@ class Tasks:
         with _jobs.machine() as machine:
             return dict(json.loads(machine.plan(self.job(**self._here()[1]))))
 
-    def prepare(self) -> None:
-        """Makes the work folder, or takes over that of an interrupted run."""
-        earlier = self._load("job")
-        if (earlier and earlier["run"] == self.token) or self._published():
-            return
+    def _identity(self) -> Record:
         inputs = [
-            _core.file_stamp(one)
-            if isinstance(one, Path)
-            else hashlib.sha256(np.ascontiguousarray(one).data).hexdigest()
+            _core.file_stamp(one) if isinstance(one, Path) else hashlib.sha256(one.tobytes()).hexdigest()
             for one in (self.image, *self.psfs, self.mask)
             if one is not None
         ]
-        job = {"inputs": inputs, "settings": {k: v for k, v in self.settings.items() if k not in _OF_MACHINE}}
-        if self.resume and earlier and (earlier["format"], earlier["job"]) != (1, job):
-            raise FileError(f"{self.output} cannot be resumed: its inputs or settings have changed. Leave out resume.")
-        if not (self.resume and earlier and any(self._folder.glob("*.partial"))):
-            shutil.rmtree(self._folder, ignore_errors=True)
-        self._folder.mkdir(exist_ok=True)
-        self._result()
-        self._save("job", {"format": 1, "run": self.token, "began": time.time(), "job": job})
+        settings = json.loads(self.job().describe())["settings"]
+        return {"format": 1, "inputs": inputs, "settings": {k: v for k, v in settings.items() if k not in _OF_MACHINE}}
+
+    def prepare(self) -> None:
+        """Makes the work folder, or takes over that of an interrupted run."""
+        if self._load("job") or self._published():
+            return
+        identity = self._identity()
+        earlier = [one for one in self._folder.parent.glob("*") if _core.partial_in(one, self.output).exists()]
+        kept = next((one for one in earlier if any(one.glob("volume-*"))), None)
+        if kept and self.resume:
+            begun = json.loads((kept / "job.json").read_text("utf-8"))["identity"]
+            if begun["inputs"] != identity["inputs"] or not begun["settings"].items() <= identity["settings"].items():
+                raise FileError(
+                    f"{self.output} cannot be resumed: its inputs or settings have changed. Give overwrite=True alone."
+                )
+            kept.rename(self._folder)
+            return
+        if kept and not self.overwrite:
+            raise FileError(f"Another run has done a part of {self.output}. Give resume=True, or overwrite=True.")
+        complete = self.resume and self._stored_record().get("identity") == identity
+        shutil.rmtree(self._folder.parent, ignore_errors=True)
+        self._folder.mkdir(parents=True)
+        if complete:
+            self._save("complete", identity)
+            return
+        _core.SharedResult(self.output, self.job(), self._folder, self.overwrite)
+        self._save("job", {"began": time.time(), "identity": identity})
 
     def survey(self, t: int, c: int, first: Record | None, _ready: None) -> Record:
         """The automatic settings of a volume."""
@@ -258,23 +281,28 @@ class Tasks:
         return self._save(f"volume-{t}-{c}", record)
 
     def publish(self, records: list[Record]) -> Record:
-        if known := self._published():
-            return known
+        record = self._published()
+        if not record:
+            record = self._merged(records)
+            self._result().publish(json.dumps(record, indent=2) + "\n")
+        shutil.rmtree(self._folder.parent, ignore_errors=True)
+        return record
+
+    def _merged(self, records: list[Record]) -> Record:
+        begun = self._load("job") or {"began": time.time(), "identity": None}
         part = json.loads(self.job().describe())
         channels = len(part["channels"])
         used = _merge_devices(records)
         warnings = {one["code"]: one for record in reversed(records) for one in record["warnings"]}
-        record = {key: value for key, value in records[0].items() if key != "findings"} | {
+        return {key: value for key, value in records[0].items() if key != "findings"} | {
             "run": self.token,
             "output": str(self.output),
             "settings": part["settings"],
             "devices": used,
             "peak_device_bytes": max(device["peak_bytes"] for device in used),
-            "seconds": time.time() - (self._load("job") or {})["began"],
+            "seconds": time.time() - begun["began"],
+            "identity": begun["identity"],
             "psfs": [one["psfs"][0] for one in records[:channels]],
             "volumes": [one["volumes"][0] | {"t": i // channels, "c": i % channels} for i, one in enumerate(records)],
             "warnings": list(warnings.values()),
         }
-        self._result().publish(json.dumps(record, indent=2) + "\n")
-        shutil.rmtree(self._folder, ignore_errors=True)
-        return record

@@ -8,9 +8,8 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-import dask
 import distributed
-from dask.delayed import Delayed
+from dask.delayed import Delayed, delayed
 
 from parfocal import _core, _jobs
 from parfocal._api import devices as _devices
@@ -70,25 +69,25 @@ def deconvolve(
     plan = _plan_to_split(tasks, part)
 
     # One node, so that a PSF in memory is sent to each worker once.
-    shared = dask.delayed(tasks, name=f"job-{tasks.token}", traverse=False)
-    ready = dask.delayed(Tasks.prepare)(shared)
+    shared = delayed(tasks, name=f"job-{tasks.token}", traverse=False)
+    ready = delayed(Tasks.prepare)(shared)
     firsts: dict[int, Delayed] = {}
     volumes = []
     for t in range(len(part["times"])):
         for c in range(len(part["channels"])):
             if plan is None and t == 0 and len(part["times"]) == 1:
-                volumes.append(dask.delayed(Tasks.solve_volume)(shared, t, c, None, ready))
+                volumes.append(delayed(Tasks.solve_volume)(shared, t, c, None, ready))
             elif plan is None and t == 0:
                 # Later time points wait only for its levels and its count, not for its result.
-                firsts[c] = dask.delayed(Tasks.survey)(shared, t, c, None, ready)
-                volumes.append(dask.delayed(Tasks.solve_surveyed)(shared, t, c, firsts[c]))
+                firsts[c] = delayed(Tasks.survey)(shared, t, c, None, ready)
+                volumes.append(delayed(Tasks.solve_surveyed)(shared, t, c, firsts[c]))
             elif plan is None:
-                volumes.append(dask.delayed(Tasks.solve_volume)(shared, t, c, firsts[c], ready))
+                volumes.append(delayed(Tasks.solve_volume)(shared, t, c, firsts[c], ready))
             else:
-                survey = dask.delayed(Tasks.survey)(shared, t, c, firsts.get(c), ready)
+                survey = delayed(Tasks.survey)(shared, t, c, firsts.get(c), ready)
                 firsts.setdefault(c, survey)
                 volumes.append(_in_chunks(shared, t, c, survey, part["shape"], plan))
-    result: Delayed = dask.delayed(Tasks.publish)(shared, volumes)
+    result: Delayed = delayed(Tasks.publish)(shared, volumes)
     return result
 
 
@@ -111,10 +110,10 @@ def _in_chunks(shared: Delayed, t: int, c: int, survey: Delayed, shape: list[int
     cut = (shape, plan["chunk_shape"], plan["chunk_margin"])
     tiling = _core.Tiling(*cut)
     numbers = range(tiling.count())
-    chunks = [dask.delayed(Tasks.solve_chunk)(shared, t, c, survey, cut, number) for number in numbers]
+    chunks = [delayed(Tasks.solve_chunk)(shared, t, c, survey, cut, number) for number in numbers]
     shares = [tiling.share(number) for number in numbers]
     blocks = [
-        dask.delayed(Tasks.write_block)(shared, t, c, block, [chunks[n] for n in numbers if overlap(block, shares[n])])
+        delayed(Tasks.write_block)(shared, t, c, block, [chunks[n] for n in numbers if overlap(block, shares[n])])
         for block in blocks_of(shape, plan["chunk_shape"])
     ]
-    return dask.delayed(Tasks.finish_chunks)(shared, t, c, survey, cut, blocks)
+    return delayed(Tasks.finish_chunks)(shared, t, c, survey, cut, blocks)

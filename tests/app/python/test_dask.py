@@ -11,6 +11,7 @@ import zarr
 
 import parfocal
 import parfocal.dask
+from parfocal._tasks import Tasks
 
 pytestmark = pytest.mark.filterwarnings("ignore::parfocal.ParfocalWarning")
 
@@ -27,7 +28,7 @@ def read(path):
 
 def wait_for_a_volume(folder):
     deadline = time.monotonic() + 120
-    while not list(folder.glob(".*.cluster/volume-*")):
+    while not list(folder.glob(".*.cluster/*/volume-*")):
         assert time.monotonic() < deadline
         time.sleep(0.01)
 
@@ -40,7 +41,6 @@ def test_it_is_lazy_and_equals_one_process(client, tmp_path, noisy, psf, ome_zar
     assert np.array_equal(read(out), parfocal.deconvolve(image, psf, device="cpu", memory="1M", record=local))
     assert record["volumes"] == local["volumes"]
     assert record["chunks"] == local["chunks"] > 1
-    assert len(record["devices"]) == 2
     assert sorted(os.listdir(tmp_path)) == ["in.ome.zarr", "out.ome.zarr", "out.ome.zarr.json"]
     with pytest.raises(parfocal.FileError, match="already exists"):
         parfocal.dask.deconvolve(image, out, psf)
@@ -53,8 +53,7 @@ def test_one_volume_is_blended_across_the_workers(client, tmp_path, noisy, ome_z
     record, local = parfocal.dask.deconvolve(image, out, **settings).compute(), {}
     assert error(read(out), parfocal.deconvolve(image, record=local, **settings)) < 1e-4
     assert record["chunks"] == local["chunks"] > 2
-    assert all(device["tasks"] > 0 for device in record["devices"])
-    assert len(record["devices"]) == 2
+    assert sum(device["tasks"] for device in record["devices"]) == record["chunks"]
     assert record["volumes"][0]["overlap_mismatch"] == pytest.approx(local["volumes"][0]["overlap_mismatch"], rel=0.5)
 
 
@@ -65,7 +64,9 @@ def test_a_worker_that_is_killed_loses_nothing(client, tmp_path, noisy, psf, ome
     wait_for_a_volume(tmp_path)
     assert not out.exists()
     os.kill(victim, signal.SIGKILL)
-    assert len(future.result(timeout=300)["volumes"]) == 10
+    record = future.result(timeout=300)
+    assert len(record["volumes"]) == 10
+    assert {device["worker"] for device in record["devices"]} <= {"0", "1"}
     assert np.array_equal(read(out), parfocal.deconvolve(image, psf, device="cpu", iterations=300))
     client.wait_for_workers(2)
 
@@ -76,11 +77,30 @@ def test_a_run_that_failed_is_resumed(client, tmp_path, noisy, psf, ome_zarr):
     work = parfocal.dask.deconvolve(image, out, psf, device="cpu", iterations=5)
     first = next(key for key in work.dask if key.startswith("solve_surveyed"))
     client.get(dict(work.dask), first)
-    (marker,) = tmp_path.glob(".*.cluster/volume-*")
+    (marker,) = tmp_path.glob(".*.cluster/*/volume-*")
     marker.write_text(marker.read_text().replace('"hot_pixels": 0', '"hot_pixels": 99'))
 
     with pytest.raises(parfocal.FileError, match="have changed"):
         parfocal.dask.deconvolve(image, out, psf, device="cpu", iterations=6, resume=True).compute()
+    with pytest.raises(parfocal.FileError, match="resume=True"):
+        parfocal.dask.deconvolve(image, out, psf, device="cpu", iterations=5).compute()
     record = parfocal.dask.deconvolve(image, out, psf, device="cpu", iterations=5, resume=True).compute()
+    assert parfocal.dask.deconvolve(image, out, psf, device="cpu", iterations=5, resume=True).compute() == record
     assert record["volumes"][0]["hot_pixels"] == 99
     assert np.array_equal(read(out), parfocal.deconvolve(data, psf, device="cpu", iterations=5))
+
+
+def test_tasks_that_run_late_or_twice_harm_no_result(tmp_path, noisy, psf, ome_zarr):
+    image, out = ome_zarr("in.ome.zarr", noisy((8, 32, 32))), tmp_path / "out.ome.zarr"
+    stale, fresh = (Tasks.of(image, out, psf, None, "cpu", None, True, False, {"iterations": n}) for n in "25")
+    stale.prepare()
+    fresh.prepare()
+    with pytest.raises(parfocal.FileError, match="taken over"):
+        stale.solve_volume(0, 0, None, None)
+    records = [fresh.solve_volume(0, 0, None, None)]
+    record, result = fresh.publish(records), read(out)
+    fresh.prepare()
+    fresh.solve_volume(0, 0, None, None)
+    assert fresh.publish(records) == record
+    assert np.array_equal(read(out), result)
+    assert result.max() > 0

@@ -82,3 +82,12 @@ def test_zarr_reads_our_ome_zarr_and_its_pyramid(tmp_path, cli, series):
     means = series[..., :40, :].reshape(2, 2, 9, 2, 20, 2, 150, 2).mean((3, 5, 7))
     assert np.allclose(group["1"][..., :20, :], means, atol=1e-2)
     assert json.loads((tmp_path / "out.ome.zarr/0/.zarray").read_text())["compressor"]["id"] == "blosc"
+
+
+def test_a_zarr_whose_metadata_changed_is_another_input(tmp_path, cli, noisy, ome_zarr):
+    path = ome_zarr("in.ome.zarr", noisy((9, 20, 22)))
+    tifffile.imwrite(tmp_path / "point.tif", POINT)
+    cli("deconvolve", path, "-o", "out.tif", *FLAGS)
+    cli("deconvolve", path, "-o", "out.tif", "--resume", *FLAGS)
+    (path / "zarr.json").write_text((path / "zarr.json").read_text().replace("300", "500"))
+    cli("deconvolve", path, "-o", "out.tif", "--resume", *FLAGS, status=3)

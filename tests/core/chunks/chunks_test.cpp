@@ -14,12 +14,12 @@
 namespace parfocal::test {
 namespace {
 
-/// A ramp with beads, also on every eighth plane, row and column, where chunks tend to end. Its last third is zero.
+/// A ramp with beads, also on every eighth plane, row and column, where chunks tend to end. Its second half is zero.
 Volume ramp_with_beads(const Shape& shape) {
     Volume image = noisy_image(shape);
     for_each_point(shape, [&](const Point& at) {
         const bool bead = at.z % 8 == 0 && at.y % 8 == 0 && at.x % 8 == 0;
-        image[at] = 3 * at.y >= 2 * shape.y ? 0 : image[at] + static_cast<float>(at.x + 2 * at.y + (bead ? 900 : 0));
+        image[at] = 2 * at.y >= shape.y ? 0 : image[at] + static_cast<float>(at.x + 2 * at.y + (bead ? 900 : 0));
     });
     return image;
 }
@@ -71,7 +71,8 @@ TEST(Exact, EveryMethodAndSettingEqualsTheWhole) {
         [](Job& job) { job.settings.method = Method::RichardsonLucy; },
         [](Job& job) { std::tie(job.settings.method, job.settings.tv) = std::pair(Method::RichardsonLucy, 0.01); },
         [](Job& job) {
-            std::tie(job.settings.tv, job.mask) = std::pair(0.002, in_memory(patchy_mask(job.image->info().shape)));
+            job.image = in_memory(noisy_image(job.image->info().shape));
+            job.mask = in_memory(patchy_mask(job.image->info().shape));
         },
         [](Job& job) { std::tie(job.settings.boundary, job.settings.tv) = std::pair(Boundary::Periodic, 0.002); },
         [](Job& job) {
@@ -87,11 +88,28 @@ TEST(Exact, EveryMethodAndSettingEqualsTheWhole) {
     }
 }
 
+// Weights of up to 1000 in a masked block magnify the rounding that a wide region of exact zeros leaves in a transform.
+// That is worst for the whole, so float64 is the judge here.
+TEST(Exact, TotalVariationWithAMaskEqualsTheReference) {
+    Job job = ramp_job();
+    const Volume mask = patchy_mask(job.image->info().shape);
+    job.mask = in_memory(mask);
+    job.settings.tv = 0.002;
+    job.settings.memory = 700'000;
+    const Outcome chunked = solve(job);
+    EXPECT_GT(chunked.record.tiling.count(), 1);
+    const Volume right =
+        reference_deconvolve(job.image->read({}), job.psfs[0]->read({}), 30, {.accelerated = true, .tv = 0.002}, &mask);
+    EXPECT_LT(relative_error(first_of(chunked), right), kAgreement);
+}
+
 TEST(Exact, APsfAsLargeAsTheImageAndOneThatChangesWithDepth) {
     Job job = make_job(noisy_image({12, 30, 34}), lopsided_psf({12, 30, 34}), Engine::Cpu);
     expect_as_whole(job, 0.5);
     job.settings.boundary = Boundary::Periodic;
-    expect_as_whole(job, 0.9);
+    // A periodic chunk needs padding where the whole needs none, so only a larger image gains by chunks.
+    job.image = in_memory(noisy_image({12, 30, 240}));
+    expect_as_whole(job, 0.7);
     Job deep = DeepPhantom(32).job;
     std::tie(deep.settings.depth_psfs, deep.settings.iterations) = std::pair(3, 4);
     expect_as_whole(deep, 0.6);
@@ -195,7 +213,7 @@ TEST(Blend, TakesMasksTotalVariationAndChunksThatAreAllZero) {
     job.settings.memory = *job.settings.memory / 2;
     const Outcome chunked = solve(job);
     const Tiling& tiling = chunked.record.tiling;
-    ASSERT_GE(tiling.box(tiling.count() - 1).origin.y, 160);
+    ASSERT_GE(tiling.box(tiling.count() - 1).origin.y, 120);
     EXPECT_TRUE(tiling.blended());
     EXPECT_LT(relative_error(first_of(chunked), first_of(whole)), 0.02);
 }

@@ -33,7 +33,8 @@ protected:
                                       if (progress.stage.starts_with(slow) && !std::exchange(lingered, true))
                                           std::this_thread::sleep_for(std::chrono::milliseconds(600));
                                       if (last.empty()) std::this_thread::sleep_for(std::chrono::milliseconds(20));
- cancelled |= last.empty() ? Journal::find(out_).has_value() : progress.stage.starts_with(last);
+                                      cancelled |= last.empty() ? Journal::find(out_).has_value()
+                                                                : progress.stage.starts_with(last);
                                   },
                               .is_cancelled = [&] { return cancelled; }};
         ASSERT_TRUE(fails([&] { run_to_file(job_, machine_, {out_}, monitor); }, Fault::Cancelled, {}));
@@ -101,6 +102,12 @@ TEST_F(Resume, ChangedSettingsOrInputsAreRefusedAndLoseNothing) {
     Job other = job_;
     other.settings.tv = 0.01;
     EXPECT_TRUE(fails(resume(other), Fault::File, {"--tv was 0", "0.01"}));
+
+    other = job_;
+    other.settings.memory = 1;
+    EXPECT_TRUE(fails([&] { run_to_file(other, machine_, {out_}); }, Fault::Resource, {"needs at least"}));
+    EXPECT_TRUE(Journal::find(out_));
+    other.settings.tv = 0.01;
 
     // With its size and its time as they were.
     const std::string bytes = read_bytes(folder_ / "cell.tif");

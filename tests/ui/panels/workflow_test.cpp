@@ -275,6 +275,10 @@ TEST(LargeData, AStackThatStaysOnTheDiskIsShownPausedAndResumed) {
     EXPECT_FALSE(std::filesystem::exists(out));
     EXPECT_THAT(ui::run_status(session).text.toStdString(), testing::HasSubstr("was interrupted"));
 
+    Driver::click("Deconvolve");
+    driver.pick(out);
+    EXPECT_THAT(driver.answer("Cancel"), testing::HasSubstr("An interrupted run"));
+
     // It goes on as it was begun.
     const Job job = session.document.job();
     driver.set("iterations", "2");
