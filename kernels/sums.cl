@@ -1,7 +1,19 @@
-// Each work-item adds up its share of the terms, and the host adds up the work-items.
+// Half the Poisson deviance of pairs of a value and its model; (0, 0) stands for none. Each work-item adds up its
+// share, and the host adds up the work-items.
 
-__kernel void add_up(__global const float* restrict terms, ulong count, __global float* restrict sums) {
+__kernel void add_up(__global const float2* restrict pairs, ulong count, __global float* restrict sums) {
     float sum = 0.0F;
-    for (ulong i = get_global_id(0); i < count; i += get_global_size(0)) sum += terms[i];
+    for (ulong first = get_global_id(0); first < count; first += 8 * get_global_size(0)) {
+        // All loads before the first logarithm, so that they wait together.
+        float2 got[8];
+        UNROLL
+        for (int k = 0; k < 8; ++k) {
+            const ulong i = first + k * get_global_size(0);
+            got[k] = i < count ? pairs[i] : (float2)(0.0F, 0.0F);
+        }
+        UNROLL
+        for (int k = 0; k < 8; ++k)
+            sum += got[k].y - got[k].x + (got[k].x > 0.0F ? got[k].x * log(got[k].x / got[k].y) : 0.0F);
+    }
     sums[get_global_id(0)] = sum;
 }

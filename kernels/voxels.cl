@@ -50,25 +50,20 @@ INLINE float store_weight(__global float* weight, bool repeats, float seen, floa
 
 #elif STEP == STEP_RATIO
 
-// Each run of 16 voxels has at most one that is hidden (core/compute/hidden.h), and one place for its misfit.
-INLINE float compare_voxel(float data, float blurred, float background, float least, __global float* misfits,
-                           ulong run) {
-    if (JUDGED && data <= -2.0F) {
-        const float value = -2.0F - data;
-        const float model = larger(blurred + background, least);
-        misfits[run] = model - value + (value > 0.0F ? value * log(value / model) : 0.0F);
-    }
+// Each run of 16 voxels has at most one that is hidden (core/compute/hidden.h), and one place for it and its model.
+// The logarithm is left to sums.cl: here every work-item would wait for the few that take one.
+INLINE float compare_voxel(float data, float blurred, float background, float least, __global float2* pair) {
+    if (JUDGED && data <= -2.0F) *pair = (float2)(-2.0F - data, larger(blurred + background, least));
     return excess_of(data, blurred, background, least);
 }
 
 #define STEP_PARAMETERS \
-    __global const float *restrict data, float background, float least, __global float *restrict misfits
-#define STEP_ROW(z, y)                                                       \
-    const ulong first_run = ((ulong)(z) * rows + (y)) * ((pitch + 15) / 16); \
+    __global const float *restrict data, float background, float least, __global float2 *restrict pairs
+#define STEP_ROW(z, y) \
+    if (JUDGED) pairs += ((ulong)(z) * rows + (y)) * ((pitch + 15) / 16); \
     data += ROW_AT(z, y)
 #define STEP_FETCH(x) fetched(data[x])
-#define STEP_APPLY(at, got, blurred) \
-    compare_voxel((got).value, blurred, background, least, misfits, first_run + (at) / 16)
+#define STEP_APPLY(at, got, blurred) compare_voxel((got).value, blurred, background, least, pairs + (uint)(at) / 16)
 
 #elif STEP == STEP_UPDATE
 

@@ -29,9 +29,19 @@ Report bench(const BenchArguments& arguments, const Monitor& monitor) {
                               result.device.name, engine_name(result.engine), format_shape(arguments.image),
                               format_shape(arguments.psf), format_shape(result.grid), result.ms_per_iteration,
                               result.iterations, result.setup_ms, format_bytes(result.device_bytes), per_voxel)};
-    if (arguments.profile) report.json["kernel_ms"] = result.kernel_ms;
-    for (const auto& [name, milliseconds] : result.kernel_ms)
-        report.text += fmt::format("  {:8.3f} ms  {}\n", milliseconds, name);
+    if (!arguments.profile) return report;
+    report.json.update({{"kernel_ms", result.kernel_ms},
+                        {"kernel_bytes", result.kernel_bytes},
+                        {"copy_gb_per_s", result.copy_bytes_per_second / 1e9}});
+    report.text += fmt::format("  A copy moves {:.0f} GB/s\n", result.copy_bytes_per_second / 1e9);
+    for (const auto& [name, milliseconds] : result.kernel_ms) {
+        report.text += fmt::format("  {:8.3f} ms  {}", milliseconds, name);
+        if (const auto bytes = result.kernel_bytes.find(name); bytes != result.kernel_bytes.end()) {
+            report.text += fmt::format(", {:.0f} MB at {:.0f} % of that", bytes->second / 1e6,
+                                       1e5 * bytes->second / milliseconds / result.copy_bytes_per_second);
+        }
+        report.text += '\n';
+    }
     return report;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/image/monitor.h"
 #include "core/job/beads.h"
+#include "core/job/benchmark.h"
 #include "core/job/json.h"
 #include "core/psf/simulate.h"
 
@@ -36,7 +37,7 @@ struct BenchArguments {
     Shape image{228, 356, 356};
     Shape psf{64, 128, 128};
     bool profile = false;
-    Settings settings;
+    Settings settings = plain_settings();
 };
 
 Report deconvolve(const DeconvolveArguments& arguments, const Monitor& monitor);

@@ -2,8 +2,6 @@
 
 #include <cstring>
 
-#include "core/image/workers.h"
-
 namespace parfocal::python {
 namespace {
 
@@ -61,10 +59,7 @@ ArraySink::ArraySink(const ResultArray& array, ImageInfo info) : first_(array.da
 }
 
 void ArraySink::write(const VolumeId& id, const Reader& volume) {
-    const View all = View::dense(first_ + info_.number(id) * voxels(info_.shape), info_.shape);
-    const Blocks runs = Blocks::runs(all.shape, Index{1} << 20);
-    Workers(static_cast<int>(std::min<Index>(Workers::available_cores(), runs.count())))
-        .run(runs.count(), [&](Index i, int) { volume(runs[i].origin, all.crop(runs[i].origin, runs[i].shape)); });
+    read_side_by_side(volume, View::dense(first_ + info_.number(id) * voxels(info_.shape), info_.shape));
 }
 
 }  // namespace parfocal::python

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "core/compute/geometry.h"
+
 namespace parfocal {
 namespace {
 
@@ -77,16 +79,13 @@ Shape blend_margin(const Psf& psf) {
     // The share of the PSF's light that may fall past a margin.
     constexpr double kLost = 0.02;
     const Shape& size = psf.values.shape();
-    Zyx<std::vector<double>> light;  // By the distance from the origin.
-    for (int axis = 0; axis < 3; ++axis) light[axis].resize(size[axis]);
-    for_each_point(size, [&](const Point& at) {
-        for (int axis = 0; axis < 3; ++axis)
-            light[axis][std::abs(at[axis] - psf.origin[axis])] += std::abs(psf.values[at]);
-    });
+    const Zyx<std::vector<double>> light = light_along_axes(psf.values);
     Shape margin;
     for (int axis = 0; axis < 3; ++axis) {
+        std::vector<double> by_distance(size[axis]);
+        for (Index i = 0; i < size[axis]; ++i) by_distance[std::abs(i - psf.origin[axis])] += light[axis][i];
         Index reach = size[axis] - 1;
-        for (double lost = 0; reach > 0 && (lost += light[axis][reach]) <= kLost;) --reach;
+        for (double lost = 0; reach > 0 && (lost += by_distance[reach]) <= kLost;) --reach;
         // Errors creep inwards with each iteration, which tells where the PSF is small.
         margin[axis] = std::max(reach, std::min<Index>(3 * reach, 16)) + 2;
     }

@@ -119,6 +119,8 @@ public:
     /// Whether a grid of lengths that fit is not too large as a whole.
     virtual bool takes(const Shape& /*grid*/) const { return true; }
     virtual MemoryNeed memory(const Problem& fitted) const = 0;
+    /// Bytes a second that a large copy reads and writes: the limit for an iteration.
+    virtual double copy_speed() = 0;
     /// False once it was left behind in a stall.
     virtual bool sound() const { return true; }
     /// The backend must outlive the workspace.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/image/rows.h"
+
 namespace parfocal {
 namespace {
 
@@ -57,15 +59,22 @@ Shape Problem::weight_shape() const {
     return {shared_planes().stored(object.z - 1) + 1, object.y, object.x};
 }
 
+Zyx<std::vector<double>> light_along_axes(const Volume& psf) {
+    Zyx<std::vector<double>> light;
+    for (int axis = 0; axis < 3; ++axis) light[axis].resize(psf.shape()[axis]);
+    for_each_row(psf.shape(), [&](Index z, Index y) {
+        const std::span<const float> row = psf.view().span(z, y);
+        const double sum = summarize(row, 0).sum;
+        light.z[z] += sum;
+        light.y[y] += sum;
+        for (std::size_t x = 0; x < row.size(); ++x) light.x[x] += std::max(row[x], 0.0F);
+    });
+    return light;
+}
+
 Zyx<Axis> lay_out(const Shape& image, const Psf& psf, Boundary boundary) {
     const Shape& size = psf.values.shape();
-    Zyx<std::vector<double>> light;
-    for (int axis = 0; axis < 3; ++axis) light[axis].resize(size[axis]);
-    for_each_point(size, [&](const Point& at) {
-        const double value = std::max(psf.values[at], 0.0F);
-        for (int axis = 0; axis < 3; ++axis) light[axis][at[axis]] += value;
-    });
-
+    const Zyx<std::vector<double>> light = light_along_axes(psf.values);
     Zyx<Axis> axes;
     for (int axis = 0; axis < 3; ++axis) {
         const Index origin = psf.origin[axis];

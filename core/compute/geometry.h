@@ -90,6 +90,9 @@ struct Problem {
     bool guess_is_estimate() const { return regularized && !accelerated; }
 };
 
+/// How much of the PSF's light falls at each position along each axis. Negative values count as none.
+Zyx<std::vector<double>> light_along_axes(const Volume& psf);
+
 /// The axes for an image and a PSF, with no grid yet. A periodic PSF must be no larger than the image: see fold_psf.
 Zyx<Axis> lay_out(const Shape& image, const Psf& psf, Boundary boundary);
 

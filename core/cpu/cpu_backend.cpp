@@ -8,6 +8,7 @@
 #include "core/cpu/cpu_workspace.h"
 #include "core/cpu/simd_transform.h"
 #include "core/image/host_memory.h"
+#include "core/image/stopwatch.h"
 #include "core/image/text.h"
 
 namespace parfocal::cpu {
@@ -27,6 +28,17 @@ public:
     }
 
     MemoryNeed memory(const Problem& fitted) const override { return CpuWorkspace::memory(fitted, workers_.count()); }
+
+    double copy_speed() override {
+        constexpr Index kPiece = 1 << 20, kPieces = 512, kCopies = 4;
+        const std::shared_ptr<void> memory = allocate_zeros(2 * kPiece * kPieces);
+        auto* from = static_cast<char*>(memory.get());
+        workers_.run(2 * kPieces, [&](Index i, int) { std::fill_n(from + i * kPiece, kPiece, 1); });
+        const Stopwatch stopwatch;
+        for (Index copy = 0; copy < kCopies; ++copy)
+            workers_.run(kPieces, [&](Index i, int) { std::copy_n(from + i * kPiece, kPiece, from + (kPieces + i) * kPiece); });
+        return 2 * kPiece * kPieces * kCopies / stopwatch.seconds();
+    }
 
     std::unique_ptr<DeviceWorkspace> create(const Problem& fitted) override {
         return std::make_unique<CpuWorkspace>(fitted, workers_, options_.before_allocation);

@@ -51,7 +51,7 @@ void Image::read_samples(const VolumeId& id, const Box& box, std::span<std::byte
 
 void Image::write(const VolumeId& id, const Reader& volume) {
     if (info_.type != SampleType::Float32) throw std::invalid_argument("only a float image can be written to");
-    volume({}, View::dense(reinterpret_cast<float*>(samples_.data() + offset(id, 0, 0)), info_.shape));
+    read_side_by_side(volume, View::dense(reinterpret_cast<float*>(samples_.data() + offset(id, 0, 0)), info_.shape));
 }
 
 }  // namespace parfocal

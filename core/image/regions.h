@@ -20,6 +20,9 @@ inline Writer writer_to(View to) {
     return [to](const Point& origin, ConstView values) { copy(values, to.crop(origin, values.shape)); };
 }
 
+/// Fills all of `out`, on several threads if it is large.
+void read_side_by_side(const Reader& from, View out);
+
 /// A volume cut into boxes of one size, but for those at its far ends. They are numbered with X running fastest.
 struct Blocks {
     Shape whole, block;

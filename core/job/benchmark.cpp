@@ -22,17 +22,37 @@ Volume noise(const Shape& shape) {
     return volume;
 }
 
+/// Of a plain iteration, by the names of the kernels.
+std::map<std::string, double> least_traffic(const Problem& problem) {
+    const Shape grid = problem.grid(), image = problem.shape(Space::Image), object = problem.shape(Space::Object);
+    const auto bytes = [](Index floats) { return static_cast<double>(floats) * sizeof(float); };
+    const double along_y = bytes(grid.x * (image.z * (grid.y + image.y) + object.z * (grid.y + object.y)));
+    return {{"X ratio", bytes(image.z * image.y * (2 * grid.x + image.x))},
+            {"X update", bytes(object.z * object.y * 2 * (grid.x + object.x) + voxels(problem.weight_shape()))},
+            {"Y forward", along_y},
+            {"Y inverse", along_y},
+            {"Z filter", bytes(2 * (image.z + object.z + problem.axes.z.psf) * grid.y * grid.x)}};
+}
+
 }  // namespace
+
+Settings plain_settings() {
+    return {.method = Method::RichardsonLucy, .iterations = 1, .background = 0, .saturation = kNeverSaturated, .psf_as_is = true};
+}
 
 BenchmarkInput::BenchmarkInput(const Shape& image, const Shape& psf_shape)
     : data(measure(noise(image))), psf(prepare_psf(noise(psf_shape), true, "of the benchmark")) {}
 
 Benchmark benchmark(const Shape& image, const Shape& psf, const Settings& settings, const Drivers& drivers,
-                    const Monitor& monitor) {
-    const BenchmarkInput input(image, psf);
+                    const Monitor& monitor, double seconds) {
+    BenchmarkInput input(image, psf);
+    const Parameters parameters{.accelerated = settings.method == Method::Accelerated, .tv = settings.tv};
+    Problem whole = pose(image, input.psf, parameters, settings.searches());
+    whole.judged = settings.searches();
+    if (whole.judged) input.data.hidden = input.data.part;
     Machine machine(drivers);
     const Team team = choose_team(
-        machine, settings, {.problems = {pose(image, input.psf, {}, false)}, .host_room = usable_host_bytes(settings)},
+        machine, settings, {.problems = {whole}, .host_room = usable_host_bytes(settings)},
         monitor);
     Station& station = team.station(0);
     if (!team.division.whole()) {
@@ -44,7 +64,7 @@ Benchmark benchmark(const Shape& image, const Shape& psf, const Settings& settin
 
     const Stopwatch setup;
     const auto workspace = station.lease(problem);
-    RichardsonLucy solver(*workspace, problem, input.psf, input.data, {});
+    RichardsonLucy solver(*workspace, problem, input.psf, input.data, parameters);
     workspace->wait();
     Benchmark result{.device = station.device(),
                      .engine = station.engine(),
@@ -55,12 +75,12 @@ Benchmark benchmark(const Shape& image, const Shape& psf, const Settings& settin
     // The first iteration is only half of one, and the second runs some kernels for the first time.
     for (int warm_up = 0; warm_up < 2; ++warm_up) solver.step();
     if (drivers.profile) drivers.profile->clear();
-    constexpr double kSeconds = 2;
     std::vector<double> times;
-    for (const Stopwatch total; times.size() < 5 || (times.size() < 200 && total.seconds() < kSeconds);) {
-        monitor.report({"Timing", std::min(total.seconds() / kSeconds, 1.0)});
+    for (const Stopwatch total; times.size() < 5 || (times.size() < 200 && total.seconds() < seconds);) {
+        monitor.report({"Timing", std::min(total.seconds() / seconds, 1.0)});
         const Stopwatch one;
         solver.step();
+        if (whole.judged) solver.hidden_deviance();
         times.push_back(one.milliseconds());
     }
     std::ranges::sort(times);
@@ -69,9 +89,13 @@ Benchmark benchmark(const Shape& image, const Shape& psf, const Settings& settin
     if (drivers.profile) result.kernel_ms = *drivers.profile;
     for (auto& [name, milliseconds] : result.kernel_ms) milliseconds /= static_cast<double>(times.size());
 
+    if (drivers.profile && result.engine == Engine::Fused) result.kernel_bytes = least_traffic(problem);
+
     // A time is worth nothing if the device did not really compute.
     Volume estimate(image);
     solver.read(estimate.view());
+    if (!drivers.profile) return result;
+    result.copy_bytes_per_second = station.backend().copy_speed();
     return result;
 }
 

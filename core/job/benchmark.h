@@ -24,11 +24,17 @@ struct Benchmark {
     Index iterations = 0;         ///< That were timed.
     double setup_ms = 0;          ///< Allocating, compiling or loading kernels, uploading, the OTF and the weights.
     std::uint64_t device_bytes = 0;
-    opencl::Profile kernel_ms;  ///< Per iteration; filled if the drivers have a profile.
+    // These only if the drivers have a profile, and for one iteration.
+    opencl::Profile kernel_ms;
+    std::map<std::string, double> kernel_bytes;  ///< The least that each fused pass must read and write.
+    double copy_bytes_per_second = 0;            ///< Read and written.
 };
 
-/// Times plain Richardson-Lucy with an open boundary, on the device and engine of `settings`.
+/// Plain Richardson-Lucy for a fixed count.
+Settings plain_settings();
+
+/// Times an iteration with an open boundary for about `seconds`. Without a count in `settings`, one of the search.
 Benchmark benchmark(const Shape& image, const Shape& psf, const Settings& settings, const Drivers& drivers,
-                    const Monitor& monitor = {});
+                    const Monitor& monitor = {}, double seconds = 2);
 
 }  // namespace parfocal

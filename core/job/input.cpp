@@ -68,14 +68,16 @@ public:
 
     Input run(std::optional<Precedent> precedent) {
         const bool inspect = !job_.findings;
+        const bool find_hot = settings_.hot_pixels.value_or(!settings_.saturation);
         read();
         if (inspect) find_unmeasured();
         mark_unmeasured();
         if (inspect) {
-            found_.camera = estimate_camera(image_, sweeper_);
+            if (find_hot || settings_.check || !settings_.iterations || !settings_.background)
+                found_.camera = estimate_camera(image_, sweeper_);
             check_swap();
         }
-        if (settings_.hot_pixels.value_or(!settings_.saturation))
+        if (find_hot)
             input_.hot_pixels = remove_hot_pixels(image_, psf_, found_.camera, sweeper_);
         if (inspect) {
             input_.followed = precedent && resembles(*precedent);

@@ -16,7 +16,7 @@ namespace {
 constexpr std::uint64_t kMebibyte = 1 << 20;
 // Of the host's memory, from peak resident sizes: the program, its samples of the noise, OpenCL drivers that are
 // only loaded, and one that is at work with its compiler.
-constexpr std::uint64_t kProgramBytes = 20 * kMebibyte, kSampleBytes = 12 * kMebibyte,
+constexpr std::uint64_t kProgramBytes = 25 * kMebibyte, kSampleBytes = 12 * kMebibyte,
                         kLoadedDriverBytes = 128 * kMebibyte, kWorkingDriverBytes = 384 * kMebibyte;
 
 /// No division fits the memory.

@@ -32,6 +32,7 @@
     DO(clEnqueueFillBuffer)           \
     DO(clEnqueueWriteBufferRect)      \
     DO(clEnqueueReadBufferRect)       \
+    DO(clEnqueueCopyBuffer) \
     DO(clEnqueueCopyBufferRect)       \
     DO(clEnqueueMapBuffer)            \
     DO(clEnqueueUnmapMemObject)       \

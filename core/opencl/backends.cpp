@@ -6,17 +6,44 @@
 #include <utility>
 
 #include "core/compute/grid.h"
-#include "core/image/error.h"
+#include "core/image/stopwatch.h"
 #include "core/opencl/clfft_workspace.h"
 #include "core/opencl/fused_workspace.h"
 
 namespace parfocal::opencl {
 namespace {
 
-class FusedBackend final : public Backend {
+class ClBackend : public Backend {
+public:
+    bool sound() const final { return !context_.queue.abandoned(); }
+
+    double copy_speed() final {
+        constexpr int kCopies = 10;
+        Queue& queue = context_.queue;
+        // Far larger than any cache.
+        const std::uint64_t bytes = std::min<std::uint64_t>(queue.device().description.memory_bytes / 16, 1 << 30) / 4 * 4;
+        const Buffer from = queue.allocate(bytes), to = queue.allocate(bytes);
+        queue.finish();
+        const Stopwatch stopwatch;
+        for (int i = 0; i < kCopies; ++i) queue.copy(from, to, bytes);
+        queue.finish();
+        return 2.0 * kCopies * static_cast<double>(bytes) / stopwatch.seconds();
+    }
+
+protected:
+    explicit ClBackend(const Target& target) : context_(target.api, target.device, target.cache, target.profile, target.vigil) {}
+
+    Context& context() { return context_; }
+    const Context& context() const { return context_; }
+
+private:
+    Context context_;
+};
+
+class FusedBackend final : public ClBackend {
 public:
     explicit FusedBackend(const Target& target)
-        : context_(target.api, target.device, target.cache, target.profile, target.vigil) {}
+        : ClBackend(target) {}
 
     std::optional<Problem> fit(const Problem& problem) const override {
         return choose_grid(problem, [&](int axis, Index length) {
@@ -32,14 +59,12 @@ public:
         return FusedWorkspace::memory(fitted, {line(kAxisZ), line(kAxisY), line(kAxisX)});
     }
 
-    bool sound() const override { return !context_.queue.abandoned(); }
-
     std::unique_ptr<DeviceWorkspace> create(const Problem& fitted) override {
         // Only the compiler knows how many registers a kernel takes, and so how large its groups may be.
-        for (GroupLimits limits = context_.queue.device().limits;;) {
+        for (GroupLimits limits = context().queue.device().limits;;) {
             const FusedPlan chosen = plan(fitted, limits);
-            auto workspace = std::make_unique<FusedWorkspace>(context_, fitted, chosen);
-            if (workspace->groups_fit(context_.programs)) return workspace;
+            auto workspace = std::make_unique<FusedWorkspace>(context(), fitted, chosen);
+            if (workspace->groups_fit(context().programs)) return workspace;
             limits.work_items = static_cast<int>(std::max({chosen.z.group(), chosen.y.group(), chosen.x.group()}) / 2);
         }
     }
@@ -49,7 +74,7 @@ private:
     std::optional<LinePlan> cheapest(int axis, Index length, bool periodic) const {
         const auto [entry, added] = lines_.try_emplace({axis, length, periodic});
         if (added) {
-            const std::vector<LinePlan> plans = line_plans(axis, length, periodic, context_.queue.device().limits);
+            const std::vector<LinePlan> plans = line_plans(axis, length, periodic, context().queue.device().limits);
             if (!plans.empty()) entry->second = plans.front();
         }
         return entry->second;
@@ -59,19 +84,18 @@ private:
         if (const std::optional<FusedPlan> found = plan_fused(fitted, limits)) return *found;
         throw DeviceFailure({Fault::Resource,
                              fmt::format("The fused kernels do not fit the work-groups of {}.",
-                                         context_.queue.device().description.name),
+                                         context().queue.device().description.name),
                              "Choose another engine or device."},
                             false);
     }
 
-    Context context_;
     mutable std::map<std::tuple<int, Index, bool>, std::optional<LinePlan>> lines_;
 };
 
-class ClFftBackend final : public Backend {
+class ClFftBackend final : public ClBackend {
 public:
     ClFftBackend(const Target& target, std::shared_ptr<const ClFftApi> clfft)
-        : context_(target.api, target.device, target.cache, target.profile, target.vigil), clfft_(std::move(clfft)) {}
+        : ClBackend(target), clfft_(std::move(clfft)) {}
 
     std::optional<Problem> fit(const Problem& problem) const override {
         return choose_grid(problem, [](int, Index length) -> std::optional<double> {
@@ -86,20 +110,17 @@ public:
 
     bool takes(const Shape& grid) const override {
         // Its kernels index with 32 bits, and its launches cannot be cut short for a card that drives a display.
-        const bool card = context_.queue.device().description.kind == DeviceKind::Gpu;
-        return voxels(grid) < std::min(Index{1} << 32, context_.queue.voxels_per_launch() << (card ? 2 : 12));
+        const bool card = context().queue.device().description.kind == DeviceKind::Gpu;
+        return voxels(grid) < std::min(Index{1} << 32, context().queue.voxels_per_launch() << (card ? 2 : 12));
     }
 
     MemoryNeed memory(const Problem& fitted) const override { return ClFftWorkspace::memory(fitted); }
 
-    bool sound() const override { return !context_.queue.abandoned(); }
-
     std::unique_ptr<DeviceWorkspace> create(const Problem& fitted) override {
-        return std::make_unique<ClFftWorkspace>(context_, *clfft_, fitted);
+        return std::make_unique<ClFftWorkspace>(context(), *clfft_, fitted);
     }
 
 private:
-    Context context_;
     std::shared_ptr<const ClFftApi> clfft_;
 };
 

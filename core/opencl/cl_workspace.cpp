@@ -14,11 +14,16 @@ namespace {
 /// Rows start on a 32-byte boundary, the unit in which GPUs write memory.
 Index pitch_of(const Shape& shape) { return round_up(shape.x, 8); }
 
-constexpr Shape kSums{1, 1, 4096};
+/// Planes that a work-item of kernels/damping.cl walks through.
+constexpr Index kDampedDepth = 16;
 
 std::uint64_t hidden_runs(const Problem& problem) {
     const Shape shape = problem.shape(Space::Image);
     return shape.z * shape.y * divide_up(shape.x, kHiddenRun);
+}
+
+Shape sums_for(const Problem& problem) {
+    return {1, 1, std::min<Index>(round_up(static_cast<Index>(hidden_runs(problem) / 8 + 1), 32), 32768)};
 }
 
 cl_int2 argument_of(const SharedPlanes& shared) {
@@ -38,15 +43,15 @@ ClWorkspace::ClWorkspace(Context& context, const Problem& problem)
       estimate_(allocate(problem.shape(Space::Object))),
       other_(problem.object_arrays() > 1 ? allocate(estimate_.shape) : DeviceArray()),
       damped_(problem.object_arrays() > 2 ? allocate(estimate_.shape) : DeviceArray()),
-      misfits_(problem.judged ? allocate(hidden_runs(problem) * sizeof(float)) : Buffer()),
-      sums_(problem.judged ? allocate(kSums) : DeviceArray()) {}
+      misfits_(problem.judged ? allocate(hidden_runs(problem) * sizeof(cl_float2)) : Buffer()),
+      sums_(problem.judged ? allocate(sums_for(problem)) : DeviceArray()) {}
 
 MemoryNeed ClWorkspace::memory(const Problem& problem) {
     MemoryNeed need;
     for (const Shape& shape : {problem.shape(Space::Psf), problem.weight_shape()}) need.add(bytes_of(shape));
     for (int i = 0; i < problem.trays; ++i) need.add(bytes_of(problem.shape(Space::Image)));
     for (int i = 0; i < problem.object_arrays(); ++i) need.add(bytes_of(problem.shape(Space::Object)));
-    if (problem.judged) need.add(hidden_runs(problem) * sizeof(float) + bytes_of(kSums));
+    if (problem.judged) need.add(hidden_runs(problem) * sizeof(cl_float2) + bytes_of(sums_for(problem)));
     return need;
 }
 
@@ -95,7 +100,7 @@ Defines ClWorkspace::defines(Step step) const {
 std::vector<Kernel> ClWorkspace::build(std::vector<Programs::Request> requests) {
     Programs& programs = context_.programs;
     if (problem().regularized)
-        requests.push_back({assemble_source(defines(), {"damping.cl"}), "damp", "total variation"});
+        requests.push_back({assemble_source({{"PERIODIC", problem().periodic() ? 1 : 0}, {"DEPTH", kDampedDepth}}, {"damping.cl"}), "damp", "total variation"});
     if (problem().judged) requests.push_back({assemble_source({}, {"sums.cl"}), "add_up", "sum"});
     std::vector<Kernel> kernels = programs.build(requests);
     const auto take_last = [&](Kernel& kernel) {
@@ -155,7 +160,7 @@ void ClWorkspace::store(Space to) {
 }
 
 void ClWorkspace::clear_misfits() {
-    if (problem().judged) queue_.fill(misfits_, hidden_runs(problem()) * sizeof(float), 0);
+    if (problem().judged) queue_.fill(misfits_, hidden_runs(problem()) * sizeof(cl_float2), 0);
 }
 
 void ClWorkspace::weigh() {
@@ -184,7 +189,7 @@ void ClWorkspace::update(const UpdateStep& step) {
         queue_.set_arguments(damp_, 0, other_.buffer, damped_.buffer, static_cast<cl_int>(shape.z),
                              static_cast<cl_int>(shape.y), static_cast<cl_int>(shape.x),
                              static_cast<cl_int>(other_.pitch), spacing, step.tv);
-        launch(damp_, shape, damp_group_);
+        launch(damp_, {divide_up(shape.z, kDampedDepth), shape.y, shape.x}, damp_group_);
     }
     filter_into(Space::Object);
     run_step(Step::Update, Space::Object, estimate_.pitch,
@@ -200,8 +205,8 @@ void ClWorkspace::read(const Box& box, const Writer& out) {
 
 double ClWorkspace::hidden_misfit() {
     queue_.set_arguments(add_up_, 0, misfits_, static_cast<cl_ulong>(hidden_runs(problem())), sums_.buffer);
-    queue_.launch(add_up_, kSums, add_up_group_, 1);
-    Volume sums(kSums);
+    queue_.launch(add_up_, sums_.shape, add_up_group_, 1);
+    Volume sums(sums_.shape);
     queue_.read(sums_, {}, sums.view());
     return std::accumulate(sums.values().begin(), sums.values().end(), 0.0);
 }

@@ -127,6 +127,12 @@ void Queue::read(const DeviceArray& array, const Point& origin, View values, boo
     flush();
 }
 
+void Queue::copy(const Buffer& from, const Buffer& to, std::uint64_t bytes) {
+    cl_event event = nullptr;
+    check(api_->clEnqueueCopyBuffer(handle(), from.get(), to.get(), 0, 0, bytes, 0, nullptr, &event), "copy");
+    watch(event, "copy");
+}
+
 void Queue::copy(const DeviceArray& from, const Point& origin, const DeviceArray& to) {
     const Blocks pieces = Blocks::runs(to.shape, voxels_per_launch());
     for (Index i = 0; i < pieces.count(); ++i) {

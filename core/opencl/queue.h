@@ -67,6 +67,7 @@ public:
     /// Unless these two `block`, the host's memory is in use until finish().
     void write(const DeviceArray& array, const Point& origin, ConstView values, bool block = true);
     void read(const DeviceArray& array, const Point& origin, View values, bool block = true);
+    void copy(const Buffer& from, const Buffer& to, std::uint64_t bytes);
     /// Fills `to` from the box at `origin` in `from`.
     void copy(const DeviceArray& from, const Point& origin, const DeviceArray& to);
     /// Host memory that the device reaches at full speed. It must not outlive the queue.

@@ -4,6 +4,9 @@ target_link_libraries(fused_tuning PRIVATE parfocal::job)
 add_executable(quality quality.cpp)
 target_link_libraries(quality PRIVATE parfocal::test_support)
 
+add_executable(speed speed.cpp)
+target_link_libraries(speed PRIVATE parfocal::test_support)
+
 if(UNIX)
   add_executable(large_data large_data.cpp)
   target_link_libraries(large_data PRIVATE parfocal::test_support)

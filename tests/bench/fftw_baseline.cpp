@@ -121,7 +121,9 @@ void compare(const Shape& image, const Shape& psf) {
             }
         }
     }
-    const Benchmark ours = benchmark(image, psf, {.engine = Engine::Cpu}, {});
+    Settings settings = plain_settings();
+    settings.engine = Engine::Cpu;
+    const Benchmark ours = benchmark(image, psf, settings, {});
     fmt::print("Image {}, PSF {}, {} threads of {} ({})\n", format_shape(image), format_shape(psf), workers.count(),
                ours.device.name, ours.device.driver);
     fmt::print("  FFTW        {:9.1f} ms per iteration on {}\n", best, format_shape(best_grid));

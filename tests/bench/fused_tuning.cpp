@@ -1,5 +1,5 @@
 // Times the fused kernels with other lengths, radices and work-groups than the planner would choose, one axis at a
-// time. The constants of the cost model in core/opencl/fused_plan.cpp come from this.
+// time. The constants of the cost model in core/opencl/fused_plan.cpp come from this. TRIALS=24 and AXES=ZYX narrow it.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -23,7 +23,7 @@ std::vector<LinePlan> trials(const Problem& problem, int axis, const GroupLimits
     for (Index length = least; length <= least + least / 8; ++length)
         std::ranges::copy(line_plans(axis, length, false, limits), std::back_inserter(plans));
     std::ranges::sort(plans, {}, [](const LinePlan& plan) { return plan.cost * static_cast<double>(plan.length()); });
-    plans.resize(std::min(plans.size(), 6 * count));
+    plans.resize(std::min(plans.size(), 12 * count));
     std::shuffle(plans.begin() + static_cast<std::ptrdiff_t>(std::min(plans.size(), count / 4)), plans.end(),
                  std::mt19937(1));  // NOLINT(bugprone-random-generator-seed)
     plans.resize(std::min(plans.size(), count));
@@ -36,7 +36,7 @@ void tune(const Shape& image, const Shape& psf) {
     if (devices.empty()) throw Error(Fault::Resource, "There is no OpenCL device.");
     const ClDevice& device = devices.front();
     const auto profile = std::make_shared<Profile>();
-    Context context(api, device, {}, profile);
+    Context context(api, device, DiskCache::for_user(), profile);
     const BenchmarkInput input(image, psf);
     const Problem base = make_fused_backend({api, device})->fit(pose(image, input.psf, {}, false)).value();
     const FusedPlan base_plan = plan_fused(base, device.limits).value();
@@ -44,7 +44,9 @@ void tune(const Shape& image, const Shape& psf) {
     const auto count = static_cast<std::size_t>(parse_integer(wanted != nullptr ? wanted : "").value_or(24));
 
     fmt::print("axis length radices threads lines cost | ms: all, X ratio, X update, Y forward, Y inverse, Z filter\n");
+    const char* axes = std::getenv("AXES");
     for (int axis = 0; axis < 3; ++axis) {
+        if (axes != nullptr && std::string_view(axes).find("ZYX"[axis]) == std::string_view::npos) continue;
         for (const LinePlan& trial : trials(base, axis, device.limits, count)) {
             Problem problem = base;
             problem.axes[axis].grid = trial.length() * (axis == kAxisX ? 2 : 1);
