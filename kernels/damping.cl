@@ -37,7 +37,8 @@ __kernel void damp(__global const float* restrict guess, __global float* restric
         __global const float* next = guess + max(z1, 0) * plane_size;
         const float next_here = voxel(next, z1 >= 0, centre);
         const float next_above = voxel(next, z1 >= 0, up), next_before = voxel(next, z1 >= 0, left);
-        const struct Triple own = direction(here, next_here, voxel(plane, true, down), voxel(plane, true, right), inverse_spacing);
+        const struct Triple own =
+            direction(here, next_here, voxel(plane, true, down), voxel(plane, true, right), inverse_spacing);
         const struct Triple behind =
             make_triple(behind_z, direction(above, next_above, here, voxel(plane, true, up_right), inverse_spacing).y,
                         direction(before, next_before, voxel(plane, true, down_left), here, inverse_spacing).x);

@@ -59,7 +59,7 @@ INLINE float compare_voxel(float data, float blurred, float background, float le
 
 #define STEP_PARAMETERS \
     __global const float *restrict data, float background, float least, __global float2 *restrict pairs
-#define STEP_ROW(z, y) \
+#define STEP_ROW(z, y)                                                    \
     if (JUDGED) pairs += ((ulong)(z) * rows + (y)) * ((pitch + 15) / 16); \
     data += ROW_AT(z, y)
 #define STEP_FETCH(x) fetched(data[x])

@@ -197,7 +197,8 @@ private:
                 add_shape(app, "--image", bench_.image, "The size of the image");
                 add_shape(app, "--psf", bench_.psf, "The size of the PSF");
                 for (const char* name : {"device", "engine"}) add_setting(app, find_setting(name), bench_.settings);
-                app.add_flag("--profile", bench_.profile, "Also give the time and the bytes of each OpenCL kernel, against the speed of a copy");
+                app.add_flag("--profile", bench_.profile,
+                             "Also give the time and the bytes of each OpenCL kernel, against the speed of a copy");
             });
     }
 

@@ -36,7 +36,8 @@ public:
         workers_.run(2 * kPieces, [&](Index i, int) { std::fill_n(from + i * kPiece, kPiece, 1); });
         const Stopwatch stopwatch;
         for (Index copy = 0; copy < kCopies; ++copy)
-            workers_.run(kPieces, [&](Index i, int) { std::copy_n(from + i * kPiece, kPiece, from + (kPieces + i) * kPiece); });
+            workers_.run(kPieces,
+                         [&](Index i, int) { std::copy_n(from + i * kPiece, kPiece, from + (kPieces + i) * kPiece); });
         return 2 * kPiece * kPieces * kCopies / stopwatch.seconds();
     }
 

@@ -7,9 +7,8 @@ namespace parfocal {
 void read_side_by_side(const Reader& from, View out) {
     if (voxels(out.shape) == 0) return;
     const Blocks runs = Blocks::runs(out.shape, Index{1} << 20);
-    Workers(static_cast<int>(std::min<Index>(Workers::available_cores(), runs.count()))).run(runs.count(), [&](Index i, int) {
-        from(runs[i].origin, out.crop(runs[i].origin, runs[i].shape));
-    });
+    Workers(static_cast<int>(std::min<Index>(Workers::available_cores(), runs.count())))
+        .run(runs.count(), [&](Index i, int) { from(runs[i].origin, out.crop(runs[i].origin, runs[i].shape)); });
 }
 
 Blocks Blocks::runs(const Shape& whole, Index most) {

@@ -37,7 +37,11 @@ std::map<std::string, double> least_traffic(const Problem& problem) {
 }  // namespace
 
 Settings plain_settings() {
-    return {.method = Method::RichardsonLucy, .iterations = 1, .background = 0, .saturation = kNeverSaturated, .psf_as_is = true};
+    return {.method = Method::RichardsonLucy,
+            .iterations = 1,
+            .background = 0,
+            .saturation = kNeverSaturated,
+            .psf_as_is = true};
 }
 
 BenchmarkInput::BenchmarkInput(const Shape& image, const Shape& psf_shape)
@@ -51,9 +55,8 @@ Benchmark benchmark(const Shape& image, const Shape& psf, const Settings& settin
     whole.judged = settings.searches();
     if (whole.judged) input.data.hidden = input.data.part;
     Machine machine(drivers);
-    const Team team = choose_team(
-        machine, settings, {.problems = {whole}, .host_room = usable_host_bytes(settings)},
-        monitor);
+    const Team team =
+        choose_team(machine, settings, {.problems = {whole}, .host_room = usable_host_bytes(settings)}, monitor);
     Station& station = team.station(0);
     if (!team.division.whole()) {
         throw Error(Fault::Resource,

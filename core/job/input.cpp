@@ -77,8 +77,7 @@ public:
                 found_.camera = estimate_camera(image_, sweeper_);
             check_swap();
         }
-        if (find_hot)
-            input_.hot_pixels = remove_hot_pixels(image_, psf_, found_.camera, sweeper_);
+        if (find_hot) input_.hot_pixels = remove_hot_pixels(image_, psf_, found_.camera, sweeper_);
         if (inspect) {
             input_.followed = precedent && resembles(*precedent);
             if (!input_.followed) precedent.reset();

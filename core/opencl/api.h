@@ -32,7 +32,7 @@
     DO(clEnqueueFillBuffer)           \
     DO(clEnqueueWriteBufferRect)      \
     DO(clEnqueueReadBufferRect)       \
-    DO(clEnqueueCopyBuffer) \
+    DO(clEnqueueCopyBuffer)           \
     DO(clEnqueueCopyBufferRect)       \
     DO(clEnqueueMapBuffer)            \
     DO(clEnqueueUnmapMemObject)       \

@@ -21,7 +21,8 @@ public:
         constexpr int kCopies = 10;
         Queue& queue = context_.queue;
         // Far larger than any cache.
-        const std::uint64_t bytes = std::min<std::uint64_t>(queue.device().description.memory_bytes / 16, 1 << 30) / 4 * 4;
+        const std::uint64_t bytes =
+            std::min<std::uint64_t>(queue.device().description.memory_bytes / 16, 1 << 30) / 4 * 4;
         const Buffer from = queue.allocate(bytes), to = queue.allocate(bytes);
         queue.finish();
         const Stopwatch stopwatch;
@@ -31,7 +32,8 @@ public:
     }
 
 protected:
-    explicit ClBackend(const Target& target) : context_(target.api, target.device, target.cache, target.profile, target.vigil) {}
+    explicit ClBackend(const Target& target)
+        : context_(target.api, target.device, target.cache, target.profile, target.vigil) {}
 
     Context& context() { return context_; }
     const Context& context() const { return context_; }
@@ -42,8 +44,7 @@ private:
 
 class FusedBackend final : public ClBackend {
 public:
-    explicit FusedBackend(const Target& target)
-        : ClBackend(target) {}
+    explicit FusedBackend(const Target& target) : ClBackend(target) {}
 
     std::optional<Problem> fit(const Problem& problem) const override {
         return choose_grid(problem, [&](int axis, Index length) {

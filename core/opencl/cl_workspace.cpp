@@ -100,7 +100,9 @@ Defines ClWorkspace::defines(Step step) const {
 std::vector<Kernel> ClWorkspace::build(std::vector<Programs::Request> requests) {
     Programs& programs = context_.programs;
     if (problem().regularized)
-        requests.push_back({assemble_source({{"PERIODIC", problem().periodic() ? 1 : 0}, {"DEPTH", kDampedDepth}}, {"damping.cl"}), "damp", "total variation"});
+        requests.push_back(
+            {assemble_source({{"PERIODIC", problem().periodic() ? 1 : 0}, {"DEPTH", kDampedDepth}}, {"damping.cl"}),
+             "damp", "total variation"});
     if (problem().judged) requests.push_back({assemble_source({}, {"sums.cl"}), "add_up", "sum"});
     std::vector<Kernel> kernels = programs.build(requests);
     const auto take_last = [&](Kernel& kernel) {

@@ -39,13 +39,16 @@ void sizes(const std::string& device) {
     settings.device = device;
     const double usual = per_voxel(benchmark(kMainImage, kMainPsf, settings, {}, {}));
     std::mt19937 random(6);  // NOLINT(bugprone-random-generator-seed)
-    const auto between = [&](Index least, Index most) { return least + static_cast<Index>(random()) % (most - least + 1); };
+    const auto between = [&](Index least, Index most) {
+        return least + static_cast<Index>(random()) % (most - least + 1);
+    };
     for (int i = 0; i < 20; ++i) {
         const Shape image{between(16, 260), between(200, 1100), between(200, 1100)};
         const Shape psf{between(15, 70), between(31, 130), between(31, 130)};
         const Benchmark timed = benchmark(image, psf, settings, {}, {}, 0.1);
-        fmt::print("{} with {}, grid {}: {:.2f} times the main case for a voxel, {:.0f} ms of set-up\n", format_shape(image),
-                   format_shape(psf), format_shape(timed.grid), per_voxel(timed) / usual, timed.setup_ms);
+        fmt::print("{} with {}, grid {}: {:.2f} times the main case for a voxel, {:.0f} ms of set-up\n",
+                   format_shape(image), format_shape(psf), format_shape(timed.grid), per_voxel(timed) / usual,
+                   timed.setup_ms);
     }
 }
 
@@ -63,12 +66,14 @@ void call(const std::string& device) {
         const Stopwatch stopwatch;
         std::string stages;
         const Monitor monitor{.on_progress = [&](const Progress& now) {
-            if (!now.stage.starts_with("Iteration") || now.stage.starts_with("Iteration 1 ") || now.stage.starts_with("Iteration 50 "))
+            if (!now.stage.starts_with("Iteration") || now.stage.starts_with("Iteration 1 ") ||
+                now.stage.starts_with("Iteration 50 "))
                 stages += fmt::format("\n  {:6.1f} {}", stopwatch.milliseconds(), now.stage);
         }};
         run(job, machine, result, monitor);
-        fmt::print("50 iterations, array to array: {:.0f} ms, {:.2f} times 50 of {:.3f} ms{}\n", stopwatch.milliseconds(),
-                   stopwatch.milliseconds() / (50 * iteration), iteration, round == 2 ? stages : "");
+        fmt::print("50 iterations, array to array: {:.0f} ms, {:.2f} times 50 of {:.3f} ms{}\n",
+                   stopwatch.milliseconds(), stopwatch.milliseconds() / (50 * iteration), iteration,
+                   round == 2 ? stages : "");
     }
 }
 
@@ -77,7 +82,8 @@ void threads() {
     settings.device = "cpu";
     const double one = benchmark(kMainImage, kMainPsf, settings, {.cpu = {1}}, {}).ms_per_iteration;
     const double all = benchmark(kMainImage, kMainPsf, settings, {}, {}).ms_per_iteration;
-    fmt::print("One thread: {:.0f} ms. {}: {:.1f} ms, {:.1f} times as fast\n", one, Workers::available_cores(), all, one / all);
+    fmt::print("One thread: {:.0f} ms. {}: {:.1f} ms, {:.1f} times as fast\n", one, Workers::available_cores(), all,
+               one / all);
 }
 
 }  // namespace
