@@ -24,11 +24,11 @@ __kernel void apply_step(__global cplx* restrict work, __global const cplx* rest
         const int low = element(columns_at, j), high = element(columns_at, j + length);
         if (holds(columns_at, low)) {
             const Fetched got = STEP_FETCH(low);
-            result.x = STEP_APPLY(low, got, value.x);
+            result.x = STEP_APPLY(low, true, got, value.x);
         }
         if (holds(columns_at, high)) {
             const Fetched got = STEP_FETCH(high);
-            result.y = STEP_APPLY(high, got, value.y);
+            result.y = STEP_APPLY(high, true, got, value.y);
         }
     }
     *point = times(result, twists[j]);

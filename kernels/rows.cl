@@ -51,8 +51,11 @@ KERNEL void x_pass(__global cplx* restrict spectrum, Twiddles twiddles, uint pla
             UNROLL
             for (int r = 0; r < 2 * R0; ++r) {
                 const int x = element(window, j + r * SPAN);
-                got[r] = holds(window, x) ? STEP_FETCH(x) : fetched(0.0F);
+                got[r] = holds(window, x) ? STEP_FETCH(x) : fetched(NOTHING);
             }
+            // Or the compiler saves registers by loading each voxel only after the last was stored, which is up to
+            // five times as slow.
+            mem_fence(CLK_GLOBAL_MEM_FENCE);
             cplx v[R0];
 #if HAS_INVERSE
             first_inverse(v, j, line, twiddles, true);
@@ -63,8 +66,8 @@ KERNEL void x_pass(__global cplx* restrict spectrum, Twiddles twiddles, uint pla
             for (int r = 0; r < R0; ++r) {
                 const int low = element(window, j + r * SPAN);
                 const int high = element(window, j + r * SPAN + LENGTH);
-                const float re = holds(window, low) ? STEP_APPLY(low, got[r], v[r].x) : 0.0F;
-                const float im = holds(window, high) ? STEP_APPLY(high, got[R0 + r], v[r].y) : 0.0F;
+                const float re = STEP_APPLY(low, holds(window, low), got[r], v[r].x);
+                const float im = STEP_APPLY(high, holds(window, high), got[R0 + r], v[r].y);
                 v[r] = make_cplx(re, im);
 #if MOVES
                 moving[low] = re;

@@ -4,8 +4,9 @@
 //   STEP_PARAMETERS           the kernel's arguments for the step
 //   STEP_ROW(z, y)            declares what the macros below need for one row
 //   STEP_FETCH(x)             loads what voxel x needs, as a Fetched
-//   STEP_APPLY(x, got, value) stores what it must and gives the value that is transformed next, from what was fetched
-//                             and from the value that the inverse transform gave
+//   STEP_APPLY(x, there, got, value)
+//                             gives the value that is transformed next, from what was fetched and from the value that
+//                             the inverse transform gave, and stores what it must if the voxel is `there`.
 
 #define STEP_LOAD 1   // scales an array; follows no inverse transform
 #define STEP_WEIGH 2  // leads to no forward transform
@@ -21,6 +22,9 @@ INLINE Fetched fetched(float value) {
     return got;
 }
 
+// As the value of a voxel that is not there, it makes each step give zero.
+#define NOTHING (STEP == STEP_UPDATE ? 0.0F : STEP == STEP_RATIO ? -1.0F : -INFINITY)
+
 #define ROW_AT(z, y) (((ulong)(z) * rows + (y)) * pitch)
 
 // `shared` is the first and the last plane with the same weights.
@@ -31,7 +35,7 @@ INLINE int weight_plane(int2 shared, int z) { return z <= shared.x ? z : max(sha
 #define STEP_PARAMETERS __global const float *restrict source, float gain, float bias, float lowest
 #define STEP_ROW(z, y) source += ROW_AT(z, y)
 #define STEP_FETCH(x) fetched(source[x])
-#define STEP_APPLY(at, got, unused) ((got).value < lowest ? 0.0F : (got).value * gain + bias)
+#define STEP_APPLY(at, there, got, unused) ((got).value < lowest ? 0.0F : (got).value * gain + bias)
 
 #elif STEP == STEP_WEIGH
 
@@ -46,7 +50,7 @@ INLINE float store_weight(__global float* weight, bool repeats, float seen, floa
     const bool repeats = (z) > shared.x && (z) <= shared.y; \
     weight += ROW_AT(weight_plane(shared, z), y)
 #define STEP_FETCH(x) fetched(0.0F)
-#define STEP_APPLY(at, got, value) store_weight(weight + (at), repeats, value, least_seen)
+#define STEP_APPLY(at, there, got, value) store_weight(weight + (at), repeats || !(there), value, least_seen)
 
 #elif STEP == STEP_RATIO
 
@@ -63,7 +67,8 @@ INLINE float compare_voxel(float data, float blurred, float background, float le
     if (JUDGED) pairs += ((ulong)(z) * rows + (y)) * ((pitch + 15) / 16); \
     data += ROW_AT(z, y)
 #define STEP_FETCH(x) fetched(data[x])
-#define STEP_APPLY(at, got, blurred) compare_voxel((got).value, blurred, background, least, pairs + (uint)(at) / 16)
+#define STEP_APPLY(at, there, got, blurred) \
+    compare_voxel((got).value, blurred, background, least, pairs + (uint)(at) / 16)
 
 #elif STEP == STEP_UPDATE
 
@@ -77,7 +82,8 @@ INLINE float compare_voxel(float data, float blurred, float background, float le
     const ulong row = ROW_AT(z, y); \
     weight += ROW_AT(weight_plane(shared, z), y)
 #define STEP_FETCH(x) fetch_voxel(estimate, other, damped_guess, row + (x), weight[x], momentum)
-#define STEP_APPLY(at, got, value) update_voxel(estimate, other, row + (at), got, value, next_momentum, bound)
+#define STEP_APPLY(at, there, got, value) \
+    update_voxel(estimate, other, row + (at), there, got, value, next_momentum, bound)
 
 // Gives the guess, its weight, and the estimate that the guess was made from.
 INLINE Fetched fetch_voxel(__global const float* estimate, __global const float* other,
@@ -88,16 +94,16 @@ INLINE Fetched fetch_voxel(__global const float* estimate, __global const float*
     return got;
 }
 
-INLINE float update_voxel(__global float* estimate, __global float* other, ulong at, Fetched got, float excess,
-                          float next_momentum, int bound) {
+INLINE float update_voxel(__global float* estimate, __global float* other, ulong at, bool there, Fetched got,
+                          float excess, float next_momentum, int bound) {
     const float factor = factor_of(got.weight, excess);
     const float next = updated(got.value, got.weight, UNMATCHED && bound ? bounded(factor) : factor);
     const float guess = ACCELERATED ? extrapolate(next, got.last, next_momentum) : next;
 #if REGULARIZED
-    if (ACCELERATED) estimate[at] = next;
-    other[at] = mark_unseen(guess, got.weight);
+    if (ACCELERATED && there) estimate[at] = next;
+    if (there) other[at] = mark_unseen(guess, got.weight);
 #else
-    (ACCELERATED ? other : estimate)[at] = next;
+    if (there) (ACCELERATED ? other : estimate)[at] = next;
 #endif
     return guess;
 }

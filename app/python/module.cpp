@@ -52,7 +52,7 @@ NB_MODULE(_core, module) {
             const char* name = error.fault() == Fault::Usage  ? "UsageError"
                                : error.fault() == Fault::File ? "FileError"
                                                               : "ResourceError";
-            const std::string_view text = error.what();
+            const std::string text = error.what();
             const nb::object message = nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
             PyErr_SetObject(nb::module_::import_("parfocal.errors").attr(name).ptr(), message.ptr());
         }

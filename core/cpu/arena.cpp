@@ -16,10 +16,10 @@ Arena::Arena(std::function<void(std::uint64_t)> before_allocation) : before_allo
 float* Arena::allocate(Index floats) {
     const std::size_t size = static_cast<std::size_t>(floats) * sizeof(float);
     // Arrays that all began on a page would crowd into the same sets of the cache.
-    const std::size_t lead = blocks_.size() % 8 * 384;
+    const std::size_t lead = blocks_.size() % 8 * 96;
     try {
         if (before_allocation_) before_allocation_(size);
-        blocks_.push_back(allocate_zeros(size + lead));
+        blocks_.push_back(allocate_zeros(size + lead * sizeof(float)));
     } catch (const std::bad_alloc&) {
         throw DeviceFailure({Fault::Resource,
                              fmt::format("The computer ran out of memory: {} more were refused after {}.",
@@ -28,7 +28,7 @@ float* Arena::allocate(Index floats) {
                             true);
     }
     bytes_ += size;
-    return static_cast<float*>(blocks_.back().get()) + lead / sizeof(float);
+    return static_cast<float*>(blocks_.back().get()) + lead;
 }
 
 }  // namespace parfocal::cpu

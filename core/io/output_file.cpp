@@ -103,7 +103,8 @@ bool lies_in(const fs::path& path, const fs::path& folder) {
     };
     const fs::path outer = real(folder);
     const fs::path inner = real(path);
-    return !outer.empty() && std::mismatch(outer.begin(), outer.end(), inner.begin(), inner.end()).first == outer.end();
+    return !outer.empty() && !inner.lexically_relative(outer).empty() &&
+           *inner.lexically_relative(outer).begin() != "..";
 }
 
 }  // namespace parfocal

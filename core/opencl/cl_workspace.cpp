@@ -23,7 +23,7 @@ std::uint64_t hidden_runs(const Problem& problem) {
 }
 
 Shape sums_for(const Problem& problem) {
-    return {1, 1, std::min<Index>(round_up(static_cast<Index>(hidden_runs(problem) / 8 + 1), 32), 32768)};
+    return {1, 1, std::min(static_cast<Index>(hidden_runs(problem) / 256 + 1), Index{2048})};
 }
 
 cl_int2 argument_of(const SharedPlanes& shared) {
@@ -182,6 +182,10 @@ void ClWorkspace::start(float level, float model) {
 void ClWorkspace::compare(float background, float floor) {
     filter_into(Space::Image);
     run_step(Step::Ratio, Space::Image, data().pitch, with(data().buffer, background, floor, misfits_));
+    if (!problem().judged) return;
+    // Now, so that it needs no wait of its own.
+    queue_.set_arguments(add_up_, 0, misfits_, static_cast<cl_ulong>(hidden_runs(problem())), sums_.buffer);
+    queue_.launch(add_up_, {1, 1, sums_.shape.x * add_up_group_.x}, add_up_group_, 1);
 }
 
 void ClWorkspace::update(const UpdateStep& step) {
@@ -206,8 +210,6 @@ void ClWorkspace::read(const Box& box, const Writer& out) {
 }
 
 double ClWorkspace::hidden_misfit() {
-    queue_.set_arguments(add_up_, 0, misfits_, static_cast<cl_ulong>(hidden_runs(problem())), sums_.buffer);
-    queue_.launch(add_up_, sums_.shape, add_up_group_, 1);
     Volume sums(sums_.shape);
     queue_.read(sums_, {}, sums.view());
     return std::accumulate(sums.values().begin(), sums.values().end(), 0.0);

@@ -1,6 +1,7 @@
 #include "core/opencl/fused_plan.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/compute/grid.h"
 #include "core/compute/twiddles.h"
@@ -22,29 +23,45 @@ Index local_bytes(int axis, const LinePlan& plan, bool periodic) {
     return (slots + second_copy) * plan.lines * Index{sizeof(std::complex<float>)};
 }
 
-/// Fitted to timings on an H100: see tests/bench/fused_tuning.cpp.
-double estimate_cost(int axis, const LinePlan& plan) {
+/// The share that is wasted when `count` is rounded up to `step`.
+double waste(Index count, Index step) {
+    return static_cast<double>(round_up(count, step)) / static_cast<double>(count) - 1;
+}
+
+double row_cost(const LinePlan& plan) {
+    const auto [first, middle, last] = plan.radices;
+    const auto group = static_cast<double>(plan.group());
+    double cost = middle > 1 ? 0.058 : 0;
+    for (const int radix : plan.radices) {
+        if (radix > 1) cost += 0.023 * waste(plan.length() / radix, plan.threads) + 0.002 * std::max(radix - 16, 0);
+    }
+    // The first stage moves the voxels, best with one small butterfly for every work-item and in whole sectors.
+    const Index span = plan.length() / first;
+    cost += (plan.threads != span ? 0.063 : 0) + 0.076 * waste(span, 8) + 0.029 * waste(plan.threads, 16);
+    cost += 0.0053 * std::abs(first - 8) + 0.0036 * static_cast<double>(plan.length()) / plan.threads;
+    // The last moves the spectrum, and needs several loads under way.
+    cost += last > 1 ? 0.29 / last : 0;
+    cost +=
+        0.095 * group / 256 + 0.21 * waste(plan.group(), 32) - 0.14 / plan.lines + (group < 64 ? 16 / group - 0.25 : 0);
+    return std::exp(cost);
+}
+
+double column_cost(int axis, const LinePlan& plan) {
     const auto [first, middle, last] = plan.radices;
     double cost = middle > 1 ? 1.1 : 1;
     for (const int radix : plan.radices) {
-        if (radix == 1) continue;
-        const Index butterflies = plan.length() / radix;
-        cost += 0.1 * (static_cast<double>(round_up(butterflies, plan.threads)) / static_cast<double>(butterflies) - 1);
-        cost += 0.01 * std::max(radix - 16, 0);
+        if (radix > 1) cost += 0.1 * waste(plan.length() / radix, plan.threads) + 0.01 * std::max(radix - 16, 0);
     }
-    // The first stage does the memory traffic, which flows best with one butterfly for every work-item.
-    if (axis != kAxisY && plan.threads != plan.length() / first) cost += 0.08;
-    if (axis == kAxisX) {
-        // Runs shorter than half a warp split the memory's bursts.
-        cost += 0.04 * (static_cast<double>(round_up(plan.threads, 16)) / plan.threads - 1);
-        cost += (first < 7 ? 0.05 : 0) + (plan.lines > 8 ? 0.02 : 0);
-    } else {
-        cost += (axis == kAxisY ? 0.8 : 1.6) / (plan.lines * plan.lines);
-    }
+    cost += (axis == kAxisY ? 0.8 : 1.6) / (plan.lines * plan.lines);
     if (plan.group() < 128) cost += 16.0 / static_cast<double>(plan.group()) - 0.125;
-    // A large first butterfly holds its inputs and what the step has fetched, and runs out of registers first.
-    if (axis != kAxisY) cost += 0.005 * std::max(first - 16, 0);
+    // Along Z the first stage does all the memory traffic, and a large one runs out of registers first.
+    if (axis == kAxisZ) cost += (plan.threads != plan.length() / first ? 0.08 : 0) + 0.005 * std::max(first - 16, 0);
     return cost;
+}
+
+/// Fitted to timings on an H100 and an H200: see tests/bench/fused_tuning.cpp.
+double estimate_cost(int axis, const LinePlan& plan) {
+    return axis == kAxisX ? row_cost(plan) : column_cost(axis, plan);
 }
 
 void add_groupings(int axis, const std::array<int, 3>& radices, bool periodic, const GroupLimits& limits,

@@ -65,8 +65,8 @@ TEST_F(Recovery, AfterALostDeviceTheCpuGoesOnAndSaysSo) {
     job_.settings.memory = 600'000;
     std::atomic<int> launches = 0;
     const Record record = expect_right(faulty_drivers([&](std::string_view function) {
-        return (function == "clEnqueueNDRangeKernel" ? ++launches : launches.load()) > 90 ? CL_OUT_OF_RESOURCES
-                                                                                          : CL_SUCCESS;
+        if (function == "clEnqueueNDRangeKernel") ++launches;
+        return launches > 90 ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
     }));
     EXPECT_EQ(record.engine(), Engine::Cpu);
     ASSERT_EQ(record.devices.size(), 2U);

@@ -1,6 +1,7 @@
 // The plans that small test images never reach.
 #include "core/compute/grid.h"
 #include "core/opencl/fused_workspace.h"
+#include "tests/support/faulty_driver.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/reference.h"
 #include "tests/support/specimens.h"
@@ -62,6 +63,36 @@ TEST(GridChoice, PrefersALongerLengthThatCostsLess) {
     const auto cost = [](int, Index length) { return std::optional(length == 128 ? 1.0 : 1.5); };
     EXPECT_EQ(choose_grid(pose({100, 60, 200}, {Volume({1, 1, 1}, 1)}, {}, false), cost).value().grid(),
               (Shape{128, 60, 256}));
+}
+
+TEST(FusedKernels, KeepToTheLocalMemoryAndTheGroupsOfASmallCard) {
+    constexpr cl_ulong kLocalBytes = 32 << 10;
+    constexpr std::size_t kItems = 256;
+    int launches = 0;
+    const Drivers drivers = altered_drivers([&](opencl::Api& api) {
+        api.clGetDeviceInfo = [real = api.clGetDeviceInfo](auto device, auto name, auto size, void* out, auto* length) {
+            const cl_int status = real(device, name, size, out, length);
+            if (name == CL_DEVICE_LOCAL_MEM_SIZE && out != nullptr) *static_cast<cl_ulong*>(out) = kLocalBytes;
+            if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE && out != nullptr) *static_cast<std::size_t*>(out) = kItems;
+            return status;
+        };
+        api.clEnqueueNDRangeKernel = [&, real = api.clEnqueueNDRangeKernel,
+                                      ask = api.clGetKernelWorkGroupInfo](auto... arguments) {
+            const std::tuple all(arguments...);
+            cl_ulong local = 0;
+            ask(std::get<1>(all), nullptr, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local, &local, nullptr);
+            const std::size_t* group = std::get<5>(all);
+            ++launches;
+            return local > kLocalBytes || group[0] * group[1] * group[2] > kItems ? CL_OUT_OF_RESOURCES
+                                                                                  : real(arguments...);
+        };
+    });
+    Job job = make_job(noisy_image({330, 5, 2100}), lopsided_psf({3, 1, 4}), Engine::Fused);
+    job.settings.iterations = 2;
+    const Volume result = solve(job, drivers).result.read({});
+    EXPECT_GT(launches, 8);
+    job.settings.engine = Engine::Cpu;
+    EXPECT_LT(relative_error(result, solve(job).result.read({})), kAgreement);
 }
 
 }  // namespace
