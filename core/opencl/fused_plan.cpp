@@ -43,6 +43,8 @@ double row_cost(const LinePlan& plan) {
     cost += last > 1 ? 0.29 / last : 0;
     cost +=
         0.095 * group / 256 + 0.21 * waste(plan.group(), 32) - 0.14 / plan.lines + (group < 64 ? 16 / group - 0.25 : 0);
+    // The other passes work on whole tiles. Tiny groups and first stages are slower than the terms above suggest.
+    cost += 0.1 * waste(plan.length(), 16) + (first < 7 ? 0.05 : 0) + (group < 100 ? 0.04 : 0);
     return std::exp(cost);
 }
 
