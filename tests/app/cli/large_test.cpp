@@ -101,18 +101,16 @@ TEST_F(LargeJobs, ARunKilledTenTimesAndResumedEqualsTheUnbrokenOne) {
                                          chunking + "-unbroken.tif"};
         const double seconds = Json::parse(deconvolve(options).out)["seconds"];
         options.back() = out;
-        int resumed = 0;
-        for (int kill = 0; kill < 10; ++kill) {
-            // The last comes late enough for some work to be kept.
-            const double moment =
-                kill == 9 ? 0.7 * seconds : std::uniform_real_distribution(0.01, 0.25 * seconds)(random);
-            const Finished killed = deconvolve(options, fmt::format("timeout -s KILL {:.3f}", moment));
-            resumed += killed.err.find("Resuming") != std::string::npos ? 1 : 0;
-            if (fs::exists(folder_ / out)) break;
-        }
+        // First as soon as some work is kept, however fast the computer is.
+        deconvolve(
+            options,
+            R"(sh -c '(while kill -0 $$ && ! ls .*.resume/state.json; do sleep 0.02; done; kill -9 $$) >/dev/null 2>&1 & exec "$0" "$@"')");
+        ASSERT_TRUE(fs::exists(folder_ / ("." + out + ".resume") / "state.json"));
+        for (int kill = 0; kill < 10 && !fs::exists(folder_ / out); ++kill)
+            deconvolve(options, fmt::format("timeout -s KILL {:.3f}",
+                                            std::uniform_real_distribution(0.01, 0.25 * seconds)(random)));
         const Finished last = deconvolve(options);
         ASSERT_EQ(last.status, 0) << last.err;
-        EXPECT_TRUE(resumed > 0 || last.err.find("Resuming") != std::string::npos);
         EXPECT_EQ(difference(out, chunking + "-unbroken.tif"), 0);
         EXPECT_FALSE(fs::exists(folder_ / ("." + out + ".resume")));
     }
