@@ -20,7 +20,8 @@
 // A long pass is launched in pieces, and get_group_id() counts from the start of the piece.
 #define MY_GROUP ((uint)(get_group_id(0) + get_global_offset(0) / (THREADS * LINES)))
 #define KERNEL __kernel __attribute__((reqd_work_group_size(THREADS * LINES, 1, 1)))
-#define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
+// Global too: passes work in place, so one work-item stores where another has loaded.
+#define SYNC() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 // This work-item's share of `count` butterflies. Written so that the compiler sees when there is at most one.
 #define FOR_MY(index, count) \
