@@ -118,23 +118,27 @@ void stream(const std::filesystem::path& folder) {
         Output::publish({&writer->output()});
     };
     save("psf.tif", Image("", lopsided_psf({9, 15, 15})));
-    for (const char* chunking : {"blend", "exact"}) {
+    // The tight cap first, since the system tells only the peak of all runs so far.
+    for (const auto& [cap, chunking] : {std::pair{"--host-memory=92M", "blend"},
+                                        {"--host-memory=92M", "exact"},
+                                        {"--memory=128M", "blend"},
+                                        {"--memory=128M", "exact"}}) {
         double first = 0;
         for (const Shape& shape : {Shape{230, 460, 460}, Shape{495, 991, 991}}) {
             const Endless image(shape);
             save("image.tif", image);
             const Finished done = run_program(
                 "parfocal",
-                {"deconvolve", "image.tif", "--psf=psf.tif", "--psf-as-is", "--iterations=3", "--device=cpu",
-                 "--host-memory=92M", "--chunking", chunking, "-o", "out.ome.zarr", "--overwrite", "--json"},
+                {"deconvolve", "image.tif", "--psf=psf.tif", "--psf-as-is", "--iterations=3", "--device=cpu", cap,
+                 "--chunking", chunking, "-o", "out.ome.zarr", "--overwrite", "--json"},
                 folder);
             if (done.status != 0) throw std::runtime_error(done.err);
             rusage usage{};
             getrusage(RUSAGE_CHILDREN, &usage);
             const Json record = Json::parse(done.out);
             if (first == 0) first = record["seconds"];
-            fmt::print("{} in {} {} chunks: {:.1f} s ({:.1f} times the first), at most {} MiB resident so far\n",
-                       format_bytes(image.info().bytes()), record["chunks"].get<int>(),
+            fmt::print("{}, {} in {} {} chunks: {:.1f} s ({:.1f} times the first), at most {} MiB resident so far\n",
+                       cap, format_bytes(image.info().bytes()), record["chunks"].get<int>(),
                        record["chunking"].get<std::string>(), record["seconds"].get<double>(),
                        record["seconds"].get<double>() / first, usage.ru_maxrss / 1024);
         }
