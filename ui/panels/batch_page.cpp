@@ -15,8 +15,12 @@ namespace {
 
 using State = Batch::State;
 
-QString outcome_text(const Batch::Item& item) {
-    const auto briefly = [&](const std::string& text) { return without_folder(qt(text), to_utf8(item.input)); };
+QString outcome_text(const Batch::Item& item, const Document& document) {
+    const auto briefly = [&](const std::string& text) {
+        QString brief = without_folder(qt(text), to_utf8(item.input));
+        for (const std::string& name : document.job().input_names()) brief = without_folder(brief, name);
+        return brief;
+    };
     if (item.error) return briefly(item.error->what());
     if (item.state != State::Done) return {};
     QStringList parts{qt(to_utf8(item.output.filename()))};
@@ -128,7 +132,7 @@ private:
             row->setText(0, qt(to_utf8(item.input.filename())));
             row->setToolTip(0, tip);
             row->setText(1, state);
-            row->setText(2, outcome_text(item));
+            row->setText(2, outcome_text(item, session_.document));
         }
         refresh_controls();
     }
@@ -147,7 +151,7 @@ private:
                              : batch_.obstacle());
         remove_->setEnabled(!list_->selectedItems().isEmpty());
         copy_->setVisible(selected() != nullptr && selected()->error);
-        set_note(detail_, selected() != nullptr ? outcome_text(*selected()) : QString());
+        set_note(detail_, selected() != nullptr ? outcome_text(*selected(), session_.document) : QString());
         // A batch that runs keeps what it started with.
         if (!task.running())
             set_note(recipe_,
