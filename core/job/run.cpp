@@ -216,12 +216,11 @@ private:
                 if (blamed && failure.out_of_memory) setbacks_.room[device.id] = team.division.shares[i].bytes / 10 * 6;
                 if (blamed && !failure.out_of_memory) setbacks_.lost.insert(device.id);
             }
-            return Error(failure.fault(), failure.cause(), failure.remedy(), failure.details());
         } catch (const std::bad_alloc&) {
             machine_.rest();
             setbacks_.host_room = team.division.host_bytes / 10 * 6;
-            return as_error(std::current_exception());
         }
+        return as_error(crew.failure());
     }
 
     const Job& job_;

@@ -28,6 +28,10 @@ Cut = tuple[list[int], list[int], list[int]]  # The shapes of the image, of a ch
 _OF_MACHINE = ("engine", "memory", "host_memory", "device")
 
 
+def usable_cards() -> list[str]:
+    return [one["id"] for one in devices() if one["kind"] == "gpu" and one["usable"]]
+
+
 def overlap(one: Box, other: Box) -> Box | None:
     start, stop = np.maximum(one[0], other[0]), np.minimum(one[1], other[1])
     return (start.tolist(), stop.tolist()) if (start < stop).all() else None
@@ -119,7 +123,7 @@ class Tasks:
             name, limit = str(worker.name), worker.memory_manager.memory_limit
         except ValueError:
             name, limit = "0", None
-        choices = self.devices or [one["id"] for one in devices() if one["kind"] == "gpu" and one["usable"]]
+        choices = self.devices or usable_cards()
         number = name.rsplit("-", 1)[-1]
         own = {"device": choices[int(number) % len(choices) if number.isdigit() else 0]} if choices else {}
         if limit and "host-memory" not in self.settings:
@@ -136,8 +140,9 @@ class Tasks:
 
     def _signed(self, text: str) -> Record:
         record: Record = json.loads(text)
+        name, _ = self._here()
         for device in record["devices"]:
-            device["worker"] = self._here()[0]
+            device["worker"] = name
         return record
 
     def _result(self) -> _core.SharedResult:

@@ -12,8 +12,7 @@ import distributed
 from dask.delayed import Delayed, delayed
 
 from parfocal import _core, _jobs
-from parfocal._api import devices as _devices
-from parfocal._tasks import Tasks, blocks_of, overlap
+from parfocal._tasks import Tasks, blocks_of, overlap, usable_cards
 from parfocal.errors import UsageError
 
 __all__ = ["deconvolve", "local_cluster"]
@@ -27,7 +26,7 @@ def local_cluster(devices: Sequence[str] | None = None, **options: Any) -> distr
 
     Give `deconvolve` the same list as its `device`. `options` go to `distributed.LocalCluster`.
     """
-    count = len(devices or [one for one in _devices() if one["kind"] == "gpu" and one["usable"]])
+    count = len(devices or usable_cards())
     defaults = {"n_workers": max(count, 1), "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     return distributed.LocalCluster(**defaults | options)
 

@@ -32,7 +32,7 @@ TEST(RealFiles, EveryTiffAndZarrIsReadRightAndEveryOtherFormatIsRefusedByName) {
         for (const Json& entry : Json::parse(std::ifstream(test_data() / folder / "MANIFEST.json"))) {
             const std::string name = entry["path"];
             SCOPED_TRACE(name);
-            if ((name.ends_with(".tif") || name.ends_with(".zarr"))) {
+            if (name.ends_with(".tif") || name.ends_with(".zarr")) {
                 expect_truth(*open_image(test_data() / name), entry["truth"]);
                 ++read;
             } else {
