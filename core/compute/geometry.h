@@ -74,6 +74,13 @@ struct Problem {
 
     bool operator==(const Problem&) const = default;
 
+    /// For data with or without voxels that are not measured.
+    Problem with_mask(bool unmeasured) const {
+        Problem problem = *this;
+        problem.masked = unmeasured || judged || layers > 1;
+        return problem;
+    }
+
     bool periodic() const { return axes.x.periodic; }
     Shape shape(Space space) const { return {axes.z.size(space), axes.y.size(space), axes.x.size(space)}; }
     Shape grid() const { return {axes.z.grid, axes.y.grid, axes.x.grid}; }

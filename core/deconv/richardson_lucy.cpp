@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <optional>
 #include <utility>
 
@@ -40,14 +41,12 @@ Problem pose(const Shape& image, const Psf& psf, const Parameters& parameters, b
     const Zyx<Axis> axes = parameters.boundary == Boundary::Periodic
                                ? lay_out(image, fold_psf(psf, image), Boundary::Periodic)
                                : lay_out(image, psf, Boundary::Open);
-    const int layers = std::max(static_cast<int>(psf.layers.size()), 1);
-    return {axes,
-            masked || layers > 1,
-            parameters.accelerated,
-            parameters.tv > 0,
-            false,
-            !psf.back_projector.values().empty(),
-            layers};
+    const Problem problem{.axes = axes,
+                          .accelerated = parameters.accelerated,
+                          .regularized = parameters.tv > 0,
+                          .unmatched = !psf.back_projector.values().empty(),
+                          .layers = std::max(static_cast<int>(psf.layers.size()), 1)};
+    return problem.with_mask(masked);
 }
 
 RichardsonLucy::RichardsonLucy(Workspace& workspace, const Problem& problem, const Psf& psf, const Measurement& data,
@@ -74,14 +73,12 @@ RichardsonLucy::RichardsonLucy(Workspace& workspace, const Problem& problem, con
         copy(blur.layers[layer].view(), stacked.view().crop({layer * size.z, 0, 0}, size));
     workspace_.set_psf((blur.layers.empty() ? blur.values : std::as_const(stacked)).view());
     if (problem.unmatched) std::tie(forward_, backward_) = std::tie(blur.values, blur.back_projector);
+    // Layers run only on the CPU, which has no driver to distrust.
+    std::future<void> probing;
+    if (problem.layers == 1) probing = std::async(std::launch::async, [&] { add_probes(blur, data, level / model); });
     workspace_.set_data(staged ? Reader() : data.reader());
     workspace_.start(level, model);
-
-    // Layers run only on the CPU, which has no driver to distrust.
-    if (problem.layers > 1) return;
-    const Point inside = data.part.contains(data.brightest) ? data.brightest - data.part.origin : middle(shape);
-    for (const Point& at : {inside, Point{}, Point{shape.z - 1, shape.y - 1, shape.x - 1}})
-        add_probe(at, blur, data, level / model);
+    if (probing.valid()) probing.get();
 }
 
 float RichardsonLucy::momentum(Index iteration) const {
@@ -105,7 +102,21 @@ void RichardsonLucy::step(bool last) {
 
 // The self-test proves a device on one small size, but kernels are compiled anew for every length. From a flat start
 // the first estimate is a weighted mean of the data, which is cheap to check at a few voxels.
-void RichardsonLucy::add_probe(const Point& at, const Psf& psf, const Measurement& data, double gain) {
+void RichardsonLucy::add_probes(const Psf& psf, const Measurement& data, double gain) {
+    const Shape& shape = data.shape();
+    const double magnitude = 2 * summarize(psf.values.values(), 0).sum - 1;  // Of the PSF's absolute values.
+    const Point inside = data.part.contains(data.brightest) ? data.brightest - data.part.origin : middle(shape);
+    for (const Point& at : {inside, Point{}, Point{shape.z - 1, shape.y - 1, shape.x - 1}}) {
+        const auto [seen, light] = gather_at(at, psf, data);
+        if (seen < 0.02) continue;
+        // Rounding in a transform spreads about 1e-7 of the brightest voxel everywhere. This allows far more.
+        const double peak = data.peak * data.scale;
+        const double value = gain * std::max(light, 0.0) / seen;
+        probes_.push_back({at, value, magnitude * (1e-3 * value + 1e-5 * gain * peak / seen) + 1e-30});
+    }
+}
+
+std::pair<double, double> RichardsonLucy::gather_at(const Point& at, const Psf& psf, const Measurement& data) const {
     const Shape& size = psf.values.shape();
     const Shape& shape = data.shape();
     const Box reach{at - psf.origin, size};
@@ -127,12 +138,7 @@ void RichardsonLucy::add_probe(const Point& at, const Psf& psf, const Measuremen
             light += value < 0 ? 0 : share * value;
         }
     });
-    if (seen < 0.02) return;
-    // Rounding in a transform spreads about 1e-7 of the brightest voxel everywhere. This allows far more.
-    const double peak = data.peak * data.scale;
-    const double magnitude = 2 * summarize(psf.values.values(), 0).sum - 1;  // Of the PSF's absolute values.
-    const double value = gain * std::max(light, 0.0) / seen;
-    probes_.push_back({at, value, magnitude * (1e-3 * value + 1e-5 * gain * peak / seen) + 1e-30});
+    return {seen, light};
 }
 
 void RichardsonLucy::check_probes() {

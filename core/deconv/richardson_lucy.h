@@ -76,7 +76,9 @@ private:
     };
 
     float momentum(Index iteration) const;
-    void add_probe(const Point& at, const Psf& psf, const Measurement& data, double gain);
+    void add_probes(const Psf& psf, const Measurement& data, double gain);
+    /// The share of a voxel's light that falls on measured voxels, and the data weighed by those shares.
+    std::pair<double, double> gather_at(const Point& at, const Psf& psf, const Measurement& data) const;
     void check_probes();
 
     Workspace& workspace_;

@@ -83,8 +83,15 @@ void Attempt::do_volume(Index number) {
                     team_.division.on_disk ? ground_.scratch : std::filesystem::path(),
                     host_threads(job.settings),
                     monitor_};
+    std::future<void> warming;
+    if (!std::exchange(warmed_, true))
+        warming = std::async(std::launch::async, &Attempt::warm_up, this, std::cref(site));
     Input input = prepare_input(job, id, ground_.checked.psfs[id.c].psf, site.make_store(info_.shape), site.threads,
                                 monitor_, precedents_[id.c]);
+    if (warming.valid()) {
+        tracker_.report(id, "Preparing " + team_.station(0).device().name);
+        warming.get();
+    }
     VolumeRun volume(
         shared_, site, std::move(input),
         {[&] { reading_.leave(); }, settle, [&](int device, double pace) { paces_[device].push_back(pace); }});
@@ -94,6 +101,16 @@ void Attempt::do_volume(Index number) {
     if (!ground_.observer.on_surveyed) return pass_on(id);
     tracker_.finish(id);
     ground_.finished[number] = volume.record();
+}
+
+void Attempt::warm_up(const Site& site) const {
+    Station& station = team_.station(0);
+    if (!site.division.whole() || crew_.size() > 1 || station.engine() == Engine::Cpu || ground_.observer.on_surveyed)
+        return;
+    // A wrong guess of the mask costs the buffers, but not the kernels.
+    const Problem problem = site.problem(0).with_mask(ground_.job.mask != nullptr);
+    const auto workspace = station.lease(problem);
+    if (!problem.periodic()) workspace->set_psf(ground_.checked.psfs[site.id.c].psf.values.view());
 }
 
 void Attempt::pass_on(const VolumeId& id) {

@@ -36,6 +36,8 @@ public:
 private:
     void work();
     void do_volume(Index number);
+    /// Compiles and allocates while the first volume is read.
+    void warm_up(const Site& site) const;
     void pass_on(const VolumeId& id);
     void write(const Record::Solved& solved, const Reader& values);
 
@@ -47,6 +49,7 @@ private:
     VolumeRun::Shared shared_;
     std::atomic<Index> next_ = 0;
     Turnstile reading_;
+    bool warmed_ = false;              ///< Guarded by `reading_`.
     std::deque<Turnstile> following_;  ///< For each channel: a time point waits for the precedent of the last.
     std::vector<std::optional<Precedent>> precedents_;
     std::mutex writing_;

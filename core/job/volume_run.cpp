@@ -74,8 +74,7 @@ void VolumeRun::solve_whole() {
     order.task = [&](Index, const Crew::Hand& hand) {
         if (!begin()) return;
         device_ = hand.device;
-        Problem problem = site_.problem(hand.device);
-        problem.masked = input_.data.unmeasured > 0 || problem.judged || problem.layers > 1;
+        const Problem problem = site_.problem(hand.device).with_mask(input_.data.unmeasured > 0);
         solved_.grid = problem.grid();
         report("Preparing " + hand.station.device().name);
         const auto workspace = hand.station.lease(problem);
