@@ -20,8 +20,8 @@ WrongResult::WrongResult(const std::string& symptom)
 
 Writer Unscaler::writer() {
     return [this](const Point& origin, ConstView values) {
-        Spare spare;
-        const View out = spare.view(values.shape);
+        const auto room = std::make_unique_for_overwrite<float[]>(voxels(values.shape));  // NOLINT(*-avoid-c-arrays)
+        const View out = View::dense(room.get(), values.shape);
         for_each_row(out.shape, [&](Index z, Index y) {
             const RowSummary found = summarize(values.span(z, y));
             if (found.finite < out.shape.x) throw WrongResult("it holds voxels that are not numbers");

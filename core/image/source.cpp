@@ -11,9 +11,14 @@ void read_as(const Source& source, const VolumeId& id, const Point& origin, Basi
     const Index depth = source.block().z;
     visit_type(source.info().type, [&]<class T>(T) {
         std::vector<T> samples;
+        const bool direct = std::is_same_v<T, Out> && out.row_stride == out.shape.x;
         for (Index z = 0, planes = 0; z < out.shape.z; z += planes) {
             planes = std::min(depth - (origin.z + z) % depth, out.shape.z - z);
             const Box box{origin + Point{z, 0, 0}, {planes, out.shape.y, out.shape.x}};
+            if (direct && (planes == 1 || out.plane_stride == out.shape.y * out.shape.x)) {
+                source.read_samples(id, box, std::as_writable_bytes(std::span(out.row(z, 0), voxels(box.shape))));
+                continue;
+            }
             samples.resize(voxels(box.shape));
             source.read_samples(id, box, std::as_writable_bytes(std::span(samples)));
             const auto read = BasicView<const T>::dense(samples.data(), box.shape);

@@ -1,7 +1,9 @@
 #include "core/image/statistics.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <mutex>
 #include <vector>
 
 #include "core/image/rows.h"
@@ -40,6 +42,22 @@ Statistics statistics(const Store& store, Sweeper& sweeper) {
     Statistics total;
     for (const Statistics& part : sweeper.gather(store, 0, of_band)) total.add(part);
     return total;
+}
+
+bool sum_reaches(const Store& store, double least, Sweeper& sweeper) {
+    const Blocks bands = Blocks::bands(store.shape());
+    std::mutex summing;
+    double sum = 0;
+    std::atomic<bool> reached = false;
+    sweeper.run(bands.count(), [&](Index i, int worker) {
+        if (reached) return;
+        const View band = store.open(bands[i], sweeper.spare(worker));
+        double part = 0;
+        for_each_row(band.shape, [&](Index z, Index y) { part += summarize(band.span(z, y)).sum; });
+        const std::scoped_lock lock(summing);
+        reached = (sum += part) >= least;
+    });
+    return reached;
 }
 
 Statistics statistics(const Source& source, const Monitor& monitor) {

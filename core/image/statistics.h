@@ -24,6 +24,8 @@ struct Statistics {
 
 Statistics statistics(const Volume& volume);
 Statistics statistics(const Store& store, Sweeper& sweeper);
+/// For a store without negative values. Reads no more of it than it must.
+bool sum_reaches(const Store& store, double least, Sweeper& sweeper);
 Statistics statistics(const Source& source, const Monitor& monitor = {});
 
 /// The values that are shown as black and as white.

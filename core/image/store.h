@@ -31,7 +31,11 @@ public:
 
     /// The voxels of `box`: where they are if that is memory, or else a copy in `spare`.
     View open(const Box& box, Spare& spare) const;
-    /// Keeps the changes to what open() gave.
+    /// Likewise, for voxels that will all be overwritten.
+    View open_blank(const Box& box, Spare& spare) const {
+        return file_ ? spare.view(box.shape) : view_.crop(box.origin, box.shape);
+    }
+    /// Keeps the changes to what those two gave.
     void close(const Box& box, ConstView opened) const;
 
 private:

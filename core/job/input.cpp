@@ -96,28 +96,31 @@ public:
     }
 
 private:
-    /// Calls `take(box, values)` for the selected part of a volume of `source`, in the pieces that it is stored in.
-    void for_each_piece(const Source& source, const VolumeId& id,
-                        const std::function<void(const Box&, View, int worker)>& take) {
+    /// Calls `visit(box, its origin in the source, worker)` for the selected part of `source`, in the pieces that it is
+    /// stored in.
+    void for_each_piece(const Source& source, const std::function<void(const Box&, const Point&, int)>& visit) {
         const Box part = job_.selection().box;
         const Shape size = source.pieces().block;
         const Point lead{part.origin.z % size.z, part.origin.y % size.y, part.origin.x % size.x};
         const Blocks pieces{lead + part.shape, size};
         sweeper_.run(pieces.count(), [&](Index i, int worker) {
             const Box box = overlap({pieces[i].origin - lead, pieces[i].shape}, {{}, part.shape});
-            const View values = sweeper_.spare(worker, 1).view(box.shape);
-            source.read(id, part.origin + box.origin, values);
-            take(box, values, worker);
+            visit(box, part.origin + box.origin, worker);
         });
     }
 
     void read() {
         const VolumeId source = job_.selection().source(id_);
         std::atomic<Index> missing = 0;
-        for_each_piece(*job_.image, source, [&](const Box& box, View values, int) {
-            missing += std::count_if(values.data, values.data + voxels(box.shape),
-                                     [](float value) { return !is_finite(value); });
-            image_.write(box.origin, values);
+        for_each_piece(*job_.image, [&](const Box& box, const Point& origin, int worker) {
+            const View values = image_.open_blank(box, sweeper_.spare(worker, 1));
+            job_.image->read(source, origin, values);
+            int count = 0;
+            for_each_row(box.shape, [&](Index z, Index y) {
+                for (const float value : values.span(z, y)) count += is_finite(value) ? 0 : 1;
+            });
+            missing += count;
+            image_.close(box, values);
         });
         if (missing > 0)
             monitor_.warn(
@@ -126,15 +129,16 @@ private:
                              name_, missing.load())});
         if (!job_.mask) return;
         const ImageInfo& info = job_.mask->info();
-        for_each_piece(
-            *job_.mask, {source.t % info.times, source.c % info.channels}, [&](const Box& box, View mask, int worker) {
-                const View values = image_.open(box, sweeper_.spare(worker));
-                for_each_row(box.shape, [&](Index z, Index y) {
-                    std::ranges::transform(values.span(z, y), mask.span(z, y), values.row(z, y),
-                                           [](float value, float keep) { return std::abs(keep) > 0 ? value : kNan; });
-                });
-                image_.close(box, values);
+        for_each_piece(*job_.mask, [&](const Box& box, const Point& origin, int worker) {
+            const View mask = sweeper_.spare(worker, 1).view(box.shape);
+            job_.mask->read({source.t % info.times, source.c % info.channels}, origin, mask);
+            const View values = image_.open(box, sweeper_.spare(worker));
+            for_each_row(box.shape, [&](Index z, Index y) {
+                std::ranges::transform(values.span(z, y), mask.span(z, y), values.row(z, y),
+                                       [](float value, float keep) { return std::abs(keep) > 0 ? value : kNan; });
             });
+            image_.close(box, values);
+        });
     }
 
     void find_unmeasured() {

@@ -43,7 +43,7 @@ std::vector<GivenPsf> read_given(const Job& job, const Monitor& monitor) {
         "Give one PSF for all channels, or one for each.");
 }
 
-ChannelPsf prepare_given(const GivenPsf& given, const Job& job, const Monitor& monitor) {
+ChannelPsf prepare_given(GivenPsf given, const Job& job, const Monitor& monitor) {
     const VoxelSize voxel_um = job.result_info().calibration.voxel_um;
     if (!job.settings.psf_as_is) {
         RefinedPsf refined = refine_psf(given.values, given.voxel_um, voxel_um, given.name, monitor);
@@ -58,7 +58,7 @@ ChannelPsf prepare_given(const GivenPsf& given, const Job& job, const Monitor& m
                                   given.name, format_voxel_size(given.voxel_um), format_voxel_size(voxel_um))});
         break;
     }
-    return {prepare_psf(given.values, true, given.name), {given.name, {"used as it is"}}};
+    return {prepare_psf(std::move(given.values), true, given.name), {given.name, {"used as it is"}}};
 }
 
 ChannelPsf make_model(const Job& job, Index channel, const Monitor& monitor) {
@@ -141,16 +141,16 @@ std::vector<ChannelPsf> make_psfs(const Job& job, const Monitor& monitor) {
                     "Set --depth-psfs to 1, or give the optics in place of the PSF file.");
     }
     if (job.psfs.empty()) check_model_settings(job);
-    const std::vector<GivenPsf> given = job.psfs.empty() ? std::vector<GivenPsf>() : read_given(job, monitor);
+    std::vector<GivenPsf> given = job.psfs.empty() ? std::vector<GivenPsf>() : read_given(job, monitor);
     std::vector<ChannelPsf> psfs;
     for (const Index channel : job.selection().channels) {
         if (given.size() == 1 && !psfs.empty()) {
             psfs.push_back(psfs.front());
             continue;
         }
-        ChannelPsf& made =
-            psfs.emplace_back(given.empty() ? make_model(job, channel, monitor)
-                                            : prepare_given(given[given.size() > 1 ? channel : 0], job, monitor));
+        ChannelPsf& made = psfs.emplace_back(
+            given.empty() ? make_model(job, channel, monitor)
+                          : prepare_given(std::move(given[given.size() > 1 ? channel : 0]), job, monitor));
         made.used.shape = made.psf.values.shape();
         made.used.fwhm_voxels = psf_widths(made.psf.values, made.psf.origin);
         if (unmatched) made.psf = with_back_projector(made.psf);
@@ -170,7 +170,7 @@ std::vector<Volume> read_psf_volumes(const Source& source) {
         const View planes = volumes.emplace_back(Shape{info.times * info.shape.z, info.shape.y, info.shape.x}).view();
         for (Index t = 0; t < info.times; ++t) source.read({t, c}, {}, planes.crop({t, 0, 0}, info.shape));
     }
-    if (std::ranges::all_of(volumes, [&](const Volume& volume) {
+    if (std::all_of(volumes.begin() + 1, volumes.end(), [&](const Volume& volume) {
             return std::ranges::equal(volume.values(), volumes.front().values());
         }))
         volumes.resize(1);

@@ -52,11 +52,12 @@ std::string identify(const Device& device) {
 std::vector<Kernel> Programs::build(const std::vector<Request>& requests) {
     // A batch of many sizes would pile them up. Kernels keep their own programs alive.
     if (built_.size() > 48) built_.clear();
+    // Its compiler is not safe to call from several threads.
+    const auto policy = queue_.device().description.platform == "Oclgrind" ? std::launch::deferred : std::launch::async;
     std::map<std::string, std::future<Handle<cl_program>>> building;
     for (const Request& request : requests) {
         if (built_.contains(request.source) || building.contains(request.source)) continue;
-        building[request.source] =
-            std::async(std::launch::async, [this, &request] { return load_or_compile(request.source); });
+        building[request.source] = std::async(policy, [this, &request] { return load_or_compile(request.source); });
     }
     for (auto& [source, program] : building) built_.emplace(source, program.get());
 

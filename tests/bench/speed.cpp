@@ -62,7 +62,7 @@ void call(const std::string& device) {
     job.settings.iterations = 50;
     Machine machine;
     Image result(job.result_info());
-    for (int round = 0; round < 3; ++round) {
+    for (int round = 0; round < 6; ++round) {
         const Stopwatch stopwatch;
         std::string stages;
         const Monitor monitor{.on_progress = [&](const Progress& now) {
@@ -73,7 +73,7 @@ void call(const std::string& device) {
         run(job, machine, result, monitor);
         fmt::print("50 iterations, array to array: {:.0f} ms, {:.2f} times 50 of {:.3f} ms{}\n",
                    stopwatch.milliseconds(), stopwatch.milliseconds() / (50 * iteration), iteration,
-                   round == 2 ? stages : "");
+                   round == 5 ? stages : "");
     }
 }
 
