@@ -1,9 +1,7 @@
 #include "core/image/statistics.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
-#include <mutex>
 #include <vector>
 
 #include "core/image/rows.h"
@@ -44,20 +42,16 @@ Statistics statistics(const Store& store, Sweeper& sweeper) {
     return total;
 }
 
-bool sum_reaches(const Store& store, double least, Sweeper& sweeper) {
+bool sum_reaches(const Store& store, double least, const Monitor& monitor) {
     const Blocks bands = Blocks::bands(store.shape());
-    std::mutex summing;
+    Spare spare;
     double sum = 0;
-    std::atomic<bool> reached = false;
-    sweeper.run(bands.count(), [&](Index i, int worker) {
-        if (reached) return;
-        const View band = store.open(bands[i], sweeper.spare(worker));
-        double part = 0;
-        for_each_row(band.shape, [&](Index z, Index y) { part += summarize(band.span(z, y)).sum; });
-        const std::scoped_lock lock(summing);
-        reached = (sum += part) >= least;
-    });
-    return reached;
+    for (Index i = 0; i < bands.count() && sum < least; ++i) {
+        monitor.check();
+        const View band = store.open(bands[i], spare);
+        for_each_row(band.shape, [&](Index z, Index y) { sum += summarize(band.span(z, y)).sum; });
+    }
+    return sum >= least;
 }
 
 Statistics statistics(const Source& source, const Monitor& monitor) {

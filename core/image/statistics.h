@@ -25,7 +25,7 @@ struct Statistics {
 Statistics statistics(const Volume& volume);
 Statistics statistics(const Store& store, Sweeper& sweeper);
 /// For a store without negative values. Reads no more of it than it must.
-bool sum_reaches(const Store& store, double least, Sweeper& sweeper);
+bool sum_reaches(const Store& store, double least, const Monitor& monitor);
 Statistics statistics(const Source& source, const Monitor& monitor = {});
 
 /// The values that are shown as black and as white.

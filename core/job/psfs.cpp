@@ -150,7 +150,7 @@ std::vector<ChannelPsf> make_psfs(const Job& job, const Monitor& monitor) {
         }
         ChannelPsf& made = psfs.emplace_back(
             given.empty() ? make_model(job, channel, monitor)
-                          : prepare_given(std::move(given[given.size() > 1 ? channel : 0]), job, monitor));
+                          : prepare_given(given.size() > 1 ? given[channel] : std::move(given[0]), job, monitor));
         made.used.shape = made.psf.values.shape();
         made.used.fwhm_voxels = psf_widths(made.psf.values, made.psf.origin);
         if (unmatched) made.psf = with_back_projector(made.psf);

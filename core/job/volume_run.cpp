@@ -274,8 +274,7 @@ void VolumeRun::check_light_kept() const {
     const double background = input_.found.background;
     const double light = input_.data.mean - background;
     if (job_.findings || light <= 0.1 * background) return;
-    Sweeper sweeper(site_.threads, site_.monitor);
-    if (sum_reaches(*estimate_, 0.03 * light * static_cast<double>(voxels(estimate_->shape())), sweeper)) return;
+    if (sum_reaches(*estimate_, 0.03 * light * static_cast<double>(voxels(estimate_->shape())), site_.monitor)) return;
     site_.monitor.warn(
         {"light-lost",
          fmt::format("The result of {} is nearly black: its light is explained as coming from outside the image. "

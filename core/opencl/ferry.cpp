@@ -6,7 +6,7 @@ namespace parfocal::opencl {
 Ferry::Ferry(const Queue& first)
     : queue_(&first),
       buffers_{queue_.pin(kFloats), queue_.pin(kFloats)},
-      workers_(std::min(Workers::available_cores(), 8)) {}
+      workers_(std::min(Workers::available_cores(), 16)) {}
 
 void Ferry::share_out(Index trip, const Box& box, const Reader& move) {
     const Blocks runs = Blocks::runs(box.shape);
