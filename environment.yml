@@ -14,6 +14,8 @@ dependencies:
   - clfft=2.12.2
   - eigen=5.0
   - fmt=12.1
+  - hdf5=1.14
+  - libdeflate=1.25
   - libhwy=1.4
   - libtiff=4.7
   - nlohmann_json=3.12
@@ -34,8 +36,8 @@ dependencies:
   - scikit-build-core=1.1
   - pip
   - numpy=2.5
-  - dask-core=2026.8
-  - distributed=2026.8
+  - dask-core=2026.1  # The newest that ome-zarr takes
+  - distributed=2026.1
   # Tests, lint and benchmarks; nothing that ships links FFTW
   - gtest=1.18
   - fftw=3.3
@@ -44,6 +46,12 @@ dependencies:
   - shellcheck=0.11
   - pytest=9.1
   - tifffile=2026.9
+  - imagecodecs=2026.8
+  - ome-types=0.6
+  - ome-zarr=0.15
+  - xmlschema=4.3
+  - h5py=3.16
+  - mrcfile=1.5
   - zarr=3.4
   - ruff=0.16
   - mypy=1.20

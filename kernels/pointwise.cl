@@ -8,7 +8,7 @@
     if (j >= length || py >= grid_rows) return;                                   \
     __global cplx* point = work + ((ulong)pz * grid_rows + py) * length + j
 
-#ifdef STEP
+#ifdef UPDATE
 
 // Applies the step where a voxel lies and leaves zero elsewhere.
 __kernel void apply_step(__global cplx* restrict work, __global const cplx* restrict twists, int length, int grid_rows,
@@ -18,9 +18,7 @@ __kernel void apply_step(__global cplx* restrict work, __global const cplx* rest
     cplx result = make_cplx(0.0F, 0.0F);
     if (holds(planes_at, z) && holds(rows_at, y)) {
         STEP_ROW(z, y);
-#if STEP != STEP_LOAD
         const cplx value = times_conjugate(*point, twists[j]);
-#endif
         const int low = element(columns_at, j), high = element(columns_at, j + length);
         if (holds(columns_at, low)) {
             const Fetched got = STEP_FETCH(low);

@@ -2,11 +2,6 @@
 // A real row of 2 LENGTH voxels is folded into LENGTH complex points, position p real and p + LENGTH imaginary, and
 // twisted. Its plain complex transform then convolves it, with nothing to untangle.
 
-#define HAS_INVERSE (STEP != STEP_LOAD)
-#define HAS_FORWARD (STEP != STEP_WEIGH)
-// A periodic row comes out in one window and goes back in another, so it has to pass through local memory.
-#define MOVES (PERIODIC && HAS_INVERSE && HAS_FORWARD)
-
 INLINE void twist_and_forward(cplx* v, int j, __local cplx* line, Twiddles twiddles) {
     UNROLL
     for (int r = 1; r < R0; ++r) v[r] = times(v[r], twiddles[TWISTS + r]);
@@ -27,12 +22,12 @@ KERNEL void x_pass(__global cplx* restrict spectrum, Twiddles twiddles, uint pla
     const bool active = y < rows;
     __global cplx* frequencies = spectrum + z * (ulong)plane_stride + y * TILE;
     STEP_ROW(z, y);
-#if MOVES
+#if PERIODIC
+    // A row comes out in one window and goes back in another, so it has to pass through local memory.
     __local float moving_rows[2 * LENGTH * LINES];
     __local float* moving = moving_rows + my_line * 2 * LENGTH;
 #endif
 
-#if HAS_INVERSE
     if (active) {
         FOR_MY (block, BLOCKS) {
             cplx v[R2];
@@ -42,43 +37,39 @@ KERNEL void x_pass(__global cplx* restrict spectrum, Twiddles twiddles, uint pla
         }
     }
     BETWEEN_STAGES(if (active) middle_inverse(thread, line, twiddles));
-#endif
 
-    const int4 window = HAS_INVERSE ? found : placed;
     if (active) {
         FOR_MY (j, SPAN) {
             Fetched got[2 * R0];
             UNROLL
             for (int r = 0; r < 2 * R0; ++r) {
-                const int x = element(window, j + r * SPAN);
-                got[r] = holds(window, x) ? STEP_FETCH(x) : fetched(NOTHING);
+                const int x = element(found, j + r * SPAN);
+                got[r] = holds(found, x) ? STEP_FETCH(x) : fetched(NOTHING);
             }
             // Or the compiler saves registers by loading each voxel only after the last was stored, which is up to
             // five times as slow.
             mem_fence(CLK_GLOBAL_MEM_FENCE);
             cplx v[R0];
-#if HAS_INVERSE
             first_inverse(v, j, line, twiddles, true);
             UNROLL
             for (int r = 1; r < R0; ++r) v[r] = times_conjugate(v[r], twiddles[TWISTS + r]);
-#endif
             UNROLL
             for (int r = 0; r < R0; ++r) {
-                const int low = element(window, j + r * SPAN);
-                const int high = element(window, j + r * SPAN + LENGTH);
-                const float re = STEP_APPLY(low, holds(window, low), got[r], v[r].x);
-                const float im = STEP_APPLY(high, holds(window, high), got[R0 + r], v[r].y);
+                const int low = element(found, j + r * SPAN);
+                const int high = element(found, j + r * SPAN + LENGTH);
+                const float re = STEP_APPLY(low, holds(found, low), got[r], v[r].x);
+                const float im = STEP_APPLY(high, holds(found, high), got[R0 + r], v[r].y);
                 v[r] = make_cplx(re, im);
-#if MOVES
+#if PERIODIC
                 moving[low] = re;
                 moving[high] = im;
 #endif
             }
-            if (HAS_FORWARD && !MOVES) twist_and_forward(v, j, line, twiddles);
+            if (!PERIODIC) twist_and_forward(v, j, line, twiddles);
         }
     }
 
-#if MOVES
+#if PERIODIC
     SYNC();
     if (active) {
         FOR_MY (j, SPAN) {
@@ -92,7 +83,6 @@ KERNEL void x_pass(__global cplx* restrict spectrum, Twiddles twiddles, uint pla
     }
 #endif
 
-#if HAS_FORWARD
     BETWEEN_STAGES(if (active) middle_forward(thread, line, twiddles));
     if (active) {
         FOR_MY (block, BLOCKS) {
@@ -102,5 +92,4 @@ KERNEL void x_pass(__global cplx* restrict spectrum, Twiddles twiddles, uint pla
             for (int r = 0; r < R2; ++r) FREQUENCY(r * BLOCKS + block) = v[r];
         }
     }
-#endif
 }

@@ -87,12 +87,13 @@ Defines ClWorkspace::defines() const { return {{"PERIODIC", problem().periodic()
 
 Defines ClWorkspace::defines(Step step) const {
     Defines all = defines();
-    all["STEP"] = static_cast<Index>(step);
-    if (step == Step::Ratio) all["JUDGED"] = problem().judged ? 1 : 0;
+    all["UPDATE"] = step == Step::Update ? 1 : 0;
     if (step == Step::Update) {
         all["ACCELERATED"] = problem().accelerated ? 1 : 0;
         all["UNMATCHED"] = problem().unmatched ? 1 : 0;
         all["REGULARIZED"] = problem().regularized ? 1 : 0;
+    } else {
+        all["JUDGED"] = problem().judged ? 1 : 0;
     }
     return all;
 }
@@ -117,8 +118,17 @@ std::vector<Kernel> ClWorkspace::build(std::vector<Programs::Request> requests) 
     return kernels;
 }
 
+void ClWorkspace::run_on(Step step, Space space, const DeviceArray& array, cl_float4 numbers,
+                         const SharedPlanes& shared) {
+    const Buffer none;
+    const bool stores = step == Step::Weigh;
+    run_step(step, space, array.pitch,
+             with(static_cast<cl_int>(step), numbers, stores ? none : array.buffer, stores ? array.buffer : none,
+                  argument_of(shared), misfits_));
+}
+
 void ClWorkspace::load(Space space, const DeviceArray& source, const Scaling& scaling) {
-    run_step(Step::Load, space, source.pitch, with(source.buffer, scaling.gain, scaling.bias, scaling.lowest));
+    run_on(Step::Load, space, source, {{scaling.gain, scaling.bias, scaling.lowest}});
 }
 
 void ClWorkspace::set_psf(ConstView psf) {
@@ -158,7 +168,7 @@ void ClWorkspace::load_data(float gain, float bias) { load(Space::Image, data(),
 void ClWorkspace::store(Space to) {
     const DeviceArray& target = array(tray(), to);
     filter_into(to);
-    run_step(Step::Weigh, to, target.pitch, with(target.buffer, argument_of({}), -1.0F));
+    run_on(Step::Weigh, to, target, {{-1}});
 }
 
 void ClWorkspace::clear_misfits() {
@@ -168,8 +178,7 @@ void ClWorkspace::clear_misfits() {
 void ClWorkspace::weigh() {
     clear_misfits();
     filter_into(Space::Object);
-    run_step(Step::Weigh, Space::Object, weight_.pitch,
-             with(weight_.buffer, argument_of(problem().shared_planes()), kLeastSeen));
+    run_on(Step::Weigh, Space::Object, weight_, {{kLeastSeen}}, problem().shared_planes());
 }
 
 void ClWorkspace::start(float level, float model) {
@@ -181,7 +190,7 @@ void ClWorkspace::start(float level, float model) {
 
 void ClWorkspace::compare(float background, float floor) {
     filter_into(Space::Image);
-    run_step(Step::Ratio, Space::Image, data().pitch, with(data().buffer, background, floor, misfits_));
+    run_on(Step::Ratio, Space::Image, data(), {{background, floor}});
     if (!problem().judged) return;
     // Now, so that it needs no wait of its own.
     queue_.set_arguments(add_up_, 0, misfits_, static_cast<cl_ulong>(hidden_runs(problem())), sums_.buffer);

@@ -10,7 +10,7 @@
 namespace parfocal::opencl {
 
 /// The pointwise steps, numbered as in kernels/voxels.cl.
-enum class Step : std::uint8_t { Load = 1, Weigh, Ratio, Update };
+enum class Step : std::uint8_t { Load, Weigh, Ratio, Update };
 
 /// How an array is scaled on its way into a transform: value x gain + bias, or zero below `lowest`.
 struct Scaling {
@@ -89,6 +89,8 @@ private:
         return [&, this](const Kernel& kernel, cl_uint first) { queue_.set_arguments(kernel, first, arguments...); };
     }
 
+    /// Any step but the update. kernels/voxels.cl says what the numbers are.
+    void run_on(Step step, Space space, const DeviceArray& array, cl_float4 numbers, const SharedPlanes& shared = {});
     void weigh() final;
     void clear_misfits();
     const DeviceArray& array(int tray, Space space) const;

@@ -8,8 +8,8 @@
 namespace parfocal::opencl {
 namespace {
 
-// Places in kernels_. The kernel of a step is at the step's number.
-constexpr std::size_t kMultiply = 0, kUnfold = 5;
+// Places in kernels_.
+constexpr std::size_t kMultiply = 0, kRatio = 1, kUpdate = 2, kUnfold = 3;
 
 Shape points_of(const Problem& problem) {
     const Shape grid = problem.grid();
@@ -70,8 +70,6 @@ ClFftWorkspace::ClFftWorkspace(Context& context, const ClFftApi& clfft, const Pr
     if (const std::size_t bytes = plan_.bake(); bytes > 0) scratch_ = allocate(bytes);
     const auto source = [](const Defines& defines) { return assemble_source(defines, {"voxels.cl", "pointwise.cl"}); };
     kernels_ = build({{source(defines()), "multiply", "multiply"},
-                      {source(defines(Step::Load)), "apply_step", "load"},
-                      {source(defines(Step::Weigh)), "apply_step", "weigh"},
                       {source(defines(Step::Ratio)), "apply_step", "ratio"},
                       {source(defines(Step::Update)), "apply_step", "update"},
                       {source(defines()), "unfold", "unfold"}});
@@ -101,7 +99,7 @@ cl_uint ClFftWorkspace::locate(const Kernel& kernel, const Buffer& grid, Space s
 void ClFftWorkspace::run_step(Step step, Space space, Index pitch, const StepArguments& arguments) {
     const Buffer& grid = space == Space::Psf ? otf_ : work_;
     if (step != Step::Load) plan_.run(CLFFT_BACKWARD, grid, scratch_);
-    const Kernel& kernel = kernels_[static_cast<std::size_t>(step)];
+    const Kernel& kernel = kernels_[step == Step::Update ? kUpdate : kRatio];
     arguments(kernel, locate(kernel, grid, space, pitch, step == Step::Load));
     launch(kernel, points_, group_);
     if (step == Step::Weigh) return;

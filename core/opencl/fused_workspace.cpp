@@ -5,8 +5,8 @@
 namespace parfocal::opencl {
 namespace {
 
-// Places in kernels_. The X pass of a step is at the step's number.
-constexpr std::size_t kZFilter = 0, kYForward = 5, kYInverse = 6;
+// Places in kernels_.
+constexpr std::size_t kZFilter = 0, kXRatio = 1, kXUpdate = 2, kYForward = 3, kYInverse = 4;
 
 }  // namespace
 
@@ -23,8 +23,6 @@ FusedWorkspace::FusedWorkspace(Context& context, const Problem& problem, const F
       otf_(allocate(layout_.bytes(problem.shape(Space::Psf).z))) {
     for (int axis = 0; axis < 3; ++axis) twiddles_[axis] = upload(twiddle_table(plan[axis], axis == kAxisX));
     kernels_ = build({{source(kAxisZ, defines()), "z_filter", "Z filter"},
-                      {source(kAxisX, defines(Step::Load)), "x_pass", "X load"},
-                      {source(kAxisX, defines(Step::Weigh)), "x_pass", "X weigh"},
                       {source(kAxisX, defines(Step::Ratio)), "x_pass", "X ratio"},
                       {source(kAxisX, defines(Step::Update)), "x_pass", "X update"},
                       {source(kAxisY, defines()), "y_forward", "Y forward"},
@@ -73,7 +71,7 @@ void FusedWorkspace::run_step(Step step, Space space, Index pitch, const StepArg
     const Buffer& planes = space == Space::Psf ? otf_ : spectrum_;
     if (step != Step::Load) run_y(kernels_[kYInverse], planes, shape.z, axes.y.found(space));
 
-    const Kernel& kernel = kernels_[static_cast<std::size_t>(step)];
+    const Kernel& kernel = kernels_[step == Step::Update ? kXUpdate : kXRatio];
     arguments(kernel, queue().set_arguments(kernel, 0, planes, twiddles_.x, static_cast<cl_uint>(layout_.plane_stride),
                                             static_cast<cl_uint>(axes.y.grid * layout_.tile),
                                             static_cast<cl_int>(shape.y), static_cast<cl_int>(pitch),
