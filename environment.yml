@@ -18,6 +18,7 @@ dependencies:
   - libdeflate=1.25
   - libhwy=1.4
   - libtiff=4.7
+  - lz4-c=1.10
   - nlohmann_json=3.12
   - opencl-headers=2025.06.13
   - openssl=3

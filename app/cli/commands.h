@@ -25,6 +25,13 @@ struct DeconvolveArguments {
     std::vector<std::pair<const Setting*, std::string>> flags;  ///< They override the file of settings.
 };
 
+/// Of info and convert.
+struct FileArguments {
+    std::string file, output;
+    bool statistics = false, overwrite = false;
+    Settings settings;
+};
+
 struct PsfArguments {
     std::string file, output;
     Shape shape{65, 129, 129};
@@ -45,7 +52,8 @@ Report model_psf(const PsfArguments& arguments, const Monitor& monitor);
 Report distil_psf(const PsfArguments& arguments, const Monitor& monitor);
 Report measure_psf(const std::string& file, const Settings& settings);
 Report devices(bool test, const Monitor& monitor);
-Report info(const std::string& file, bool with_statistics, const Monitor& monitor);
+Report info(const FileArguments& arguments, const Monitor& monitor);
+Report convert(const FileArguments& arguments, const Monitor& monitor);
 Report bench(const BenchArguments& arguments, const Monitor& monitor);
 Report simulate(const std::string& folder, const SimulationOptions& options, bool overwrite, const Monitor& monitor);
 

@@ -7,10 +7,10 @@
 #include "app/cli/commands.h"
 #include "core/image/host_memory.h"
 #include "core/image/text.h"
-#include "core/io/open.h"
 #include "core/job/comparison.h"
 #include "core/job/folders.h"
 #include "core/job/journal.h"
+#include "core/job/opening.h"
 #include "core/job/plan.h"
 #include "core/job/preset.h"
 #include "core/job/report.h"
@@ -33,6 +33,10 @@ std::string locate(const std::string& name, const std::string& record) {
 /// The job of the flags, over that of the file of settings, without its image. Adds its files to `policy`.
 Job make_job(const DeconvolveArguments& arguments, const Record& earlier, OutputPolicy& policy) {
     Job job{.settings = earlier.settings, .scratch = to_path(arguments.scratch)};
+    // The series is one of the file that the record names.
+    if (!arguments.images.empty() && !earlier.inputs.image.empty() &&
+        to_path(arguments.images.front()).filename() != to_path(earlier.inputs.image).filename())
+        job.settings.series.reset();
     for (const auto& [setting, text] : arguments.flags) setting->set(job.settings, text);
     const auto open = [&](const std::string& name) { return open_image(policy.inputs.emplace_back(to_path(name))); };
     for (const std::string& psf : arguments.psfs) job.psfs.push_back(open(psf));
@@ -113,13 +117,14 @@ public:
         if (images.size() > 1 ||
             (!arguments_.images.empty() && is_folder_of_images(to_path(arguments_.images.front()))))
             return batch(images);
-        return one(images.front(), arguments_.output.empty() ? batch_output(images.front(), {}, ending_, {})
-                                                             : without_slash(to_path(arguments_.output)));
+        return one(images.front(), arguments_.output.empty()
+                                       ? batch_output(images.front(), {}, ending_, {}, job_.settings.series)
+                                       : without_slash(to_path(arguments_.output)));
     }
 
 private:
     Report one(const fs::path& image, const fs::path& output) {
-        job_.image = open_image(image);
+        job_.image = open_input(image, job_.settings);
         if (arguments_.dry_run) return dry_run(job_, machine_, monitor_);
         std::optional<OutputFile> picture;
         if (!arguments_.comparison.empty()) {
@@ -179,7 +184,8 @@ private:
         std::set<fs::path> taken;
         Index failed = 0;
         for (const fs::path& image : images) {
-            const fs::path output = *taken.insert(batch_output(image, folder, ending_, taken)).first;
+            const fs::path output =
+                *taken.insert(batch_output(image, folder, ending_, taken, job_.settings.series)).first;
             monitor_.note(fmt::format("Image {} of {}: {}", taken.size(), images.size(), to_utf8(image)));
             try {
                 const Report done = one(image, output);

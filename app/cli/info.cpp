@@ -1,29 +1,68 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/cli/commands.h"
 #include "core/image/statistics.h"
 #include "core/image/text.h"
-#include "core/io/open.h"
+#include "core/job/opening.h"
 
 namespace parfocal::cli {
+namespace {
 
-Report info(const std::string& file, bool with_statistics, const Monitor& monitor) {
-    const std::unique_ptr<Source> source = open_image(to_path(file));
+std::string line(std::string_view label, const std::string& value) {
+    if (value.empty()) return {};
+    std::string plain = value;
+    // A name from a file must not move the terminal's cursor.
+    std::ranges::replace_if(plain, [](unsigned char letter) { return letter < ' '; }, ' ');
+    return fmt::format("  {:<16}{}\n", label, plain);
+}
+
+std::string channel_text(const ImageInfo& image, Index c) {
+    std::vector<std::string> parts;
+    if (!image.channel_names.empty() && !image.channel_names[c].empty()) parts.push_back(image.channel_names[c]);
+    const Optics optics = image.optics.empty() ? Optics() : image.optics[c];
+    if (optics.modality) parts.emplace_back(kModalityNames.at(static_cast<std::size_t>(*optics.modality)));
+    for (const auto& [format, value] : {std::pair{"NA {:g}", optics.numerical_aperture},
+                                        {"immersion {:.4g}", optics.immersion_index},
+                                        {"excitation {:.0f} nm", optics.excitation_nm},
+                                        {"emission {:.0f} nm", optics.emission_nm},
+                                        {"pinhole {:.2f} AU", optics.pinhole_au}}) {
+        if (value) parts.push_back(fmt::format(fmt::runtime(format), *value));
+    }
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string info_text(const ImageInfo& image) {
+    std::string text = image.name + '\n' + line("Format", image.format);
+    if (image.series > 1)
+        text +=
+            line("Series", fmt::format("{} of 0 to {}  {}", image.series_number, image.series - 1, image.series_name));
+    text += line("Size (Z, Y, X)", format_shape(image.shape)) + line("Channels", std::to_string(image.channels)) +
+            line("Time points", std::to_string(image.times)) +
+            line("Type", type_name(image.type) + (image.bit_depth < 8 * sample_bytes(image.type) && image.bit_depth
+                                                      ? fmt::format(", {} bits used", *image.bit_depth)
+                                                      : "")) +
+            line("Voxel size", format_voxel_size(image.calibration.voxel_um));
+    for (Index c = 0; c < image.channels; ++c) text += line(fmt::format("Channel {}", c + 1), channel_text(image, c));
+    return text;
+}
+
+}  // namespace
+
+Report info(const FileArguments& arguments, const Monitor& monitor) {
+    const std::unique_ptr<Source> source = open_input(to_path(arguments.file), arguments.settings);
     const ImageInfo& image = source->info();
     for (const Warning& warning : image.warnings) monitor.warn(warning);
-    Report report{json_of(image), fmt::format("{}\n  Size (Z, Y, X)  {}\n  Channels        {}\n  Time points     {}\n  "
-                                              "Type            {}\n  Voxel size      {}\n",
-                                              image.name, format_shape(image.shape), image.channels, image.times,
-                                              type_name(image.type), format_voxel_size(image.calibration.voxel_um))};
-    if (!with_statistics) return report;
+    Report report{json_of(image), info_text(image)};
+    if (!arguments.statistics) return report;
 
     const Statistics found = statistics(*source, monitor);
     // With no finite voxel the limits are infinite, which JSON writes as null.
     report.json.update({{"min", found.min}, {"max", found.max}, {"sum", found.sum}, {"not_finite", found.not_finite}});
     if (found.finite > 0)
-        report.text += fmt::format("  Range           {:.9g} to {:.9g}\n  Sum             {:.15g}\n", found.min,
-                                   found.max, found.sum);
-    if (found.not_finite > 0) report.text += fmt::format("  NaN or infinite {}\n", found.not_finite);
+        report.text += line("Range", fmt::format("{:.9g} to {:.9g}", found.min, found.max)) +
+                       line("Sum", fmt::format("{:.15g}", found.sum));
+    if (found.not_finite > 0) report.text += line("NaN or infinite", std::to_string(found.not_finite));
     return report;
 }
 

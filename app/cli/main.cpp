@@ -14,6 +14,9 @@
 namespace parfocal::cli {
 namespace {
 
+constexpr const char* kAnyImage =
+    "A TIFF, ND2, CZI, LIF, DeltaVision, MRC, Imaris, ICS, OME-Zarr, PNG or NumPy file, or a folder of planes";
+
 using Command = std::function<Report(const Monitor&)>;
 
 void add_setting(CLI::App& app, const Setting& setting, const std::function<void(const std::string&)>& take) {
@@ -69,13 +72,7 @@ public:
             "Exit status: 0 done, 2 wrong usage, 3 unusable input or output, 4 device or resource failure, 130 "
             "interrupted.");
         add_deconvolve();
-        add_command(
-            "info", "Describe an image file",
-            [this](const Monitor& monitor) { return info(file_, statistics_, monitor); },
-            [this](CLI::App& app) {
-                app.add_option("file", file_, "A TIFF stack")->required()->type_name("FILE");
-                app.add_flag("--stats", statistics_, "Also read every voxel, for the minimum, maximum and sum");
-            });
+        add_files();
         add_command(
             "devices", "List the devices that Parfocal can compute on",
             [this](const Monitor& monitor) { return devices(test_, monitor); },
@@ -112,23 +109,47 @@ private:
         app.callback([this, command] { chosen_ = command; });
     }
 
+    void add_files() {
+        const auto add_input = [this](CLI::App& app) {
+            app.add_option("file", files_.file, kAnyImage)->required()->type_name("FILE");
+            for (const char* name : {"series", "axes"}) add_setting(app, find_setting(name), files_.settings);
+        };
+        add_command(
+            "info", "Describe an image file", [this](const Monitor& monitor) { return info(files_, monitor); },
+            [&](CLI::App& app) {
+                add_input(app);
+                app.add_flag("--stats", files_.statistics, "Also read every voxel, for the minimum, maximum and sum");
+            });
+        add_command(
+            "convert", "Write an image in another format, with its calibration, channels and optics",
+            [this](const Monitor& monitor) { return convert(files_, monitor); },
+            [&](CLI::App& app) {
+                add_input(app);
+                app.add_option("output", files_.output, "The copy: .tif for ImageJ, .ome.tif, .btf, .ome.zarr or .png")
+                    ->required()
+                    ->type_name("FILE");
+                add_setting(app, find_setting("voxel-size"), files_.settings);
+                app.add_flag("--overwrite", files_.overwrite, "Allow replacing it");
+            });
+    }
+
     void add_deconvolve() {
         add_command(
             "deconvolve", "Restore a stack",
             [this](const Monitor& monitor) { return deconvolve(deconvolve_, monitor); },
             [this](CLI::App& app) {
                 app.add_option("image", deconvolve_.images,
-                               "A TIFF stack or an OME-Zarr. Several, or a folder, make a batch")
+                               std::string(kAnyImage) + ". Several, or a folder of stacks, make a batch")
                     ->type_name("FILE");
                 app.add_option("--psf", deconvolve_.psfs,
                                "The point spread function: one for all channels, or repeated for each. Without it, a "
                                "model from the optics")
                     ->allow_extra_args(false)
                     ->type_name("FILE");
-                app.add_option(
-                       "-o,--output", deconvolve_.output,
-                       "The result: .tif for ImageJ, .ome.tif, .btf or .ome.zarr. For a batch, a folder. Without it, "
-                       "NAME_deconvolved.tif beside the image")
+                app.add_option("-o,--output", deconvolve_.output,
+                               "The result: .tif for ImageJ, .ome.tif, .btf, .ome.zarr or .png. For a batch, a folder. "
+                               "Without it, "
+                               "NAME_deconvolved.tif beside the image")
                     ->type_name("FILE");
                 app.add_option("--format", deconvolve_.format, "The ending of results that -o does not name")
                     ->check(CLI::IsMember({"tif", "ome.tif", "btf", "ome.zarr"}));
@@ -159,6 +180,9 @@ private:
         const auto add_files = [this](CLI::App& app, const char* input, bool writes) {
             if (input != nullptr) app.add_option("file", psf_.file, input)->required()->type_name("FILE");
             add_setting(app, find_setting("voxel-size"), psf_.settings);
+            for (const char* name : {"series", "axes"}) {
+                if (input != nullptr) add_setting(app, find_setting(name), psf_.settings);
+            }
             if (!writes) return;
             app.add_option("-o,--output", psf_.output, "The PSF, an ImageJ TIFF")->required()->type_name("FILE");
             app.add_flag("--overwrite", psf_.overwrite, "Allow replacing it");
@@ -223,11 +247,12 @@ private:
     CLI::App app_{"Parfocal deconvolves 3D microscope stacks.", "parfocal"};
     Command chosen_;
     DeconvolveArguments deconvolve_;
+    FileArguments files_;
     PsfArguments psf_;
     BenchArguments bench_;
     SimulationOptions simulation_;
     std::string file_;
-    bool statistics_ = false, test_ = false, overwrite_ = false;
+    bool test_ = false, overwrite_ = false;
 };
 
 bool print(const std::string& text) { return std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0; }

@@ -6,7 +6,7 @@
 #include "app/cli/commands.h"
 #include "core/image/host_memory.h"
 #include "core/image/text.h"
-#include "core/io/open.h"
+#include "core/job/opening.h"
 #include "core/job/preflight.h"
 #include "core/job/result_files.h"
 #include "core/psf/measure.h"
@@ -18,7 +18,7 @@
 namespace parfocal::cli {
 
 Report measure_psf(const std::string& file, const Settings& settings) {
-    const std::unique_ptr<Source> source = open_image(to_path(file));
+    const std::unique_ptr<Source> source = open_input(to_path(file), settings);
     const VoxelSize size = overridden(source->info().calibration.voxel_um, settings.voxel_size);
     Report report;
     Json channels = Json::array();
@@ -73,9 +73,10 @@ Report model_psf(const PsfArguments& arguments, const Monitor& monitor) {
 }
 
 Report distil_psf(const PsfArguments& arguments, const Monitor& monitor) {
-    const BeadOutcome outcome = distil_file(
-        {to_path(arguments.file), to_path(arguments.output), arguments.bead_um, arguments.settings.voxel_size},
-        {arguments.overwrite}, monitor);
+    const BeadOutcome outcome =
+        distil_file({to_path(arguments.file), to_path(arguments.output), arguments.bead_um,
+                     arguments.settings.voxel_size, arguments.settings.series, arguments.settings.axes},
+                    {arguments.overwrite}, monitor);
     if (arguments.bead_um == 0)
         monitor.note("The beads' own size stays in the PSF. Give it with --bead-um to take it out.");
     Report report = measure_psf(arguments.output, {});

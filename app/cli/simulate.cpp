@@ -28,7 +28,7 @@ Report simulate(const std::string& folder_name, const SimulationOptions& options
         const ImageInfo info{.shape = volume->shape(), .calibration = {.voxel_um = simulation.voxel_um}};
         writers.push_back(make_writer(path, info, OutputPolicy{overwrite}));
         writers.back()->write({}, reader_of(volume->view()));
-        files.push_back(&writers.back()->output());
+        files.push_back(&writers.back()->finish());
         report.json[name] = to_utf8(path);
         report.text += fmt::format("{:6} {}\n", name, to_utf8(path));
     }

@@ -50,7 +50,7 @@ public:
         // A publication that was cut off may have left it.
         OutputFile beside(record_path(writer_.output().path()), {true, policy_.inputs});
         beside.write(record);
-        Output::publish({&beside, &writer_.output()});
+        Output::publish({&beside, &writer_.finish(record)});
     }
 
 private:

@@ -60,6 +60,7 @@ std::int64_t read_at(int handle, std::span<std::byte> bytes, std::uint64_t offse
 std::int64_t write_at(int handle, std::span<const std::byte> bytes, std::uint64_t offset) {
     return transfer(WriteFile, handle, bytes.data(), bytes.size(), offset);
 }
+std::int64_t get_size(int handle) { return _filelengthi64(handle); }
 int set_size(int handle, std::uint64_t bytes) { return -_chsize_s(handle, static_cast<long long>(bytes)); }
 int flush_to_disk(int handle) { return _commit(handle); }
 int close_handle(int handle) { return _close(handle); }
@@ -82,6 +83,7 @@ std::int64_t read_at(int handle, std::span<std::byte> bytes, std::uint64_t offse
 std::int64_t write_at(int handle, std::span<const std::byte> bytes, std::uint64_t offset) {
     return pwrite(handle, bytes.data(), bytes.size(), static_cast<off_t>(offset));
 }
+std::int64_t get_size(int handle) { return lseek(handle, 0, SEEK_END); }
 int set_size(int handle, std::uint64_t bytes) { return ftruncate(handle, static_cast<off_t>(bytes)); }
 int flush_to_disk(int handle) { return fsync(handle); }
 int close_handle(int handle) { return close(handle); }
@@ -112,6 +114,12 @@ File::File(const fs::path& path, Mode mode, std::string name)
 
 File::~File() {
     if (handle_ >= 0) close_handle(handle_);
+}
+
+std::uint64_t File::size() const {
+    const std::int64_t bytes = get_size(handle_);
+    if (bytes < 0) throw read_failure(name_, last_error().message());
+    return bytes;
 }
 
 void File::read(std::uint64_t offset, std::span<std::byte> bytes) const {

@@ -27,6 +27,7 @@ public:
     File(const File&) = delete;
     File& operator=(const File&) = delete;
 
+    std::uint64_t size() const;
     void read(std::uint64_t offset, std::span<std::byte> bytes) const;
     void write(std::uint64_t offset, std::span<const std::byte> bytes);
     void write(std::uint64_t offset, std::string_view text) { write(offset, std::as_bytes(std::span(text))); }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
+#include <memory>
 
 #include "core/image/monitor.h"
 #include "core/image/source.h"
@@ -16,6 +16,9 @@ public:
     /// One float32 volume.
     Image(std::string name, const Volume& volume, const VoxelSize& voxel_um = {});
 
+    Image(Image&&) = default;
+    Image& operator=(Image&&) = default;
+
     static Image load(const Source& source, const Monitor& monitor = {});
 
     const ImageInfo& info() const override { return info_; }
@@ -23,13 +26,13 @@ public:
     std::string sha256(const Monitor& /*monitor*/) const override { return sha256_; }
     void write(const VolumeId& id, const Reader& volume) override;
     /// The first sample of a volume, which lies in one piece.
-    const std::byte* samples(const VolumeId& id) const { return samples_.data() + offset(id, 0, 0); }
+    const std::byte* samples(const VolumeId& id) const { return at(id, 0, 0); }
 
 private:
-    Index offset(const VolumeId& id, Index z, Index y) const;
+    std::byte* at(const VolumeId& id, Index z, Index y) const;
 
     ImageInfo info_;
-    std::vector<std::byte> samples_;
+    std::shared_ptr<void> samples_;
     std::string sha256_;
 };
 

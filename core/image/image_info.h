@@ -68,6 +68,9 @@ struct Calibration {
     bool operator==(const Calibration&) const = default;
 };
 
+/// 0xRRGGBB, or nothing if the file names none.
+using Colour = std::optional<std::uint32_t>;
+
 /// One volume of an image.
 struct VolumeId {
     Index t = 0, c = 0;
@@ -87,6 +90,13 @@ struct ImageInfo {
     std::vector<Optics> optics;              ///< Empty, or one for each channel.
     Index series = 1;                        ///< How many images the file holds.
     std::vector<Warning> warnings;           ///< What the reader had to assume.
+    std::vector<Colour> colours;             ///< Empty, or one for each channel.
+    std::optional<int> bit_depth;            ///< How many bits of a sample the detector fills.
+    Index series_number = 0;                 ///< Which of the file's images this is.
+    std::string series_name;
+    std::string format;              ///< "Nikon ND2"
+    std::vector<std::string> files;  ///< All that it is read from.
+    std::string record;              ///< Of the run that made it, as JSON; empty for raw data.
 
     Index volumes() const { return times * channels; }
     /// Volumes are counted with the channel running fastest.

@@ -19,6 +19,9 @@ struct Optics {
     std::optional<double> pinhole_au;  ///< Its diameter, in Airy units of the emitted light.
     std::optional<double> sheet_um;    ///< The light sheet's thickness at half maximum.
     std::optional<double> depth_um;    ///< Below the coverslip.
+    /// These two are only passed on. The pinhole's own diameter says little without the scan head's magnification,
+    /// which no file states.
+    std::optional<double> magnification, pinhole_um;
 
     bool operator==(const Optics&) const = default;
 };

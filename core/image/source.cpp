@@ -1,6 +1,9 @@
 #include "core/image/source.h"
 
 #include <algorithm>
+#include <atomic>
+
+#include "core/image/workers.h"
 
 namespace parfocal {
 namespace {
@@ -43,6 +46,32 @@ Blocks Source::pieces() const {
     const Shape taken =
         Blocks::runs(Blocks{info().shape, size}.counts(), divide_up(Index{1} << 18, voxels(size))).block;
     return {info().shape, {taken.z * size.z, taken.y * size.y, taken.x * size.x}};
+}
+
+void Source::read_all(std::span<std::byte> samples, const Monitor& monitor) const {
+    const ImageInfo& image = info();
+    const Blocks boxes = pieces();
+    const Index count = image.volumes() * boxes.count(), bytes = sample_bytes(image.type);
+    Workers workers(static_cast<int>(std::min<Index>(Workers::available_cores(), count)));
+    std::vector<std::vector<std::byte>> spares(workers.count());
+    std::atomic<Index> done = 0;
+    workers.run(count, [&](Index i, int worker) {
+        const double share = static_cast<double>(done++) / static_cast<double>(count);
+        if (worker == 0) monitor.report({"Reading " + image.name, share});
+        const Index volume = i / boxes.count();
+        const Box box = boxes[i % boxes.count()];
+        const auto place = [&](const Point& at) {
+            return samples.subspan((volume * voxels(image.shape) + number_at(box.origin + at, image.shape)) * bytes);
+        };
+        if (box.shape.x == image.shape.x && (box.shape.z == 1 || box.shape.y == image.shape.y))
+            return read_samples(image.volume(volume), box, place({}).first(voxels(box.shape) * bytes));
+        std::vector<std::byte>& spare = spares[worker];
+        spare.resize(voxels(box.shape) * bytes);
+        read_samples(image.volume(volume), box, spare);
+        for_each_row(box.shape, [&](Index z, Index y) {
+            std::copy_n(&spare[number_at({z, y, 0}, box.shape) * bytes], box.shape.x * bytes, place({z, y, 0}).begin());
+        });
+    });
 }
 
 Volume Source::read(const VolumeId& id) const {

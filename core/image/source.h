@@ -32,6 +32,8 @@ public:
     void read(const VolumeId& id, const Point& origin, View out) const;
     void read(const VolumeId& id, const Point& origin, BasicView<double> out) const;
     Volume read(const VolumeId& id) const;
+    /// Every volume in the image's own type, on all cores.
+    void read_all(std::span<std::byte> samples, const Monitor& monitor = {}) const;
     /// The pieces in which a volume is read fastest.
     Blocks pieces() const;
 };

@@ -2,10 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <locale>
+#include <numeric>
 #include <sstream>
+#include <utility>
 
 namespace parfocal {
 
@@ -59,6 +63,40 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     return parts;
 }
 
+std::string natural_key(std::string_view text) {
+    // Each number without its leading zeros, after its length.
+    std::string key;
+    for (std::size_t at = 0; at < text.size();) {
+        const std::size_t end = std::min(text.find_first_not_of("0123456789", at), text.size());
+        if (end == at) {
+            key += lower_case(text.substr(at++, 1));
+            continue;
+        }
+        at = std::min(text.find_first_not_of('0', at), end);
+        key += fmt::format("{:03}{}", end - at, text.substr(at, end - at));
+        at = end;
+    }
+    return key.append(1, '\0').append(text);
+}
+
+std::string nearest_word(std::string_view word, const std::vector<std::string>& words) {
+    word = word.substr(0, 100);
+    const auto edits = [&](const std::string& other) {
+        std::vector<std::size_t> row(word.size() + 1);
+        std::iota(row.begin(), row.end(), 0);
+        for (const char letter : other) {
+            std::size_t diagonal = row[0]++;
+            for (std::size_t i = 1; i < row.size(); ++i) {
+                // A changed letter counts as two, or every short word would be near every other.
+                diagonal = std::exchange(
+                    row[i], std::min({row[i] + 1, row[i - 1] + 1, diagonal + (word[i - 1] == letter ? 0 : 2)}));
+            }
+        }
+        return static_cast<double>(row.back()) / static_cast<double>(word.size() + other.size());
+    };
+    return std::ranges::min(words, {}, edits);
+}
+
 std::optional<double> parse_number(std::string_view text) {
     // Not from_chars: Apple's standard library lacks it for floating point.
     std::istringstream stream{std::string(trim(text))};
@@ -69,6 +107,12 @@ std::optional<double> parse_number(std::string_view text) {
 }
 
 std::optional<Index> parse_integer(std::string_view text) {
+    // Most are plain, and a file may hold a million.
+    Index plain = 0;
+    const char* first = text.data();
+    if (!text.empty() && text.size() < 16 &&
+        std::from_chars(first, first + text.size(), plain).ptr == first + text.size())
+        return plain;
     const std::optional<double> value = parse_number(text);
     if (!value || std::abs(*value) > 0x1p53 || *value != std::floor(*value)) return std::nullopt;
     return static_cast<Index>(*value);

@@ -27,6 +27,11 @@ std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// Sorts with numbers by their value and letters in either case, so that "z2" comes before "Z10".
+std::string natural_key(std::string_view text);
+/// The one that the fewest edits make of `word`.
+std::string nearest_word(std::string_view word, const std::vector<std::string>& words);
+
 /// The whole text as a finite number, or nothing.
 std::optional<double> parse_number(std::string_view text);
 /// The whole text as a whole number, or nothing.

@@ -5,8 +5,12 @@ find_package(zstd REQUIRED GLOBAL)
 find_package(pugixml REQUIRED GLOBAL)
 find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(OpenSSL REQUIRED GLOBAL COMPONENTS Crypto)
+find_package(libdeflate REQUIRED GLOBAL)
+find_library(LZ4_LIBRARY NAMES lz4 liblz4 REQUIRED)
+find_library(HDF5_LIBRARY hdf5 REQUIRED)
 find_library(BLOSC_LIBRARY blosc REQUIRED)
 find_path(BLOSC_INCLUDE_DIR blosc.h REQUIRED)
 parfocal_module(io PUBLIC parfocal::image nlohmann_json::nlohmann_json
-  PRIVATE OpenSSL::Crypto TIFF::TIFF PNG::PNG ZLIB::ZLIB zstd::libzstd ${BLOSC_LIBRARY} pugixml::pugixml)
+  PRIVATE OpenSSL::Crypto TIFF::TIFF PNG::PNG ZLIB::ZLIB zstd::libzstd libdeflate::libdeflate_shared
+    ${LZ4_LIBRARY} ${BLOSC_LIBRARY} ${HDF5_LIBRARY} pugixml::pugixml)
 target_include_directories(parfocal_io SYSTEM PRIVATE ${BLOSC_INCLUDE_DIR})

@@ -1,26 +1,32 @@
 #include "core/io/compression.h"
 
 #include <blosc.h>
+#include <libdeflate.h>
+#include <lz4.h>
 #include <zstd.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
+#include <memory>
 #include <new>
 
 namespace parfocal {
 namespace {
 
 bool inflate_all(std::span<const std::byte> packed, std::span<std::byte> plain) {
-    z_stream stream{.next_in = reinterpret_cast<const Bytef*>(packed.data()),
-                    .avail_in = static_cast<uInt>(packed.size()),
-                    .next_out = reinterpret_cast<Bytef*>(plain.data()),
-                    .avail_out = static_cast<uInt>(plain.size())};
-    if (inflateInit2(&stream, MAX_WBITS + 32) != Z_OK) return false;  // 32 takes either header.
-    const bool whole = inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.total_out == plain.size();
-    inflateEnd(&stream);
-    return whole;
+    const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
+        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+    if (!inflater) throw std::bad_alloc();
+    const bool gzip = !packed.empty() && packed[0] == std::byte{0x1F};
+    return (gzip ? libdeflate_gzip_decompress : libdeflate_zlib_decompress)(
+               inflater.get(), packed.data(), packed.size(), plain.data(), plain.size(), nullptr) == LIBDEFLATE_SUCCESS;
+}
+
+bool expand_lz4(std::span<const std::byte> packed, std::span<std::byte> plain) {
+    return std::max(packed.size(), plain.size()) <= LZ4_MAX_INPUT_SIZE &&
+           LZ4_decompress_safe(reinterpret_cast<const char*>(packed.data()), reinterpret_cast<char*>(plain.data()),
+                               static_cast<int>(packed.size()), static_cast<int>(plain.size())) == std::ssize(plain);
 }
 
 }  // namespace
@@ -28,17 +34,27 @@ bool inflate_all(std::span<const std::byte> packed, std::span<std::byte> plain) 
 std::optional<Compression> compression_named(std::string_view name) {
     if (name.starts_with("numcodecs.")) name.remove_prefix(name.find('.') + 1);
     if (name == "blosc") return Compression::Blosc;
+    if (name == "lz4") return Compression::SizedLz4;
     if (name == "zstd") return Compression::Zstd;
     return name == "zlib" || name == "gzip" ? std::optional(Compression::Deflate) : std::nullopt;
 }
 
 bool decompress(Compression compression, std::span<const std::byte> packed, std::span<std::byte> plain) {
     if (compression == Compression::Deflate) return inflate_all(packed, plain);
+    if (compression == Compression::Lz4) return expand_lz4(packed, plain);
+    if (compression == Compression::SizedLz4) return packed.size() > 4 && expand_lz4(packed.subspan(4), plain);
     if (compression == Compression::Zstd)
         return ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size()) == plain.size();
     std::size_t size = 0;
     return blosc_cbuffer_validate(packed.data(), packed.size(), &size) == 0 && size == plain.size() &&
            blosc_decompress_ctx(packed.data(), plain.data(), plain.size(), 1) == static_cast<int>(size);
+}
+
+void unshuffle(std::span<const std::byte> shuffled, std::size_t sample_bytes, std::span<std::byte> plain) {
+    const std::size_t count = plain.size() / sample_bytes;
+    for (std::size_t byte = 0; byte < sample_bytes; ++byte) {
+        for (std::size_t i = 0; i < count; ++i) plain[i * sample_bytes + byte] = shuffled[byte * count + i];
+    }
 }
 
 std::vector<std::byte> blosc_pack(std::span<const std::byte> plain, std::size_t sample_bytes) {
@@ -50,7 +66,7 @@ std::vector<std::byte> blosc_pack(std::span<const std::byte> plain, std::size_t 
     return packed;
 }
 
-bool strip_crc32c(std::vector<std::byte>& bytes) {
+bool strip_crc32c(std::span<const std::byte>& bytes) {
     static constexpr auto kTable = [] {
         std::array<std::uint32_t, 256> table{};
         for (std::uint32_t i = 0; i < table.size(); ++i) {
@@ -62,7 +78,7 @@ bool strip_crc32c(std::vector<std::byte>& bytes) {
     std::uint32_t stated = 0, sum = UINT32_MAX;
     if (bytes.size() < sizeof stated) return false;
     std::memcpy(&stated, &bytes[bytes.size() - sizeof stated], sizeof stated);
-    bytes.resize(bytes.size() - sizeof stated);
+    bytes = bytes.first(bytes.size() - sizeof stated);
     for (const std::byte byte : bytes) sum = sum >> 8 ^ kTable[(sum ^ std::to_integer<std::uint32_t>(byte)) & 255];
     return ~sum == stated;
 }

@@ -46,7 +46,7 @@ public:
 private:
     std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context_{EVP_MD_CTX_new(), EVP_MD_CTX_free};
     bool sound_;
-    std::vector<char> block_ = std::vector<char>(1 << 20);
+    std::vector<char> block_ = std::vector<char>(1 << 18);
 };
 
 /// In the order of their names. Links are not followed.
@@ -65,6 +65,13 @@ void for_each_file(const fs::path& path, const std::function<void(const fs::path
 std::string file_sha256(const fs::path& path, const Monitor& monitor) {
     Sha256 hash;
     hash.add_file(path, monitor);
+    return hash.text();
+}
+
+std::string files_sha256(const std::vector<std::string>& names, const Monitor& monitor) {
+    if (names.size() == 1) return file_sha256(to_path(names.front()), monitor);
+    Sha256 hash;
+    for (const std::string& name : names) hash.add(file_sha256(to_path(name), monitor) + '\n');
     return hash.text();
 }
 

@@ -7,6 +7,8 @@
 #include <map>
 
 #include "core/image/text.h"
+#include "core/io/imagej_metadata.h"
+#include "core/io/page_layout.h"
 #include "core/io/units.h"
 
 namespace parfocal {
@@ -43,52 +45,56 @@ std::string plain_unit(std::string_view unit) {
     return "micron";
 }
 
-Calibration read_calibration(const Entries& entries, const TiffTags& tags) {
-    const std::string unit = entries.text("unit", tags.resolution_unit);
+Calibration read_calibration(const Entries& entries, const TiffDirectory& directory) {
+    const VoxelSize pixel = tagged_pixel_size(directory);
+    const std::string unit = entries.text("unit", resolution_unit(directory));
     const std::optional<double> spacing = entries.number("spacing");
-    Calibration calibration{.voxel_um = {voxel_length(spacing ? std::optional(std::abs(*spacing)) : spacing,
-                                                      entries.text("zunit", entries.text("unit"))),
-                                         voxel_length(tags.pixel_height, entries.text("yunit", unit)),
-                                         voxel_length(tags.pixel_width, unit)},
-                            .length_unit = plain_unit(unit),
-                            .frame_interval = entries.number("finterval"),
-                            .time_unit = entries.text("tunit")};
+    Calibration calibration{
+        .voxel_um = {voxel_length(spacing ? std::optional(std::abs(*spacing)) : spacing,
+                                  entries.text("zunit", entries.text("unit"))),
+                     voxel_length(pixel.y, entries.text("yunit", unit)), voxel_length(pixel.x, unit)},
+        .length_unit = plain_unit(unit),
+        .frame_interval = entries.number("finterval"),
+        .time_unit = entries.text("tunit")};
     for (int axis = 0; axis < 3; ++axis) calibration.origin[axis] = entries.number(kOriginKeys[axis]).value_or(0);
     return calibration;
 }
 
 }  // namespace
 
-std::optional<PageLayout> read_imagej_layout(TiffFile& file) {
-    const std::string& description = file.tags().description;
+std::optional<PageLayout> read_imagej_layout(TiffFile& file, const std::string& description, const Series& series) {
     if (!description.starts_with("ImageJ=") && !description.starts_with("SCIFIO=")) return std::nullopt;
     const Entries entries(description);
-    file.extend_first_page(entries.count("images"));
-
-    PageLayout layout{{.times = entries.count("frames"),
-                       .channels = entries.count("channels"),
-                       .shape = {entries.count("slices")},
-                       .calibration = read_calibration(entries, file.tags())}};
+    PageLayout layout{info_for(file.input(), "ImageJ TIFF")};
+    ImageInfo& info = layout.info;
+    choose_series(info, 1, series);
+    info.times = entries.count("frames");
+    info.channels = entries.count("channels");
+    info.shape.z = entries.count("slices");
+    info.calibration = read_calibration(entries, file.directory(0));
+    Index images = entries.count("images");
     // Some programs count the samples of an RGB page as channels.
-    if (layout.info.channels == file.format(0).samples && entries.count("images") > file.pages())
-        layout.info.channels = 1;
-    const Index described = layout.count_planes(file);
-    if (described < std::max(file.pages(), file.format(0).samples == 1 ? entries.count("images") : 1)) {
-        if (described > 1) {
-            layout.info.warnings.push_back(
-                {"axes-assumed",
-                 fmt::format("{} describes {} planes but holds {}, so they are all taken as Z. Check its axes in Fiji.",
-                             file.name(), described, file.pages())});
-        }
-        layout.info.times = layout.info.channels = 1;
-        layout.info.shape.z = std::max(file.pages(), entries.count("images"));
+    if (const Index samples = file.format(0).samples;
+        samples > 1 && info.channels == samples && images > file.pages() && !file.break_off()) {
+        info.channels = 1;
+        images /= samples;
+    }
+    // Over 4 GB it has only the first header.
+    file.extend_in_one_piece(images);
+    const std::vector<Index> pages = file.full_pages();
+    if (const Index described = plane_order("CZT", info).count(); described < std::max(std::ssize(pages), images)) {
+        info.times = info.channels = 1;
+        info.shape.z = std::max(std::ssize(pages), images);
+        if (described > 1) info.warnings.push_back(axes_assumed(info));
     }
     // ImageJ itself knows one order; other programs that write its format may state another.
     std::string order = "CZT";
     std::string stated = entries.text("order");
     for (char& axis : stated) axis = axis >= 'a' && axis <= 'z' ? static_cast<char>(axis - 'a' + 'A') : axis;
     if (std::ranges::is_permutation(stated, order)) order = stated;
-    layout.take_in_order(order, file);
+    layout.take_in_order(plane_order(order, info), file, pages);
+    check_sizes(info);
+    read_imagej_metadata(file.directory(0), file.big_endian(), info);
     return layout;
 }
 
@@ -103,7 +109,9 @@ std::string write_imagej_description(const ImageInfo& info) {
         ++axes;
     }
     if (axes > 1) text += "hyperstack=true\n";
-    if (info.channels > 1) text += "mode=grayscale\n";
+    // ImageJ blends seven at most.
+    if (info.channels > 1)
+        text += info.colours.empty() ? "mode=grayscale\n" : info.channels <= 7 ? "mode=composite\n" : "mode=color\n";
     if (calibration.voxel_um != VoxelSize{}) text += fmt::format("unit={}\n", calibration.length_unit);
     if (const std::optional<double> step = calibration.voxel_um.z) {
         text += fmt::format("spacing={:.15g}\n", *step / micrometres_per(calibration.length_unit).value_or(1));

@@ -1,77 +1,88 @@
 #include "core/io/ome_optics.h"
 
-#include <algorithm>
-#include <map>
+#include <fmt/format.h>
 
-#include "core/image/text.h"
+#include <algorithm>
+
+#include "core/io/annotation.h"
+#include "core/io/optics_words.h"
 #include "core/io/units.h"
 
 namespace parfocal {
 namespace {
 
-/// Writers put 0 or 1 for what they do not know.
-std::optional<double> within(std::optional<double> value, double least, double most) {
-    return value && *value >= least && *value <= most ? value : std::nullopt;
+std::string unit_of(const Xml& node, const std::string& name, const char* usual) {
+    return node.attribute((name + "Unit").c_str()).as_string(usual);
 }
 
-template <class T>
-std::optional<T> look_up(const std::map<std::string_view, T>& table, const pugi::xml_attribute& key) {
-    const auto found = table.find(key.value());
-    return found == table.end() ? std::nullopt : std::optional(found->second);
+/// In the unit that the schema takes if none is named.
+std::optional<double> length_of(const Xml& node, const std::string& name, const char* usual) {
+    const std::optional<double> value = number_of(node, name), unit = micrometres_per(unit_of(node, name, usual));
+    return value && unit ? std::optional(*value * (*unit / *micrometres_per(usual))) : std::nullopt;
 }
 
-/// The one that the settings name, or else the only one.
-pugi::xml_node find_objective(const pugi::xml_node& root, const pugi::xml_node& settings) {
-    std::vector<pugi::xml_node> all;
-    for (const pugi::xml_node& instrument : children(root, "Instrument"))
-        std::ranges::copy(children(instrument, "Objective"), std::back_inserter(all));
-    if (settings)
-        std::erase_if(all, [&](const pugi::xml_node& one) {
-            return std::string_view(one.attribute("ID").value()) != settings.attribute("ID").value();
-        });
-    return all.size() == 1 ? all.front() : pugi::xml_node();
+Optics lens_of(const Xml& image) {
+    const Xml settings = child(image, "ObjectiveSettings");
+    // The one that the settings name, or else the only one.
+    const std::vector<Xml> all = children(image.parent(), "Instrument/Objective");
+    const Xml objective = settings ? child_with(image.parent(), "Instrument/Objective", "ID", value_of(settings, "ID"))
+                          : all.size() == 1 ? all.front()
+                                            : Xml();
+    Optics lens{.numerical_aperture = number_of(objective, "LensNA"),
+                .immersion_index = number_of(settings, "RefractiveIndex"),
+                .magnification = number_of(objective, "NominalMagnification")};
+    for (const std::string& medium : {value_of(settings, "Medium"), value_of(objective, "Immersion")}) {
+        if (!(lens.immersion_index >= 1)) lens.immersion_index = index_of_medium(medium);
+    }
+    complete_from_objective(lens, value_of(objective, "Model"));
+    return lens;
 }
 
-std::optional<double> wavelength_nm(const pugi::xml_node& channel, const std::string& name) {
-    const std::optional<double> value = parse_number(channel.attribute(name).value());
-    const std::optional<double> unit = micrometres_per(channel.attribute(name + "Unit").as_string("nm"));
-    return value && unit ? within(*value * (*unit * 1000), 200, 2000) : std::nullopt;
+void take_annotations(const Xml& image, ImageInfo& info) {
+    std::vector<std::string> own;
+    for (const Xml& reference : children(image, "AnnotationRef")) own.push_back(value_of(reference, "ID"));
+    std::ranges::sort(own);
+    for (const Xml& annotation : child(image.parent(), "StructuredAnnotations").children()) {
+        if (!std::ranges::binary_search(own, value_of(annotation, "ID"))) continue;
+        if (value_of(annotation, "Namespace") == kOmeNamespace)
+            take_annotation_text(value_of(annotation, "Value"), info);
+        if (const Xml folded = child(annotation, "Value/Modulo/ModuloAlongZ")) {
+            info.warnings.push_back(
+                {"axes-assumed", fmt::format("{} folds an axis of the kind '{}' into Z. Part the two with --axes, or "
+                                             "with Axes in the window.",
+                                             info.name, value_of(folded, "Type"))});
+        }
+    }
 }
 
 }  // namespace
 
-std::vector<pugi::xml_node> children(const pugi::xml_node& parent, std::string_view name) {
-    std::vector<pugi::xml_node> found;
-    for (const pugi::xml_node& child : parent.children()) {
-        if (split(child.name(), ':').back() == name) found.push_back(child);
+void describe_from_ome(const Xml& pixels, ImageInfo& info) {
+    const Xml image = pixels.parent();
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::string name = std::string("PhysicalSize") + "ZYX"[axis];
+        info.calibration.voxel_um[axis] = voxel_length(number_of(pixels, name), unit_of(pixels, name, "um"));
     }
-    return found;
-}
-
-std::vector<Optics> read_ome_optics(const pugi::xml_node& pixels) {
-    const std::map<std::string_view, double> media{
-        {"Oil", 1.515}, {"Water", 1.333}, {"WaterDipping", 1.333}, {"Glycerol", 1.45}, {"Air", 1}};
-    const std::map<std::string_view, Modality> modes{{"WideField", Modality::Widefield},
-                                                     {"LaserScanningConfocalMicroscopy", Modality::Confocal},
-                                                     {"SpinningDiskConfocal", Modality::SpinningDisk},
-                                                     {"MultiPhotonMicroscopy", Modality::TwoPhoton},
-                                                     {"SPIM", Modality::LightSheet}};
-    const std::vector<pugi::xml_node> all_settings = children(pixels.parent(), "ObjectiveSettings");
-    const pugi::xml_node settings = all_settings.empty() ? pugi::xml_node() : all_settings.front();
-    const pugi::xml_node objective = find_objective(pixels.parent().parent(), settings);
-    Optics lens{.numerical_aperture = within(parse_number(objective.attribute("LensNA").value()), 0.01, 1.8),
-                .immersion_index = within(parse_number(settings.attribute("RefractiveIndex").value()), 1, 2)};
-    for (const pugi::xml_attribute& medium : {settings.attribute("Medium"), objective.attribute("Immersion")}) {
-        if (!lens.immersion_index) lens.immersion_index = look_up(media, medium);
+    info.calibration.frame_interval = number_of(pixels, "TimeIncrement");
+    info.calibration.time_unit = unit_of(pixels, "TimeIncrement", "");
+    info.series_name = value_of(image, "Name");
+    info.bit_depth = std::clamp<Index>(integer_of(pixels, "SignificantBits", 0), 0, 100);
+    const Optics lens = lens_of(image);
+    const std::vector<Xml> channels = children(pixels, "Channel");
+    for (Index c = 0; c < info.channels; ++c) {
+        const Xml channel = c < std::ssize(channels) ? channels[c] : Xml();
+        const std::string name = value_of(channel, "Name");
+        info.channel_names.push_back(name.empty() ? value_of(channel, "Fluor") : name);
+        // RRGGBBAA as a signed number. Old schemas had its least value as their default, by mistake.
+        const Index colour = integer_of(channel, "Color", INT32_MIN);
+        info.colours.push_back(colour == INT32_MIN ? Colour() : static_cast<std::uint32_t>(colour) >> 8);
+        Optics& optics = info.optics.emplace_back(lens);
+        optics.modality = modality_named(value_of(channel, "AcquisitionMode"));
+        optics.emission_nm = length_of(channel, "EmissionWavelength", "nm");
+        optics.excitation_nm = length_of(channel, "ExcitationWavelength", "nm");
+        optics.pinhole_um = length_of(channel, "PinholeSize", "um");
     }
-    std::vector<Optics> channels;
-    for (const pugi::xml_node& channel : children(pixels, "Channel")) {
-        Optics& optics = channels.emplace_back(lens);
-        optics.modality = look_up(modes, channel.attribute("AcquisitionMode"));
-        optics.emission_nm = wavelength_nm(channel, "EmissionWavelength");
-        optics.excitation_nm = wavelength_nm(channel, "ExcitationWavelength");
-    }
-    return channels;
+    take_annotations(image, info);
 }
 
 }  // namespace parfocal

@@ -1,17 +1,14 @@
 #pragma once
 
-#include <pugixml.hpp>
-#include <string_view>
-#include <vector>
-
-#include "core/image/optics.h"
+#include "core/image/image_info.h"
+#include "core/io/xml.h"
 
 namespace parfocal {
 
-/// Whatever namespace prefix the writer chose.
-std::vector<pugi::xml_node> children(const pugi::xml_node& parent, std::string_view name);
+/// Of the annotation that holds what core/io/annotation.h writes.
+constexpr const char* kOmeNamespace = "parfocal/annotation";
 
-/// For each Channel element of an OME Image's Pixels.
-std::vector<Optics> read_ome_optics(const pugi::xml_node& pixels);
+/// All but the sizes, from the Pixels element of an OME Image.
+void describe_from_ome(const Xml& pixels, ImageInfo& info);
 
 }  // namespace parfocal

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 #include <sstream>
 
 #include "core/image/version.h"
+#include "core/io/annotation.h"
+#include "core/io/ome_optics.h"
+#include "core/io/optics_words.h"
+#include "core/io/unicode.h"
 #include "core/io/units.h"
 
 namespace parfocal {
@@ -14,8 +17,10 @@ namespace {
 
 /// XML can hold neither broken UTF-8 nor most control characters, not even escaped.
 std::string xml_text(const std::string& text) {
-    using nlohmann::json;
-    std::string valid = json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
+    std::string valid = valid_utf8(text);
+    for (const char* barred : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) {
+        for (std::size_t at = 0; (at = valid.find(barred, at)) != std::string::npos;) valid.replace(at, 3, " ");
+    }
     for (char& letter : valid) {
         if (static_cast<unsigned char>(letter) < ' ' && letter != '\t' && letter != '\n' && letter != '\r')
             letter = ' ';
@@ -39,6 +44,7 @@ void add_lens(pugi::xml_node root, pugi::xml_node image, const Optics& optics) {
     const pugi::xml_node objective = instrument.append_child("Objective");
     set(objective, "ID", "Objective:0");
     set(objective, "LensNA", optics.numerical_aperture);
+    set(objective, "NominalMagnification", optics.magnification);
     set(image.append_child("InstrumentRef"), "ID", "Instrument:0");
     const pugi::xml_node settings = image.append_child("ObjectiveSettings");
     set(settings, "ID", "Objective:0");
@@ -46,16 +52,17 @@ void add_lens(pugi::xml_node root, pugi::xml_node image, const Optics& optics) {
 }
 
 void add_channel(pugi::xml_node pixels, const ImageInfo& info, Index c) {
-    constexpr std::array kModes{"WideField", "LaserScanningConfocalMicroscopy", "SpinningDiskConfocal",
-                                "MultiPhotonMicroscopy", "SPIM"};
     const pugi::xml_node channel = pixels.append_child("Channel");
     set(channel, "ID", fmt::format("Channel:0:{}", c));
     set(channel, "SamplesPerPixel", 1);
     if (!info.channel_names.empty() && !info.channel_names[c].empty())
         set(channel, "Name", xml_text(info.channel_names[c]));
+    if (!info.colours.empty() && info.colours[c])
+        set(channel, "Color", static_cast<std::int32_t>(*info.colours[c] << 8 | 255));
     if (info.optics.empty()) return;
     const Optics& optics = info.optics[c];
-    if (optics.modality) set(channel, "AcquisitionMode", kModes.at(static_cast<std::size_t>(*optics.modality)));
+    set(channel, "PinholeSize", optics.pinhole_um);
+    if (optics.modality) set(channel, "AcquisitionMode", kOmeModes.at(static_cast<std::size_t>(*optics.modality)));
     set(channel, "EmissionWavelength", optics.emission_nm);
     set(channel, "ExcitationWavelength", optics.excitation_nm);
 }
@@ -75,12 +82,17 @@ std::string write_ome_description(const ImageInfo& info) {
     set(root, "Creator", "Parfocal " + version());
     pugi::xml_node image = root.append_child("Image");
     set(image, "ID", "Image:0");
+    if (!info.series_name.empty()) set(image, "Name", xml_text(info.series_name));
     if (!info.optics.empty()) add_lens(root, image, info.optics.front());
 
     pugi::xml_node pixels = image.append_child("Pixels");
     set(pixels, "ID", "Pixels:0");
     set(pixels, "DimensionOrder", "XYZCT");
-    set(pixels, "Type", info.type == SampleType::Uint16 ? "uint16" : "float");
+    set(pixels, "Type",
+        info.type == SampleType::Float32   ? "float"
+        : info.type == SampleType::Float64 ? "double"
+                                           : type_name(info.type));
+    if (info.bit_depth) set(pixels, "SignificantBits", *info.bit_depth);
     set(pixels, "BigEndian", "false");
     set(pixels, "SizeT", info.times);
     set(pixels, "SizeC", info.channels);
@@ -95,6 +107,11 @@ std::string write_ome_description(const ImageInfo& info) {
     const pugi::xml_node pages = pixels.append_child("TiffData");
     set(pages, "IFD", 0);
     set(pages, "PlaneCount", info.volumes() * info.shape.z);
+    set(image.append_child("AnnotationRef"), "ID", "Annotation:0");
+    pugi::xml_node annotation = root.append_child("StructuredAnnotations").append_child("CommentAnnotation");
+    set(annotation, "ID", "Annotation:0");
+    set(annotation, "Namespace", kOmeNamespace);
+    annotation.append_child("Value").text() = annotation_text(info).c_str();
     std::ostringstream text;
     document.save(text, "", pugi::format_raw);
     return text.str();

@@ -9,14 +9,16 @@ struct OpticsKey {
     double least, most;
 };
 
-constexpr std::array<OpticsKey, 8> kOpticsKeys{{{"na", &Optics::numerical_aperture, 0.01, 1.8},
-                                                {"immersion_index", &Optics::immersion_index, 1, 2},
-                                                {"sample_index", &Optics::sample_index, 1, 2},
-                                                {"emission_nm", &Optics::emission_nm, 200, 2000},
-                                                {"excitation_nm", &Optics::excitation_nm, 200, 2000},
-                                                {"pinhole_au", &Optics::pinhole_au, 0.01, 20},
-                                                {"sheet_um", &Optics::sheet_um, 0.1, 100},
-                                                {"depth_um", &Optics::depth_um, 0, 1000}}};
+constexpr std::array<OpticsKey, 10> kOpticsKeys{{{"na", &Optics::numerical_aperture, 0.01, 1.8},
+                                                 {"immersion_index", &Optics::immersion_index, 1, 2},
+                                                 {"sample_index", &Optics::sample_index, 1, 2},
+                                                 {"emission_nm", &Optics::emission_nm, 200, 2000},
+                                                 {"excitation_nm", &Optics::excitation_nm, 200, 2000},
+                                                 {"pinhole_au", &Optics::pinhole_au, 0.01, 20},
+                                                 {"sheet_um", &Optics::sheet_um, 0.1, 100},
+                                                 {"depth_um", &Optics::depth_um, 0, 1000},
+                                                 {"magnification", &Optics::magnification, 0.1, 1000},
+                                                 {"pinhole_um", &Optics::pinhole_um, 1, 5000}}};
 
 }  // namespace
 
@@ -34,9 +36,15 @@ Optics optics_from(const nlohmann::json& json) {
         if (json.contains("modality") && json["modality"] == kModalityNames.at(i))
             optics.modality = static_cast<Modality>(i);
     }
+    for (const OpticsKey& key : kOpticsKeys) {
+        if (json.contains(key.name) && json[key.name].is_number()) optics.*key.member = json[key.name].get<double>();
+    }
+    return plausible(optics);
+}
+
+Optics plausible(Optics optics) {
     for (const auto& [name, member, least, most] : kOpticsKeys) {
-        if (json.contains(name) && json[name].is_number() && json[name] >= least && json[name] <= most)
-            optics.*member = json[name].get<double>();
+        if (!(optics.*member >= least && optics.*member <= most)) (optics.*member).reset();
     }
     return optics;
 }

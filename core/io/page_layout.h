@@ -1,25 +1,55 @@
 #pragma once
 
+#include <map>
 #include <string_view>
-#include <vector>
 
+#include "core/io/file_source.h"
 #include "core/io/tiff_file.h"
 
 namespace parfocal {
 
-/// How the pages of a TIFF file make an image. Each dialect of TIFF says so in its own way.
-struct PageLayout {
-    /// Its name, type, height and width are left to the reader, and its channels do not count the samples of a pixel.
-    ImageInfo info;
-    std::vector<Index> pages;  ///< For each plane, by T, C and Z with Z running fastest.
+using TiffPtr = std::shared_ptr<TiffFile>;
 
-    Index& size(char axis) { return axis == 'T' ? info.times : axis == 'C' ? info.channels : info.shape.z; }
-    /// Throws unless the sizes are at least 1 and `file` has that many pages.
-    Index count_planes(const TiffFile& file) const;
-    /// The place in `pages` of the `number`th plane when the axes run as `order` says, fastest first: "CZT".
-    Index place(std::string_view order, Index number);
-    /// Takes the file's pages one after the other in that order.
-    void take_in_order(std::string_view order, const TiffFile& file);
+struct PageRef {
+    const TiffFile* file = nullptr;
+    Index page = 0;
+
+    const PageFormat& format() const { return file->format(page); }
 };
+
+/// How the pages of TIFF files make an image. Each dialect of TIFF says so in its own way.
+struct PageLayout {
+    /// Its type, height and width are left to the reader, and its channels do not count the samples of a pixel.
+    ImageInfo info;
+    /// Nothing for a plane that is missing.
+    std::function<std::optional<PageRef>(const VolumeId&, Index z)> page_of;
+    std::vector<TiffPtr> other_files;
+    bool colour_samples = true;  ///< The samples of a pixel are red, green and blue, and not channels of their own.
+
+    /// Takes `pages` one after the other, along those axes.
+    void take_in_order(const AxisOrder& axes, const TiffFile& file, std::vector<Index> pages, Index series = 0);
+    /// By T, C and Z.
+    using Planes = std::map<std::array<Index, 3>, PageRef>;
+    void take_planes(Planes planes);
+};
+
+/// For the sizes of `info`, in an order such as "CZT" with the fastest first.
+AxisOrder plane_order(std::string_view order, const ImageInfo& info);
+
+/// The size of a pixel in the unit of the resolution tags, along Y and X.
+VoxelSize tagged_pixel_size(const TiffDirectory& directory);
+/// "inch", "cm" or "".
+std::string resolution_unit(const TiffDirectory& directory);
+
+// Each gives nothing unless the file is of its dialect. `description` is that of the first page.
+std::optional<PageLayout> read_lsm_layout(const TiffFile& file, const Series& series);
+std::optional<PageLayout> read_stk_layout(TiffFile& file, const Series& series);
+std::optional<PageLayout> read_ome_layout(TiffFile& file, const std::string& description, const Series& series);
+std::optional<PageLayout> read_micromanager_layout(const TiffFile& file, const Series& series);
+std::optional<PageLayout> read_imagej_layout(TiffFile& file, const std::string& description, const Series& series);
+std::optional<PageLayout> read_shaped_layout(TiffFile& file, const Series& series);
+
+/// From a file of OME-XML that stands beside its TIFF files.
+PageLayout read_ome_companion(const InputFile& file, const Series& series);
 
 }  // namespace parfocal

@@ -8,9 +8,15 @@
 namespace parfocal {
 
 /// `what` completes "NAME is ...".
-inline Error unsupported(const std::string& name, const std::string& what) {
-    return {Fault::File, name + " is " + what + ", which this version of Parfocal cannot read.",
-            "Open it in Fiji and save it with File > Save As > Tiff."};
+inline Error unsupported(const std::string& name, const std::string& what,
+                         const std::string& remedy = "Open it in Fiji and save it with File > Save As > Tiff.") {
+    return {Fault::File, name + " is " + what + ", which this version of Parfocal cannot read.", remedy};
+}
+
+/// `what` completes "NAME claims ...".
+inline Error past_limit(const std::string& name, const std::string& what, const std::string& limit) {
+    return {Fault::File, name + " claims " + what + "; the limit is " + limit + ".",
+            "Split it into smaller files, or export it again if it is damaged."};
 }
 
 inline Error truncated(const std::string& name, const std::string& how, const std::string& details = {}) {

@@ -1,85 +1,68 @@
 #pragma once
 
-#include <cstddef>
-#include <filesystem>
-#include <memory>
-#include <mutex>
-#include <optional>
-#include <span>
-#include <string>
 #include <vector>
 
-#include "core/image/file.h"
-#include "core/image/image_info.h"
-
-struct tiff;
+#include "core/io/tiff_codec.h"
 
 namespace parfocal {
 
-/// What a page of a TIFF file holds.
-struct PageFormat {
-    Index width = 0, height = 0;
-    Index samples = 1;  ///< In a pixel: 3 for RGB.
-    int bits = 8;
-    SampleType type = SampleType::Uint8;  ///< That holds a sample of so many bits.
+constexpr int kLsmTag = 34412, kMetaMorphTag = 33629;
 
-    bool operator==(const PageFormat&) const = default;
-};
-
-/// The tags of the first page that say what the pages mean.
-struct TiffTags {
-    std::string description;
-    std::optional<double> pixel_width, pixel_height;  ///< One over the resolution,
-    std::string resolution_unit;                      ///< in "inch", "cm" or "".
-};
-
-/// The pages of a TIFF file, through libtiff. Thumbnails are left out. Several threads may read rows.
+/// The pages of a TIFF file, as far as they are whole. Several threads may read them.
 class TiffFile {
 public:
-    explicit TiffFile(const std::filesystem::path& path);
-    TiffFile(const TiffFile&) = delete;
-    TiffFile& operator=(const TiffFile&) = delete;
+    /// Throws if not even one is.
+    explicit TiffFile(InputPtr input);
+
+    static bool is_tiff(std::string_view head);
 
     const std::string& name() const { return name_; }
-    const TiffTags& tags() const { return tags_; }
-    Index pages() const { return static_cast<Index>(pages_.size()); }
-    const PageFormat& format(Index page) const { return pages_.at(page).format; }
+    /// Thumbnails included.
+    Index pages() const { return std::ssize(pages_); }
+    const PageFormat& format(Index page) const { return *pages_.at(page).format; }
+    /// Those that are no thumbnails.
+    std::vector<Index> full_pages() const;
+    /// Why the pages end before the file says they do, if so.
+    const std::optional<Error>& break_off() const { return break_off_; }
 
-    /// Takes a file with one uncompressed page as `count` such pages end to end, as ImageJ saves stacks over 4 GB.
-    /// Does nothing to any other file.
-    void extend_first_page(Index count);
+    // These three until let_go().
+    const InputFile& input() const { return *input_; }
+    TiffDirectory directory(Index page) const { return {*input_, form_, pages_.at(page).directory}; }
+    bool big_endian() const { return form_.big_endian; }
 
-    /// How many rows of the first page are decoded as one.
-    Index block_rows() const { return block_rows_; }
-    /// Whole rows of one sample of a page, from row `y` on.
-    void read_rows(Index page, Index sample, Index y, std::span<std::byte> out);
+    /// For writers that put `count` planes end to end, with the further headers after them or with none: adds the
+    /// planes whose headers are not there. Does nothing if the pages do not lie so.
+    void extend_in_one_piece(Index count);
+    /// Opens the file anew for each read, since a set may have more files than a process may hold open.
+    void let_go() { input_.reset(); }
+
+    /// One sample of a page.
+    void read(Index page, Index sample, const Point& origin, const SampleView& out) const;
 
 private:
+    struct Extent {
+        std::uint64_t offset, bytes;
+    };
     struct Page {
-        std::uint64_t directory;  ///< Its offset.
-        PageFormat format;
-        /// Where its samples begin, if they lie in one piece as they would in memory; otherwise zero.
-        std::uint64_t plain = 0;
+        std::uint64_t directory;
+        std::shared_ptr<const PageFormat> format;
+        std::vector<Extent> blocks;
     };
 
-    void read_tags();
-    PageFormat read_format() const;
-    void check_extent(const PageFormat& format) const;
-    std::uint64_t find_plain(const PageFormat& format) const;
-    Index rows_in_block(const PageFormat& format) const;
-    void read_plain_rows(const Page& page, Index y, std::span<std::byte> out) const;
+    void add_page(const TiffDirectory& directory, std::uint64_t offset);
+    void mend_lsm(const PageFormat& format, std::vector<Extent>& blocks);
+    void check_blocks(const PageFormat& format, const std::vector<Extent>& blocks) const;
+    /// Makes strips that need no decoding and lie end to end into one.
+    static void join_strips(PageFormat& format, std::vector<Extent>& blocks);
 
+    InputPtr input_;
+    std::filesystem::path path_;
     std::string name_;
-    std::uint64_t size_;
-    std::string last_error_;  ///< From libtiff.
-    std::unique_ptr<::tiff, void (*)(::tiff*)> tiff_;
-    TiffTags tags_;
+    TiffForm form_;
     std::vector<Page> pages_;
-    File file_;  ///< For plain pages, which need neither libtiff nor its lock.
-    Index block_rows_ = 1;
-    bool swapped_ = false;
-    std::mutex mutex_;
-    std::vector<std::byte> block_;
+    std::optional<Error> break_off_;
+    std::uint64_t second_directory_ = 0, header_bytes_ = 0, last_strip_ = 0;
+    bool lsm_ = false;
 };
 
 }  // namespace parfocal

@@ -1,94 +1,120 @@
-#include "core/io/tiff_source.h"
-
 #include <fmt/format.h>
+#include <tiff.h>
 
-#include <utility>
-
-#include "core/io/file_hash.h"
-#include "core/io/imagej_description.h"
-#include "core/io/ome_description.h"
-#include "core/io/shaped_description.h"
+#include "core/io/formats.h"
+#include "core/io/optics_words.h"
+#include "core/io/page_layout.h"
 #include "core/io/units.h"
 
 namespace parfocal {
 namespace {
 
 /// From the resolution tags alone. Most writers put a print resolution there, which says nothing of the specimen.
-VoxelSize tagged_voxel_size(const TiffTags& tags) {
-    const auto length = [&](std::optional<double> size) {
-        const std::optional<double> micrometres = voxel_length(size, tags.resolution_unit);
-        return micrometres && *micrometres < 20 ? micrometres : std::nullopt;
-    };
-    return {std::nullopt, length(tags.pixel_height), length(tags.pixel_width)};
+VoxelSize tagged_voxel_size(const TiffDirectory& directory) {
+    VoxelSize size = tagged_pixel_size(directory);
+    for (const int axis : {kAxisY, kAxisX}) {
+        size[axis] = voxel_length(size[axis], resolution_unit(directory));
+        if (size[axis] >= 20) size[axis].reset();
+    }
+    return size;
 }
 
-PageLayout read_layout(TiffFile& file) {
-    if (std::optional<PageLayout> layout = read_ome_layout(file)) return *layout;
-    if (std::optional<PageLayout> layout = read_imagej_layout(file)) return *layout;
-    std::optional<PageLayout> layout = read_shaped_layout(file);
-    if (!layout) {
-        layout = PageLayout{{.shape = {file.pages()}}};
-        layout->take_in_order("Z", file);
-    }
-    layout->info.calibration.voxel_um = tagged_voxel_size(file.tags());
+PageLayout plain_layout(const TiffFile& file, const Series& series) {
+    // Nothing says how many planes there should be.
+    if (file.break_off()) throw Error(*file.break_off());
+    PageLayout layout{info_for(file.input(), "TIFF")};
+    choose_series(layout.info, 1, series);
+    std::vector<Index> pages = file.full_pages();
+    // Not every writer marks its thumbnails and its pyramid.
+    const PageFormat first = file.format(pages.front());
+    std::erase_if(pages, [&](Index page) {
+        const PageFormat& format = file.format(page);
+        return first.width > 1 && first.height > 1 && format.width <= divide_up(first.width, 2) &&
+               format.height <= divide_up(first.height, 2);
+    });
+    layout.info.shape.z = std::ssize(pages);
+    layout.take_in_order(plane_order("Z", layout.info), file, pages);
+    return layout;
+}
+
+PageLayout read_layout(TiffFile& file, const Series& series) {
+    if (std::optional<PageLayout> layout = read_lsm_layout(file, series)) return *layout;
+    if (std::optional<PageLayout> layout = read_stk_layout(file, series)) return *layout;
+    const std::string description = file.directory(0).text(TIFFTAG_IMAGEDESCRIPTION);
+    if (std::optional<PageLayout> layout = read_ome_layout(file, description, series)) return *layout;
+    if (std::optional<PageLayout> layout = read_micromanager_layout(file, series)) return *layout;
+    if (std::optional<PageLayout> layout = read_imagej_layout(file, description, series)) return *layout;
+    std::optional<PageLayout> layout = read_shaped_layout(file, series);
+    if (!layout) layout = plain_layout(file, series);
+    if (const std::optional<PageRef> first = layout->page_of({}, 0))
+        layout->info.calibration.voxel_um = tagged_voxel_size(file.directory(first->page));
     return *layout;
 }
 
-class TiffSource final : public Source {
+/// Completes the info from the pages, and keeps what is whole.
+ImageInfo described(const PageLayout& layout) {
+    ImageInfo info = layout.info;
+    info.shape.y = info.shape.x = 1;
+    const std::optional<PageRef> first = layout.page_of({}, 0);
+    keep_whole_volumes(info, [&](const VolumeId& id, Index z) {
+        const std::optional<PageRef> page = layout.page_of(id, z);
+        if (!page) return false;
+        if (!page->format().flaw.empty()) throw unsupported(page->file->name(), "a TIFF file " + page->format().flaw);
+        if (page->format().stacks_with(first->format())) return true;
+        throw Error(Fault::File,
+                    fmt::format("{} is not one stack: page {} differs from the first in size or type.",
+                                page->file->name(), page->page + 1),
+                    "Save each stack to a file of its own.");
+    });
+    const PageFormat& format = first->format();
+    info.shape = {info.shape.z, format.height, format.width};
+    info.type = format.storage.type;
+    if (format.bits % 8 != 0) info.bit_depth = format.bits;
+    if (layout.colour_samples) {
+        split_into_primaries(info, format.samples);
+    } else {
+        info.channels *= format.samples;
+    }
+    return info;
+}
+
+class TiffSource final : public FileSource {
 public:
-    explicit TiffSource(const std::filesystem::path& path)
-        : path_(path), file_(path), layout_(read_layout(file_)), format_(file_.format(layout_.pages.front())) {
-        for (const Index page : layout_.pages) {
-            if (file_.format(page) == format_) continue;
-            throw Error(Fault::File,
-                        fmt::format("{} is not one stack: page {} differs from the first in size or type.",
-                                    file_.name(), page + 1),
-                        "Save each stack to a file of its own.");
-        }
-        ImageInfo& info = layout_.info;
-        info.name = file_.name();
-        info.channels *= format_.samples;
-        info.shape = {info.shape.z, format_.height, format_.width};
-        info.type = format_.type;
-        if (std::cmp_not_equal(info.channel_names.size(), info.channels)) info.channel_names.clear();
-        if (std::cmp_not_equal(info.optics.size(), info.channels)) info.optics.clear();
-        if (info.series > 1) {
-            info.warnings.push_back(
-                {"first-series",
-                 fmt::format("{} holds {} images, and only the first is read. Export the others from Fiji.", info.name,
-                             info.series)});
-        }
+    TiffSource(TiffPtr file, PageLayout layout)
+        : FileSource(described(layout)),
+          file_(std::move(file)),
+          layout_(std::move(layout)),
+          format_(layout_.page_of({}, 0)->format()) {}
+
+    Shape block() const override {
+        return format_.plain() && !format_.tiled ? Shape{1, 1, format_.width}
+                                                 : overlap({{}, format_.block}, {{}, info().shape}).shape;
     }
-
-    const ImageInfo& info() const override { return layout_.info; }
-
-    Shape block() const override { return {1, file_.block_rows(), format_.width}; }
-
-    void read_samples(const VolumeId& id, const Box& box, std::span<std::byte> samples) const override {
-        const Index bytes = sample_bytes(format_.type);
-        const Index row_bytes = box.shape.x * bytes, plane_bytes = box.shape.y * row_bytes;
-        std::vector<std::byte> rows(box.shape.x < format_.width ? box.shape.y * format_.width * bytes : 0);
-        for (Index z = 0; z < box.shape.z; ++z) {
-            const Index page =
-                layout_.pages.at(info().number(id) / format_.samples * info().shape.z + box.origin.z + z);
-            const std::span<std::byte> plane = samples.subspan(z * plane_bytes, plane_bytes);
-            file_.read_rows(page, id.c % format_.samples, box.origin.y, rows.empty() ? plane : std::span(rows));
-            for (Index y = 0; y < box.shape.y && !rows.empty(); ++y)
-                std::copy_n(&rows[(y * format_.width + box.origin.x) * bytes], row_bytes, &plane[y * row_bytes]);
-        }
-    }
-
-    std::string sha256(const Monitor& monitor) const override { return file_sha256(path_, monitor); }
+    std::uint64_t block_bytes() const override { return FileSource::block_bytes() * format_.step(); }
 
 private:
-    std::filesystem::path path_;
-    mutable TiffFile file_;
+    void read_box(const VolumeId& id, const Point& origin, const SampleView& out) const override {
+        for (Index z = 0; z < out.shape.z; ++z) {
+            const PageRef page = layout_.page_of({id.t, id.c / format_.samples}, origin.z + z).value();
+            page.file->read(page.page, id.c % format_.samples, {0, origin.y, origin.x},
+                            out.crop({z, 0, 0}, {1, out.shape.y, out.shape.x}));
+        }
+    }
+
+    TiffPtr file_;
     PageLayout layout_;
     PageFormat format_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> open_tiff(const std::filesystem::path& path) { return std::make_unique<TiffSource>(path); }
+SourcePtr open_tiff(const InputPtr& file, const Series& series) {
+    const auto tiff = std::make_shared<TiffFile>(file);
+    return std::make_unique<TiffSource>(tiff, read_layout(*tiff, series));
+}
+
+SourcePtr open_ome_companion(const InputPtr& file, const Series& series) {
+    return std::make_unique<TiffSource>(nullptr, read_ome_companion(*file, series));
+}
 
 }  // namespace parfocal

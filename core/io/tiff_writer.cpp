@@ -4,139 +4,159 @@
 #include <tiff.h>
 
 #include <cmath>
-#include <limits>
 #include <utility>
 
-#include "core/image/store.h"
 #include "core/image/text.h"
+#include "core/image/workers.h"
 #include "core/io/imagej_description.h"
+#include "core/io/imagej_metadata.h"
 #include "core/io/ome_writing.h"
 #include "core/io/units.h"
 
 namespace parfocal {
 namespace {
 
-constexpr std::uint64_t kLargestOffset = std::numeric_limits<std::uint32_t>::max();
-// The file starts with the signature, room for the first header, the two resolutions and the description.
-constexpr std::uint64_t kFirstHeader = 16, kHeaderBytes = 304;
-constexpr std::uint64_t kResolutions = kFirstHeader + kHeaderBytes, kDescription = kResolutions + 16;
-
-void append(std::string& bytes, std::uint64_t value, std::size_t size) {
-    bytes.append(reinterpret_cast<const char*>(&value), size);
-}
+constexpr std::uint64_t kLargestOffset = UINT32_MAX;
+/// A header has room for its entries, and for the two resolutions at its end.
+constexpr std::uint64_t kFirstHeader = 16, kHeaderBytes = 336, kFirstMetadata = kFirstHeader + kHeaderBytes;
+/// For a record, where it cannot go to the end of the file.
+constexpr std::uint64_t kAmpleRoom = 32 << 20;
 
 /// Pixels per unit, as the numerator and the denominator of the fraction with the most digits that fits.
-std::uint64_t resolution_of(const std::optional<double>& size_um, const std::string& unit) {
-    const double resolution = size_um ? micrometres_per(unit).value_or(1) / *size_um : 1;
+std::string resolution_of(double size_um, const std::string& unit) {
+    const double resolution = micrometres_per(unit).value_or(1) / size_um;
     double denominator = 1e9;
     while (denominator > 1 && resolution * denominator > 2e9) denominator /= 10;  // ImageJ reads them as signed.
-    return static_cast<std::uint64_t>(std::min(std::round(resolution * denominator), 2e9)) |
-           static_cast<std::uint64_t>(denominator) << 32;
+    return tiff_number(static_cast<std::uint64_t>(std::min(std::round(resolution * denominator), 2e9)), 4) +
+           tiff_number(static_cast<std::uint64_t>(denominator), 4);
 }
 
-struct Entry {
-    std::uint16_t tag, type;
-    std::uint64_t value;
-    std::uint64_t count = 1;
-};
+/// The tags that only the first page has.
+std::vector<TiffTag> metadata_of(const ImageInfo& info, OutputFormat format) {
+    const bool imagej = format == OutputFormat::ImageJ;
+    const std::string description = (imagej ? write_imagej_description(info) : write_ome_description(info)) + '\0';
+    std::vector<TiffTag> tags = imagej ? write_imagej_metadata(info) : std::vector<TiffTag>();
+    tags.insert(tags.begin(), {TIFFTAG_IMAGEDESCRIPTION, TIFF_ASCII, description.size(), description});
+    return tags;
+}
 
-std::string header(const std::vector<Entry>& entries, std::uint64_t next, bool big) {
-    const std::size_t word = big ? 8 : 4;
-    std::string bytes;
-    append(bytes, entries.size(), big ? 8 : 2);
-    for (const Entry& entry : entries) {
-        append(bytes, entry.tag, 2);
-        append(bytes, entry.type, 2);
-        append(bytes, entry.count, word);
-        append(bytes, entry.value, word);
-    }
-    append(bytes, next, word);
-    bytes.resize(kHeaderBytes);
+std::uint64_t bytes_of(const std::vector<TiffTag>& tags) {
+    std::uint64_t bytes = 0;
+    for (const TiffTag& tag : tags) bytes += round_up(std::ssize(tag.bytes), 2);
     return bytes;
 }
 
 }  // namespace
 
-TiffWriter::TiffWriter(const std::filesystem::path& path, ImageInfo info, const OutputPolicy& policy, Dialect dialect,
-                       int threads)
-    : info_(std::move(info)),
-      dialect_(dialect),
+TiffWriter::Layout::Layout(const ImageInfo& info, OutputFormat format)
+    : planes(info.volumes() * info.shape.z), plane_bytes(info.shape.y * info.shape.x * sample_bytes(info.type)) {
+    const bool large = planes * (plane_bytes + kHeaderBytes) + 2 * kAmpleRoom > kLargestOffset;
+    form.big = format == OutputFormat::BigOmeTiff || (format == OutputFormat::OmeTiff && large);
+    const std::uint64_t room =
+        large && !form.big ? kAmpleRoom : std::min<std::uint64_t>(12'000 + 3000 * info.volumes(), 1 << 20);
+    first_plane = round_up(static_cast<Index>(kFirstMetadata + bytes_of(metadata_of(info, format)) + room), 16);
+    other_headers = round_up(static_cast<Index>(first_plane + planes * plane_bytes), 16);
+    headers = !form.big && other_headers + planes * kHeaderBytes > kLargestOffset ? 1 : planes;
+    end = other_headers + (headers - 1) * kHeaderBytes;
+}
+
+TiffWriter::TiffWriter(const std::filesystem::path& path, ImageInfo info, const OutputPolicy& policy,
+                       OutputFormat format, int threads)
+    : ImageWriter(std::move(info)),
+      format_(format),
       threads_(threads),
-      description_((dialect == Dialect::ImageJ ? write_imagej_description(info_) : write_ome_description(info_)) +
-                   '\0'),
-      plane_bytes_(info_.shape.y * info_.shape.x * (info_.type == SampleType::Uint16 ? 2 : 4)),
-      first_plane_(round_up(static_cast<Index>(kDescription + description_.size()), 16)),
-      output_(path, policy, first_plane_ + info_.volumes() * info_.shape.z * (plane_bytes_ + kHeaderBytes)) {
-    if (plane_bytes_ > kLargestOffset) {
+      layout_(this->info(), format),
+      output_(path, policy, layout_.end) {
+    if (layout_.plane_bytes > kLargestOffset) {
         throw Error(Fault::File,
                     fmt::format("{} cannot be written: a plane of a TIFF file ends at 4 GB.", to_utf8(path)),
                     "End the name in .ome.zarr.");
     }
-    write_headers();
+    const bool big = layout_.form.big;
+    output_.file().write(0, "II" + tiff_number(big ? TIFF_VERSION_BIG : TIFF_VERSION_CLASSIC, 2) +
+                                (big ? tiff_number(8, 4) : "") + tiff_number(kFirstHeader, layout_.form.word()));
+    write_first_header();
+    for (std::uint64_t page = 1; page < layout_.headers; ++page) write_header(page, {}, 0);
 }
 
-void TiffWriter::write_headers() {
-    File& file = output_.file();
-    const std::uint64_t planes = info_.volumes() * info_.shape.z;
-    const std::uint64_t other_headers = first_plane_ + planes * plane_bytes_;
-    const bool large = other_headers + planes * kHeaderBytes > kLargestOffset;
-    const bool big = dialect_ == Dialect::BigOme || (dialect_ == Dialect::Ome && large);
-    const std::uint64_t headers = large && !big ? 1 : planes;
-    const bool whole = info_.type == SampleType::Uint16;
-    const VoxelSize& voxel = info_.calibration.voxel_um;
-    const auto width = static_cast<std::uint64_t>(info_.shape.x);
-    const auto height = static_cast<std::uint64_t>(info_.shape.y);
+void TiffWriter::write_first_header() {
+    const std::vector<TiffTag> tags = metadata_of(info(), format_);
+    if (kFirstMetadata + bytes_of(tags) <= layout_.first_plane) return write_header(0, tags, kFirstMetadata);
+    // Past the reach of its offsets, the file keeps the header without the record, which also lies beside it.
+    if (layout_.form.big || layout_.end + bytes_of(tags) <= kLargestOffset) write_header(0, tags, layout_.end);
+}
+
+void TiffWriter::write_header(std::uint64_t page, const std::vector<TiffTag>& more, std::uint64_t more_at) {
+    const ImageInfo& image = info();
+    const Index word = layout_.form.word();
+    std::vector<TiffTag> tags = more;
+    const auto add = [&](std::uint16_t tag, std::uint16_t type, std::uint64_t value) {
+        tags.push_back({tag, type, 1, tiff_number(value, word)});
+    };
+    const char kind = type_name(image.type).front();
+    add(TIFFTAG_IMAGEWIDTH, TIFF_LONG, image.shape.x);
+    add(TIFFTAG_IMAGELENGTH, TIFF_LONG, image.shape.y);
+    add(TIFFTAG_BITSPERSAMPLE, TIFF_SHORT, 8 * sample_bytes(image.type));
+    add(TIFFTAG_COMPRESSION, TIFF_SHORT, COMPRESSION_NONE);
+    add(TIFFTAG_PHOTOMETRIC, TIFF_SHORT, PHOTOMETRIC_MINISBLACK);
+    add(TIFFTAG_STRIPOFFSETS, layout_.form.big ? TIFF_LONG8 : TIFF_LONG,
+        layout_.first_plane + page * layout_.plane_bytes);
+    add(TIFFTAG_SAMPLESPERPIXEL, TIFF_SHORT, 1);
+    add(TIFFTAG_ROWSPERSTRIP, TIFF_LONG, image.shape.y);
+    add(TIFFTAG_STRIPBYTECOUNTS, TIFF_LONG, layout_.plane_bytes);
+    add(TIFFTAG_SAMPLEFORMAT, TIFF_SHORT,
+        kind == 'f'   ? SAMPLEFORMAT_IEEEFP
+        : kind == 'i' ? SAMPLEFORMAT_INT
+                      : SAMPLEFORMAT_UINT);
     // ImageJ names its unit in the description.
-    const std::string unit = dialect_ == Dialect::ImageJ ? info_.calibration.length_unit : "cm";
-    const std::uint64_t unit_code = dialect_ != Dialect::ImageJ && voxel.x ? RESUNIT_CENTIMETER : RESUNIT_NONE;
-    const std::uint64_t across = resolution_of(voxel.x, unit), down = resolution_of(voxel.y, unit);
-    const std::uint16_t offset_type = big ? TIFF_LONG8 : TIFF_LONG;
-
-    for (std::uint64_t page = 0; page < headers; ++page) {
-        std::vector<Entry> entries{{TIFFTAG_IMAGEWIDTH, TIFF_LONG, width},
-                                   {TIFFTAG_IMAGELENGTH, TIFF_LONG, height},
-                                   {TIFFTAG_BITSPERSAMPLE, TIFF_SHORT, whole ? 16U : 32U},
-                                   {TIFFTAG_COMPRESSION, TIFF_SHORT, COMPRESSION_NONE},
-                                   {TIFFTAG_PHOTOMETRIC, TIFF_SHORT, PHOTOMETRIC_MINISBLACK}};
-        if (page == 0) entries.push_back({TIFFTAG_IMAGEDESCRIPTION, TIFF_ASCII, kDescription, description_.size()});
-        entries.insert(entries.end(), {{TIFFTAG_STRIPOFFSETS, offset_type, first_plane_ + page * plane_bytes_},
-                                       {TIFFTAG_SAMPLESPERPIXEL, TIFF_SHORT, 1},
-                                       {TIFFTAG_ROWSPERSTRIP, TIFF_LONG, height},
-                                       {TIFFTAG_STRIPBYTECOUNTS, TIFF_LONG, plane_bytes_}});
-        // In a BigTIFF a fraction fits in its entry.
-        if (voxel.x) entries.push_back({TIFFTAG_XRESOLUTION, TIFF_RATIONAL, big ? across : kResolutions});
-        if (voxel.y) entries.push_back({TIFFTAG_YRESOLUTION, TIFF_RATIONAL, big ? down : kResolutions + 8});
-        entries.insert(entries.end(),
-                       {{TIFFTAG_RESOLUTIONUNIT, TIFF_SHORT, unit_code},
-                        {TIFFTAG_SAMPLEFORMAT, TIFF_SHORT, whole ? 1U * SAMPLEFORMAT_UINT : 1U * SAMPLEFORMAT_IEEEFP}});
-        const std::uint64_t next = other_headers + page * kHeaderBytes;
-        file.write(page == 0 ? kFirstHeader : next - kHeaderBytes, header(entries, page + 1 < headers ? next : 0, big));
+    const bool imagej = format_ == OutputFormat::ImageJ;
+    const VoxelSize& voxel = image.calibration.voxel_um;
+    add(TIFFTAG_RESOLUTIONUNIT, TIFF_SHORT, !imagej && voxel.x ? RESUNIT_CENTIMETER : RESUNIT_NONE);
+    for (const auto& [tag, size] : {std::pair<std::uint16_t, std::optional<double>>{TIFFTAG_XRESOLUTION, voxel.x},
+                                    {TIFFTAG_YRESOLUTION, voxel.y}}) {
+        if (size)
+            tags.push_back(
+                {tag, TIFF_RATIONAL, 1, resolution_of(*size, imagej ? image.calibration.length_unit : "cm")});
     }
+    std::ranges::sort(tags, {}, &TiffTag::number);
 
-    std::string signature = "II";
-    append(signature, big ? TIFF_VERSION_BIG : TIFF_VERSION_CLASSIC, 2);
-    if (big) append(signature, 8, 4);  // The size of an offset.
-    append(signature, kFirstHeader, big ? 8 : 4);
-    file.write(0, signature);
-    std::string values;
-    append(values, across, 8);
-    append(values, down, 8);
-    file.write(kResolutions, values + description_);
+    const std::uint64_t next = layout_.other_headers + page * kHeaderBytes,
+                        own = page == 0 ? kFirstHeader : next - kHeaderBytes;
+    std::string header = tiff_number(tags.size(), layout_.form.big ? 8 : 2), fractions, values;
+    for (TiffTag& tag : tags) {
+        header += tiff_number(tag.number, 2) + tiff_number(tag.type, 2) + tiff_number(tag.count, word);
+        const bool fits = std::ssize(tag.bytes) <= word;
+        tag.bytes.resize(fits ? word : round_up(std::ssize(tag.bytes), 2));
+        const bool fraction = tag.type == TIFF_RATIONAL;
+        header +=
+            fits ? tag.bytes
+                 : tiff_number(fraction ? own + kHeaderBytes - 16 + fractions.size() : more_at + values.size(), word);
+        if (!fits) (fraction ? fractions : values) += tag.bytes;
+    }
+    header += tiff_number(page + 1 < layout_.headers ? next : 0, word);
+    header.resize(kHeaderBytes - 16);
+    fractions.resize(16);
+    output_.file().write(more_at, values);
+    output_.file().write(own, header + fractions);
 }
 
-void TiffWriter::write(const VolumeId& id, const Reader& volume) {
-    const Shape& shape = info_.shape;
+void TiffWriter::write_samples(const VolumeId& id, const SampleReader& volume) {
+    const ImageInfo& image = info();
+    const Shape& shape = image.shape;
     const Blocks pieces{shape, {1, divide_up(Index{1} << 18, shape.x), shape.x}};
     // A file takes one write at a time, so more threads would only queue.
-    Sweeper sweeper(std::min(threads_ > 0 ? threads_ : Workers::available_cores(), 4));
-    sweeper.run(pieces.count(), [&](Index i, int worker) {
-        const auto [origin, size] = pieces[i];
-        const View rows = sweeper.spare(worker).view(size);
-        volume(origin, rows);
-        const Index plane = dialect_ == Dialect::ImageJ ? (id.t * shape.z + origin.z) * info_.channels + id.c
-                                                        : info_.number(id) * shape.z + origin.z;
-        output_.file().write(first_plane_ + plane * plane_bytes_ + plane_bytes_ / shape.y * origin.y,
-                             to_samples({rows.data, static_cast<std::size_t>(voxels(size))}, info_.type));
+    Workers workers(
+        static_cast<int>(std::min<Index>({threads_ > 0 ? threads_ : Workers::available_cores(), 4, pieces.count()})));
+    std::vector<std::vector<std::byte>> spares(workers.count());
+    workers.run(pieces.count(), [&](Index i, int worker) {
+        const Box box = pieces[i];
+        std::vector<std::byte>& rows = spares[worker];
+        rows.resize(voxels(box.shape) * sample_bytes(image.type));
+        volume(box, rows);
+        const Index plane = format_ == OutputFormat::ImageJ ? (id.t * shape.z + box.origin.z) * image.channels + id.c
+                                                            : image.number(id) * shape.z + box.origin.z;
+        output_.file().write(
+            layout_.first_plane + plane * layout_.plane_bytes + layout_.plane_bytes / shape.y * box.origin.y, rows);
     });
 }
 

@@ -9,13 +9,13 @@ namespace parfocal {
 
 std::optional<double> micrometres_per(std::string_view unit) {
     // The micro sign and the Greek mu in UTF-8, the micro sign in Latin-1, and ImageJ's escapes for both.
-    constexpr std::array<std::pair<std::string_view, double>, 27> kUnits{
+    constexpr std::array<std::pair<std::string_view, double>, 30> kUnits{
         {{"um", 1},           {"\xC2\xB5m", 1},    {"\xCE\xBCm", 1},    {"\xB5m", 1},        {"\\u00b5m", 1},
          {"\\u03bcm", 1},     {"micron", 1},       {"micrometer", 1},   {"micrometre", 1},   {"nm", 1e-3},
          {"nanometer", 1e-3}, {"nanometre", 1e-3}, {"mm", 1e3},         {"millimeter", 1e3}, {"millimetre", 1e3},
          {"cm", 1e4},         {"centimeter", 1e4}, {"centimetre", 1e4}, {"m", 1e6},          {"meter", 1e6},
          {"metre", 1e6},      {"inch", 25400},     {"inches", 25400},   {"in", 25400},       {"\xC3\x85", 1e-4},
-         {"\\u00c5", 1e-4},   {"angstrom", 1e-4}}};
+         {"\\u00c5", 1e-4},   {"angstrom", 1e-4},  {"pm", 1e-6},        {"picometer", 1e-6}, {"\xE2\x84\xAB", 1e-4}}};
     const std::string name = lower_case(trim(unit));
     for (const auto& [known, micrometres] : kUnits) {
         if (name == known || (known.size() > 4 && name == std::string(known) + "s")) return micrometres;

@@ -7,12 +7,40 @@
 
 namespace parfocal {
 
-/// Writes volumes with their calibration: rounded and clipped if the type is uint16, else as float32.
+/// Fills `samples` with a box of a volume, in the type that is written. May be called from several threads at once.
+using SampleReader = std::function<void(const Box& box, std::span<std::byte> samples)>;
+
+/// Writes volumes with all that their info says of them, in its type.
 class ImageWriter : public Sink {
 public:
-    /// To publish once every volume has been written.
+    const ImageInfo& info() const { return info_; }
+    /// Rounded and clipped, if the type is one of integers.
+    void write(const VolumeId& id, const Reader& volume) final { write_samples(id, as_samples(volume)); }
+    virtual void write_samples(const VolumeId& id, const SampleReader& volume) = 0;
+    /// Once every volume has been written. `record` is JSON, and replaces that of the info unless it is empty.
+    Output& finish(const std::string& record = {});
     virtual Output& output() = 0;
+
+protected:
+    explicit ImageWriter(ImageInfo info) : info_(std::move(info)) {}
+
+    /// Valid while `volume` lives.
+    SampleReader as_samples(const Reader& volume) const;
+    /// Writes what depends on the record or on the voxels.
+    virtual void complete() = 0;
+
+private:
+    ImageInfo info_;
 };
+
+enum class OutputFormat : std::uint8_t { ImageJ, OmeTiff, BigOmeTiff, OmeZarr, Png };
+
+/// By its name. Throws if that tells of none.
+OutputFormat output_format(const std::filesystem::path& path);
+/// Whether an output of that name is a folder.
+Output::Kind output_kind(const std::filesystem::path& path);
+/// `type` if the format and the programs that read it have that, and otherwise the nearest.
+SampleType writable_type(OutputFormat format, SampleType type);
 
 /// The name picks the format. `threads` may work for it at once; zero takes every core.
 std::unique_ptr<ImageWriter> make_writer(const std::filesystem::path& path, const ImageInfo& info,
@@ -21,10 +49,11 @@ std::unique_ptr<ImageWriter> make_writer(const std::filesystem::path& path, cons
 /// Of the endings that make_writer knows, the one that `path` has, as it is spelt there. Empty if none.
 std::string format_ending(const std::filesystem::path& path);
 
+/// What values up to `peak` are multiplied by to be stored in 16 bits. Counts stay counts where they fit, and a dim
+/// image is raised by a power of two, or rounding would flatten it.
+double scale_for_16_bits(double peak);
+
 /// The most that one thread of a writer holds.
 constexpr std::uint64_t kWriterBytesPerThread = 13 << 20;
-
-/// Turns `values` into samples of `type` where they lie, and gives those.
-std::span<const std::byte> to_samples(std::span<float> values, SampleType type);
 
 }  // namespace parfocal

@@ -6,24 +6,21 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
 #include <numeric>
 #include <ranges>
 
 #include "core/image/text.h"
 #include "core/io/compression.h"
+#include "core/io/json_reading.h"
 #include "core/io/output_file.h"
-#include "core/io/read_errors.h"
 
 namespace parfocal {
 namespace fs = std::filesystem;
 using nlohmann::json;
 namespace {
 
-// Far above real stores; docs/formats.md states them.
-constexpr std::uintmax_t kMostMetadataBytes = 16 << 20;
-constexpr int kDeepestMetadata = 64;
-constexpr Index kLongestAxis = 1 << 20, kMostChunkBytes = Index{1} << 31;
+/// Less than for other metadata, since JSON takes thirty times its size in memory.
+constexpr std::uint64_t kMostJsonBytes = 32 << 20;
 
 /// Nothing if it is not there.
 std::optional<std::uint64_t> size_within(const fs::path& store, const fs::path& file, const std::string& name) {
@@ -40,14 +37,11 @@ std::optional<std::uint64_t> size_within(const fs::path& store, const fs::path& 
 json read_zarr_json(const fs::path& store, const fs::path& file, const std::string& name) {
     const std::optional<std::uint64_t> size = size_within(store, file, name);
     if (!size) return {};
-    if (*size > kMostMetadataBytes) throw damaged(name, "its metadata are over " + format_bytes(kMostMetadataBytes));
+    if (*size > kMostJsonBytes) throw damaged(name, "its metadata are over " + format_bytes(kMostJsonBytes));
     std::string text(*size, '\0');
     File(file, File::Mode::Read, name).read(0, std::as_writable_bytes(std::span(text)));
-    const auto shallow = [&](int depth, json::parse_event_t, const json&) {
-        if (depth > kDeepestMetadata) throw damaged(name, "its metadata are nested without end");
-        return true;
-    };
-    json parsed = json::parse(text, shallow, false);
+    if (nests_too_deeply(text)) throw damaged(name, "its metadata are nested without end");
+    json parsed = parse_json<json>(text);
     if (!parsed.is_object()) throw damaged(name, to_utf8(file.filename()) + " is not valid JSON");
     return parsed;
 }
@@ -74,15 +68,8 @@ void ZarrArray::take_version_2(const json& array) {
     if (const json compressor = array.value("compressor", json()); !compressor.is_null())
         codecs_ = {compressor.at("id").get<std::string>()};
     separator_ = array.value("dimension_separator", json()) == "/" ? "/" : ".";
-    // NumPy's: "<u2"
-    const std::string code = array.at("dtype").is_string() ? array.at("dtype").get<std::string>() : "";
-    swapped_ = code.starts_with('>');
-    const char* kind = code.size() != 3 ? ""
-                       : code[1] == 'u' ? "uint"
-                       : code[1] == 'i' ? "int"
-                       : code[1] == 'f' ? "float"
-                                        : "";
-    take_type(*kind != 0 ? fmt::format("{}{}", kind, 8 * (code[2] - '0')) : code, array.value("fill_value", json()));
+    const json& code = array.at("dtype");
+    take_type(storage_of(code.is_string() ? code.get<std::string>() : ""), code, array.value("fill_value", json()));
 }
 
 void ZarrArray::take_version_3(const json& array) {
@@ -93,7 +80,10 @@ void ZarrArray::take_version_3(const json& array) {
     const bool older = keys.at("name") == "v2";
     separator_ = keys.value("configuration", json::object()).value("separator", older ? "." : "/") == "/" ? "/" : ".";
     key_prefix_ = older ? "" : "c" + separator_;
-    take_type(array.at("data_type").is_string() ? array["data_type"].get<std::string>() : "",
+    const json& type = array.at("data_type");
+    const std::string name = !type.is_string() ? "?" : type == "bool" ? "uint8" : type.get<std::string>() + ' ';
+    const std::size_t digits = std::min(name.find_first_of("123456789"), name.size());
+    take_type(storage_of(name.front(), parse_integer(name.substr(digits)).value_or(0)), type,
               array.value("fill_value", json()));
     const json& codecs = array.at("codecs");
     if (codecs.size() != 1 || codecs.at(0).at("name") != "sharding_indexed") return take_codecs(codecs);
@@ -109,7 +99,7 @@ void ZarrArray::take_codecs(const json& codecs) {
         const std::string name = codec.at("name");
         const json options = codec.value("configuration", json::object());
         if (name == "bytes") {
-            swapped_ = options.value("endian", "little") == "big";
+            storage_.big_endian = options.value("endian", "little") == "big";
         } else if (name == "transpose" && order_.empty()) {
             order_ = options.at("order").get<Indices>();
         } else {
@@ -118,15 +108,15 @@ void ZarrArray::take_codecs(const json& codecs) {
     }
 }
 
-void ZarrArray::take_type(const std::string& name, const json& fill) {
-    int type = 0;
-    while (type_name(static_cast<SampleType>(type)) != name) {
-        if (++type > static_cast<int>(SampleType::Float64))
-            throw unsupported(name_, fmt::format("a Zarr store with samples of the type '{}'", name));
-    }
-    type_ = static_cast<SampleType>(type);
+void ZarrArray::take_type(const std::optional<Storage>& storage, const json& name, const json& fill) {
+    if (!storage) throw unsupported(name_, fmt::format("a Zarr store with samples of the type {}", name.dump()));
+    storage_ = *storage;
     // Text stands for what is no number.
-    fill_ = fill.is_number() ? fill.get<double>() : fill.is_string() && name.starts_with('f') ? std::nan("") : 0;
+    const std::array value{fill.is_number()   ? fill.get<double>()
+                           : fill.is_string() ? std::nan("")
+                           : fill == true     ? 1.0
+                                              : 0.0};
+    to_samples(value, storage_.type, fill_);
 }
 
 void ZarrArray::check_sizes() {
@@ -139,6 +129,7 @@ void ZarrArray::check_sizes() {
         !std::ranges::is_permutation(order_, plain))
         throw damaged(name_, "its chunks do not match its axes");
     strides_.resize(rank);
+    chunk_bytes_ = storage_.bytes();
     double all = 1, per_shard = 1;
     for (const Index axis : std::views::reverse(order_)) {
         if (std::min(shape_[axis], chunk_[axis]) < 1 ||
@@ -147,14 +138,14 @@ void ZarrArray::check_sizes() {
         all *= static_cast<double>(shape_[axis]);
         per_shard *= static_cast<double>(shard_.empty() ? 1 : shard_[axis] / chunk_[axis]);
         if (std::max(shape_[axis], chunk_[axis]) > kLongestAxis || all > 1e16 || per_shard > 1e9 ||
-            chunk_samples_ * chunk_[axis] * sample_bytes(type_) >= kMostChunkBytes) {
+            std::cmp_greater_equal(chunk_bytes_ * chunk_[axis], kMostBlockBytes)) {
             throw Error(Fault::File,
                         fmt::format("{} claims {} voxels in chunks of {}; the limits are {} on a side and {} a chunk.",
                                     name_, fmt::join(shape_, " x "), fmt::join(chunk_, " x "), kLongestAxis,
-                                    format_bytes(kMostChunkBytes)),
+                                    format_bytes(kMostBlockBytes)),
                         "Save it with smaller chunks, or export it again if it is damaged.");
         }
-        strides_[axis] = std::exchange(chunk_samples_, chunk_samples_ * chunk_[axis]);
+        strides_[axis] = std::exchange(chunk_bytes_, chunk_bytes_ * chunk_[axis]);
     }
     for (const std::string& codec : codecs_) {
         if (codec != "crc32c" && !compression_named(codec))
@@ -162,7 +153,7 @@ void ZarrArray::check_sizes() {
     }
 }
 
-std::vector<std::byte> ZarrArray::stored(const Indices& place) const {
+std::optional<Payload> ZarrArray::stored(const Indices& place) const {
     Indices key = place;
     Index slot = 0, slots = 1;
     for (std::size_t axis = 0; axis < shard_.size(); ++axis) {
@@ -187,42 +178,31 @@ std::vector<std::byte> ZarrArray::stored(const Indices& place) const {
         if (extent[0] == UINT64_MAX && extent[1] == UINT64_MAX) return {};
     }
     if (extent[1] == 0 || extent[0] > *size || extent[1] > *size - extent[0]) throw cut_short();
-    if (extent[1] > 2 * static_cast<std::uint64_t>(chunk_samples_ * sample_bytes(type_)) + 4096)
+    if (extent[1] > 2 * chunk_bytes() + 4096)
         throw damaged(name_, fmt::format("its chunk {} is too long", fmt::join(key, ", ")));
-    std::vector<std::byte> bytes(extent[1]);
-    file.read(extent[0], bytes);
+    Payload bytes(extent[1]);
+    file.read(extent[0], bytes.span());
     return bytes;
 }
 
-std::vector<std::byte> ZarrArray::read_chunk(const Indices& place) const {
-    const std::size_t width = sample_bytes(type_);
-    const std::size_t size = chunk_samples_ * width;
-    std::vector<std::byte> bytes = stored(place);
-    if (bytes.empty()) {
-        bytes.resize(size);
-        visit_type(type_, [&]<class T>(T) {
-            const bool fits =
-                std::is_floating_point_v<T> || (fill_ >= std::numeric_limits<T>::lowest() &&
-                                                fill_ < static_cast<double>(std::numeric_limits<T>::max()));
-            std::fill_n(reinterpret_cast<T*>(bytes.data()), chunk_samples_,
-                        fits ? static_cast<T>(fill_) : std::numeric_limits<T>::max());
-        });
-        return bytes;
-    }
+std::optional<Payload> ZarrArray::read_chunk(const Indices& place) const {
+    std::optional<Payload> bytes = stored(place);
+    if (!bytes) return std::nullopt;
+    std::span<const std::byte> now = bytes->span();
     bool sound = true;
     for (const std::string& codec : std::views::reverse(codecs_)) {
         if (codec == "crc32c") {
-            sound = sound && strip_crc32c(bytes);
+            sound = sound && strip_crc32c(now);
             continue;
         }
-        std::vector<std::byte> plain(size + (codecs_.front() == "crc32c" ? 4 : 0));
-        sound = sound && decompress(*compression_named(codec), bytes, plain);
-        bytes = std::move(plain);
+        sound = sound && chunk_bytes() <= now.size() * kMostExpansion;
+        if (!sound) break;
+        Payload plain(chunk_bytes() + (codecs_.front() == "crc32c" ? 4 : 0));
+        sound = decompress(*compression_named(codec), now, plain.span());
+        now = bytes.emplace(std::move(plain)).span();
     }
-    if (!sound || bytes.size() != size)
+    if (!sound || now.size() != chunk_bytes())
         throw damaged(name_, fmt::format("its chunk {} cannot be decoded", fmt::join(place, ", ")));
-    for (auto sample = bytes.begin(); swapped_ && sample != bytes.end(); sample += width)
-        std::reverse(sample, sample + width);
     return bytes;
 }
 

@@ -5,7 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "core/image/image_info.h"
+#include "core/io/input_file.h"
+#include "core/io/samples.h"
 
 namespace parfocal {
 
@@ -25,30 +26,30 @@ public:
     const Indices& shape() const { return shape_; }
     /// Of what is compressed as one: within a shard, if there are shards.
     const Indices& chunk() const { return chunk_; }
-    /// In samples, within a chunk.
+    /// In bytes, within a chunk.
     const Indices& strides() const { return strides_; }
-    std::uint64_t chunk_bytes() const { return chunk_samples_ * sample_bytes(type_); }
-    SampleType type() const { return type_; }
+    std::uint64_t chunk_bytes() const { return chunk_bytes_; }
+    const Storage& storage() const { return storage_; }
+    /// The sample of which a chunk is that was never written, as memory holds it.
+    const std::array<std::byte, 8>& fill() const { return fill_; }
 
-    /// The samples of the chunk at that place, in this computer's byte order.
-    std::vector<std::byte> read_chunk(const Indices& place) const;
+    /// The samples of the chunk at that place, or nothing if it was never written.
+    std::optional<Payload> read_chunk(const Indices& place) const;
 
 private:
     void take_version_2(const nlohmann::json& array);
     void take_version_3(const nlohmann::json& array);
     void take_codecs(const nlohmann::json& codecs);
-    void take_type(const std::string& name, const nlohmann::json& fill);
+    void take_type(const std::optional<Storage>& storage, const nlohmann::json& name, const nlohmann::json& fill);
     void check_sizes();
-    /// Empty for a chunk that was never written.
-    std::vector<std::byte> stored(const Indices& place) const;
+    std::optional<Payload> stored(const Indices& place) const;
 
     std::filesystem::path store_, folder_;
     std::string name_;
     Indices shape_, chunk_, shard_, order_, strides_;
-    Index chunk_samples_ = 1;
-    SampleType type_ = SampleType::Float32;
-    bool swapped_ = false;
-    double fill_ = 0;
+    Index chunk_bytes_ = 0;
+    Storage storage_;
+    std::array<std::byte, 8> fill_{};
     std::string key_prefix_, separator_;
     std::vector<std::string> codecs_;  ///< From bytes to bytes, in the order in which they were applied.
     bool index_at_start_ = false, index_checked_ = false;

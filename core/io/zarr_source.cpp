@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-
 #include "core/image/text.h"
+#include "core/io/annotation.h"
 #include "core/io/file_hash.h"
-#include "core/io/optics_json.h"
-#include "core/io/read_errors.h"
+#include "core/io/file_source.h"
+#include "core/io/optics_words.h"
+#include "core/io/read_limits.h"
 #include "core/io/units.h"
 #include "core/io/zarr_array.h"
 
@@ -18,74 +18,71 @@ namespace {
 
 constexpr std::string_view kAxes = "tczyx";
 
-class ZarrSource final : public Source {
+std::string text_in(const json& object, const char* key) {
+    return object.contains(key) && object[key].is_string() ? object[key].get<std::string>() : "";
+}
+
+Index along(const ZarrArray::Indices& values, const std::string& axes, char axis, Index otherwise) {
+    return axes.find(axis) == std::string::npos ? otherwise : values[axes.find(axis)];
+}
+
+Shape spatial(const ZarrArray::Indices& values, const std::string& axes, Index otherwise) {
+    return {along(values, axes, 'z', otherwise), along(values, axes, 'y', otherwise),
+            along(values, axes, 'x', otherwise)};
+}
+
+ImageInfo described(ImageInfo info, const ZarrArray& array, const std::string& axes, const json& attributes) {
+    info.times = along(array.shape(), axes, 't', 1);
+    info.channels = along(array.shape(), axes, 'c', 1);
+    info.shape = spatial(array.shape(), axes, 1);
+    info.type = array.storage().type;
+    check_sizes(info);
+    for (const json& channel : attributes.value("omero", json::object()).value("channels", json::array())) {
+        info.channel_names.push_back(text_in(channel, "label"));
+        info.colours.push_back(colour_named(text_in(channel, "color")));
+    }
+    take_annotation(attributes.value("parfocal", json()), info);
+    return info;
+}
+
+class ZarrSource final : public FileSource {
 public:
     /// `axes` has a letter of kAxes for each of the array's.
-    ZarrSource(ZarrArray array, std::string axes, ImageInfo info, const json& attributes,
+    ZarrSource(ZarrArray array, std::string axes, const ImageInfo& info, const json& attributes,
                std::unique_ptr<Source> coarser)
-        : array_(std::move(array)),
+        : FileSource(described(info, array, axes, attributes)),
+          array_(std::move(array)),
           axes_(std::move(axes)),
-          info_(std::move(info)),
           attributes_(attributes.dump()),
-          coarser_(std::move(coarser)) {
-        info_.times = along(array_.shape(), 't', 1);
-        info_.channels = along(array_.shape(), 'c', 1);
-        info_.shape = spatial(array_.shape(), 1);
-        info_.type = array_.type();
-        if (std::ssize(info_.channel_names) != info_.channels) info_.channel_names.clear();
-        if (std::ssize(info_.optics) != info_.channels) info_.optics.clear();
-    }
+          coarser_(std::move(coarser)) {}
 
-    const ImageInfo& info() const override { return info_; }
-    Shape block() const override { return spatial(array_.chunk(), 1); }
+    Shape block() const override { return spatial(array_.chunk(), axes_, 1); }
     std::uint64_t block_bytes() const override { return array_.chunk_bytes(); }
     const Source* coarser() const override { return coarser_.get(); }
     std::string sha256(const Monitor& monitor) const override {
         return folder_sha256(array_.folder(), attributes_, monitor);
     }
 
-    void read_samples(const VolumeId& id, const Box& box, std::span<std::byte> samples) const override {
-        const Shape size = block();
-        const Point strides = spatial(array_.strides(), 0);
-        const Index width = sample_bytes(info_.type);
-        Box places;
-        for (int axis = 0; axis < 3; ++axis) {
-            places.origin[axis] = box.origin[axis] / size[axis];
-            places.shape[axis] = divide_up(box.origin[axis] + box.shape[axis], size[axis]) - places.origin[axis];
-        }
-        for_each_point(places.shape, [&](const Point& step) {
-            const Point place = places.origin + step;
-            const Point corner{place.z * size.z, place.y * size.y, place.x * size.x};
-            const Box part = overlap(box, {corner, size});
-            const std::array voxel{id.t, id.c, part.origin.z, part.origin.y, part.origin.x};
+private:
+    void read_box(const VolumeId& id, const Point& origin, const SampleView& out) const override {
+        for_each_block(block(), origin, out, [&](const Point& place, const Point& within, const SampleView& part) {
             ZarrArray::Indices key;
             Index first = 0;
             for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-                const Index at = voxel.at(kAxes.find(axes_[axis]));
-                key.push_back(at / array_.chunk()[axis]);
-                first += at % array_.chunk()[axis] * array_.strides()[axis];
+                const int own = static_cast<int>(kAxes.find(axes_[axis])) - 2;
+                const Index volume = axes_[axis] == 't' ? id.t : id.c, size = array_.chunk()[axis];
+                key.push_back(own < 0 ? volume / size : place[own]);
+                first += (own < 0 ? volume % size : within[own]) * array_.strides()[axis];
             }
-            const std::vector<std::byte> chunk = array_.read_chunk(key);
-            const Index run = strides.x == 1 ? part.shape.x : 1;
-            for_each_point({part.shape.z, part.shape.y, part.shape.x / run}, [&](const Point& at) {
-                std::memcpy(&samples[number_at(part.origin - box.origin + at, box.shape) * width],
-                            &chunk[(first + at.z * strides.z + at.y * strides.y + at.x * strides.x) * width],
-                            run * width);
-            });
+            if (const std::optional<Payload> chunk = array_.read_chunk(key))
+                return gather(chunk->span().data() + first, spatial(array_.strides(), axes_, 0), array_.storage(),
+                              part);
+            gather(array_.fill().data(), {}, {info().type}, part);
         });
-    }
-
-private:
-    Index along(const ZarrArray::Indices& values, char axis, Index otherwise) const {
-        return axes_.find(axis) == std::string::npos ? otherwise : values[axes_.find(axis)];
-    }
-    Shape spatial(const ZarrArray::Indices& values, Index otherwise) const {
-        return {along(values, 'z', otherwise), along(values, 'y', otherwise), along(values, 'x', otherwise)};
     }
 
     ZarrArray array_;
     std::string axes_;
-    ImageInfo info_;
     std::string attributes_;  ///< Of its group, which say what the voxels mean.
     std::unique_ptr<Source> coarser_;
 };
@@ -95,6 +92,7 @@ json attributes_of(const fs::path& store, const fs::path& group, const std::stri
     const json node = read_zarr_json(store, group / "zarr.json", name);
     json attributes =
         node.is_null() ? read_zarr_json(store, group / ".zattrs", name) : node.value("attributes", json());
+    if (!attributes.is_object()) return json::object();
     if (attributes.contains("ome")) attributes.update(json(attributes["ome"]));
     return attributes;
 }
@@ -129,8 +127,7 @@ Calibration calibration_of(const json& multiscale, const std::string& letters) {
             }
         }
         const json& axis = multiscale["axes"].at(i);
-        const std::string unit =
-            axis.contains("unit") && axis["unit"].is_string() ? axis["unit"].get<std::string>() : "";
+        const std::string unit = text_in(axis, "unit");
         if (!scaled || !(scale > 0) || letters[i] == 'c') continue;
         if (letters[i] == 't') {
             if (!unit.empty()) calibration.frame_interval = frame_seconds({.frame_interval = scale, .time_unit = unit});
@@ -143,20 +140,33 @@ Calibration calibration_of(const json& multiscale, const std::string& letters) {
     return calibration;
 }
 
-std::unique_ptr<Source> open_store(const fs::path& store, const std::string& name) {
-    fs::path group = store;
-    json attributes = attributes_of(store, group, name);
-    ImageInfo info{.name = name};
-    if (attributes.contains("bioformats2raw.layout") && !attributes.contains("multiscales")) {
-        group /= "0";
-        attributes = attributes_of(store, group, name);
-        while (is_zarr(store / std::to_string(info.series))) ++info.series;
+/// The folders of its images, from the store's own.
+std::vector<std::string> images_of(const fs::path& store, const json& attributes, const std::string& name) {
+    std::vector<std::string> groups;
+    const auto add_fields = [&](const std::string& folder, const json& well) {
+        for (const json& field : well.at("well").at("images")) groups.push_back(folder + text_in(field, "path"));
+    };
+    if (attributes.contains("multiscales")) return {""};
+    if (attributes.contains("plate")) {
+        for (const json& well : attributes["plate"].at("wells")) {
+            const std::string folder = text_in(well, "path") + '/';
+            if (std::ssize(groups) <= kMostSeries)
+                add_fields(folder, attributes_of(store, store / to_path(folder), name));
+        }
+    } else if (attributes.contains("well")) {
+        add_fields("", attributes);
+    } else if (attributes.contains("bioformats2raw.layout")) {
+        while (is_zarr(store / std::to_string(groups.size()))) groups.push_back(std::to_string(groups.size()));
     }
-    if (info.series > 1) {
-        info.warnings.push_back({"first-series", fmt::format("{0} holds {1} images, and only the first is read. Open "
-                                                             "the folder {0}/1 for the next.",
-                                                             name, info.series)});
-    }
+    return groups.empty() ? std::vector<std::string>{""} : groups;
+}
+
+std::unique_ptr<Source> open_store(const fs::path& store, const std::string& name, const Series& series) {
+    ImageInfo info{.name = name, .format = "OME-Zarr", .files = {name}};
+    const std::vector<std::string> groups = images_of(store, attributes_of(store, store, name), name);
+    info.series_name = groups.at(choose_series(info, std::ssize(groups), series));
+    const fs::path group = info.series_name.empty() ? store : store / to_path(info.series_name);
+    const json attributes = attributes_of(store, group, name);
     if (!attributes.contains("multiscales")) {
         std::error_code unknown;
         if (!fs::exists(store / ".zarray", unknown) &&
@@ -165,14 +175,9 @@ std::unique_ptr<Source> open_store(const fs::path& store, const std::string& nam
                         "Choose the folder of one image inside it, such as a field of a well.");
         ZarrArray array(store, store, name);
         std::string letters = letters_of({}, array.shape().size(), name);
+        info.format = "Zarr";
         return std::make_unique<ZarrSource>(std::move(array), std::move(letters), info, attributes, nullptr);
     }
-    for (const json& channel : attributes.value("omero", json::object()).value("channels", json::array()))
-        info.channel_names.push_back(
-            channel.contains("label") && channel["label"].is_string() ? channel["label"].get<std::string>() : "");
-    for (const json& optics : attributes.value("parfocal", json::object()).value("optics", json::array()))
-        info.optics.push_back(optics_from(optics));
-
     const json& multiscale = attributes["multiscales"].at(0);
     const json& datasets = multiscale.at("datasets");
     const auto open_level = [&](std::size_t level, std::unique_ptr<Source> coarser) {
@@ -200,9 +205,9 @@ bool is_zarr(const fs::path& path) {
                                [&](const char* file) { return fs::exists(path / file, unknown); });
 }
 
-std::unique_ptr<Source> open_zarr(const fs::path& path) {
+std::unique_ptr<Source> open_zarr(const fs::path& path, std::optional<Index> series) {
     try {
-        return open_store(path, to_utf8(path));
+        return open_store(path, to_utf8(path), series);
     } catch (const json::exception& error) {
         throw damaged(to_utf8(path), "its metadata are not those of an OME-Zarr", error.what());
     }

@@ -6,8 +6,10 @@
 
 #include "core/image/store.h"
 #include "core/image/text.h"
+#include "core/io/annotation.h"
 #include "core/io/compression.h"
-#include "core/io/optics_json.h"
+#include "core/io/input_file.h"
+#include "core/io/samples.h"
 #include "core/io/units.h"
 #include "core/io/zarr_source.h"
 
@@ -36,16 +38,27 @@ OrderedJson zarr_axes(const Calibration& calibration) {
     return axes;
 }
 
-OrderedJson zarr_channels(const ImageInfo& info) {
-    constexpr std::array kColours{"00FFFF", "FF00FF", "FFFF00", "FF0000", "00FF00", "0000FF"};
+OrderedJson zarr_channels(const ImageInfo& info, std::vector<DisplayRange> ranges) {
+    constexpr std::array<std::uint32_t, 6> kColours{0x00FFFF, 0xFF00FF, 0xFFFF00, 0xFF0000, 0x00FF00, 0x0000FF};
+    ranges.resize(info.channels, {0, 65535});
     OrderedJson channels;
     for (Index c = 0; c < info.channels; ++c) {
-        channels.push_back({{"active", true},
-                            {"color", info.channels == 1 ? "FFFFFF" : kColours.at(c % kColours.size())},
-                            {"window", {{"min", 0}, {"max", 65535}, {"start", 0}, {"end", 65535}}}});
+        // Every channel must have one.
+        const std::uint32_t usual = info.channels == 1 ? 0xFFFFFF : kColours.at(c % kColours.size());
+        const auto [low, high] = ranges[c];
+        channels.push_back(
+            {{"active", true},
+             {"color", fmt::format("{:06X}", info.colours.empty() ? usual : info.colours[c].value_or(usual))},
+             {"window",
+              {{"min", std::min(low, 0.0F)}, {"max", 4.0 * std::max(high, 1.0F)}, {"start", low}, {"end", high}}}});
         if (!info.channel_names.empty()) channels.back()["label"] = info.channel_names[c];
     }
     return channels;
+}
+
+void put_json(const Output& output, const fs::path& file, const OrderedJson& json) {
+    const std::string text = json.dump(2, ' ', false, OrderedJson::error_handler_t::replace) + '\n';
+    put_file(output.partial() / file, std::as_bytes(std::span(text)), to_utf8(output.path()));
 }
 
 /// Sets each voxel of `out` to the mean of its `step` voxels of `in`, or of as many as there are.
@@ -68,7 +81,7 @@ void shrink(ConstView in, const Shape& step, View out) {
 Shape ZarrWriter::chunk_for(const Shape& shape) { return overlap({{}, shape}, {{}, {16, 256, 256}}).shape; }
 
 ZarrWriter::ZarrWriter(const fs::path& path, ImageInfo info, const OutputPolicy& policy, int threads)
-    : info_(std::move(info)),
+    : ImageWriter(std::move(info)),
       threads_(threads),
       levels_{{{info_.shape, chunk_for(info_.shape)}, {1, 1, 1}}},
       // Compression saves about what the pyramid adds.
@@ -92,24 +105,28 @@ ZarrWriter::ZarrWriter(const fs::path& path, ImageInfo info, const OutputPolicy&
 }
 
 void ZarrWriter::write_metadata() const {
-    const auto put = [&](const fs::path& file, const OrderedJson& json) {
-        const std::string text = json.dump(2, ' ', false, OrderedJson::error_handler_t::replace) + '\n';
-        put_file(output_.partial() / file, std::as_bytes(std::span(text)), to_utf8(output_.path()));
-    };
+    for (std::size_t level = 0; level < levels_.size(); ++level) {
+        const auto& [shape, chunk] = levels_[level].chunks;
+        put_json(output_, fs::path(std::to_string(level)) / ".zarray",
+                 {{"zarr_format", 2},
+                  {"shape", {info_.times, info_.channels, shape.z, shape.y, shape.x}},
+                  {"chunks", {1, 1, chunk.z, chunk.y, chunk.x}},
+                  {"dtype", numpy_code(info_.type)},
+                  {"compressor", {{"id", "blosc"}, {"cname", "zstd"}, {"clevel", 1}, {"shuffle", 1}, {"blocksize", 0}}},
+                  {"fill_value", 0},
+                  {"order", "C"},
+                  {"filters", nullptr},
+                  {"dimension_separator", "/"}});
+    }
+    write_attributes({});
+    // Last, as it stands for the rest.
+    put_json(output_, ".zgroup", {{"zarr_format", 2}});
+}
+
+void ZarrWriter::write_attributes(const std::vector<DisplayRange>& ranges) const {
     const Calibration& calibration = info_.calibration;
     OrderedJson datasets;
     for (std::size_t level = 0; level < levels_.size(); ++level) {
-        const auto& [shape, chunk] = levels_[level].chunks;
-        put(fs::path(std::to_string(level)) / ".zarray",
-            {{"zarr_format", 2},
-             {"shape", {info_.times, info_.channels, shape.z, shape.y, shape.x}},
-             {"chunks", {1, 1, chunk.z, chunk.y, chunk.x}},
-             {"dtype", info_.type == SampleType::Uint16 ? "<u2" : "<f4"},
-             {"compressor", {{"id", "blosc"}, {"cname", "zstd"}, {"clevel", 1}, {"shuffle", 1}, {"blocksize", 0}}},
-             {"fill_value", 0},
-             {"order", "C"},
-             {"filters", nullptr},
-             {"dimension_separator", "/"}});
         std::vector<double> scale{frame_seconds(calibration).value_or(1), 1}, shift{0, 0};
         for (int axis = 0; axis < 3; ++axis) {
             const double size = calibration.voxel_um[axis].value_or(1);
@@ -122,18 +139,31 @@ void ZarrWriter::write_metadata() const {
              {"coordinateTransformations",
               {{{"type", "scale"}, {"scale", scale}}, {{"type", "translation"}, {"translation", shift}}}}});
     }
-    OrderedJson optics = OrderedJson::array();
-    for (const Optics& channel : info_.optics) optics.push_back(json_of(channel));
     const OrderedJson multiscale{{"version", "0.4"},
                                  {"name", to_utf8(output_.path().filename())},
                                  {"type", "mean"},
                                  {"axes", zarr_axes(calibration)},
                                  {"datasets", datasets}};
-    put(".zattrs", {{"multiscales", OrderedJson::array({multiscale})},
-                    {"omero", {{"version", "0.4"}, {"channels", zarr_channels(info_)}}},
-                    {"parfocal", {{"optics", optics}}}});
-    // Last, as it stands for the rest.
-    put(".zgroup", {{"zarr_format", 2}});
+    put_json(output_, ".zattrs",
+             {{"multiscales", OrderedJson::array({multiscale})},
+              {"omero", {{"version", "0.4"}, {"channels", zarr_channels(info_, ranges)}}},
+              {"parfocal", annotation_of(info_)}});
+}
+
+// napari and OMERO open a channel with the range that the file gives, so a fixed one would show a dim image black.
+void ZarrWriter::complete() {
+    const std::unique_ptr<Source> written = open_zarr(output_.partial());
+    const Source* coarsest = written.get();
+    while (coarsest->coarser() != nullptr) coarsest = coarsest->coarser();
+    const Shape& shape = coarsest->info().shape;
+    const Box box = box_around(middle(shape), {64, 128, 128}, shape);
+    std::vector<DisplayRange> ranges;
+    for (Index c = 0; c < info_.channels; ++c) {
+        Volume values(box.shape);
+        coarsest->read({0, c}, box.origin, values.view());
+        ranges.push_back(display_range(values, 0));
+    }
+    write_attributes(ranges);
 }
 
 fs::path ZarrWriter::chunk_path(std::size_t level, const VolumeId& id, const Point& origin) const {
@@ -142,21 +172,29 @@ fs::path ZarrWriter::chunk_path(std::size_t level, const VolumeId& id, const Poi
            fmt::format("{}/{}/{}/{}/{}/{}", level, id.t, id.c, origin.z / size.z, origin.y / size.y, origin.x / size.x);
 }
 
-void ZarrWriter::write_chunks(std::size_t level, const VolumeId& id, const Box& box, const Reader& fill_chunk) const {
+void ZarrWriter::write_chunks(std::size_t level, const VolumeId& id, const Box& box,
+                              const SampleReader& fill_chunk) const {
     const Blocks chunks{box.shape, levels_[level].chunks.block};
-    Sweeper sweeper(threads_);
-    sweeper.run(chunks.count(), [&](Index i, int worker) {
-        const View whole = sweeper.spare(worker).view(chunks.block);
-        if (chunks[i].shape != whole.shape) fill(whole, 0);
-        fill_chunk(chunks[i].origin, whole.crop({}, chunks[i].shape));
-        const auto samples = to_samples({whole.data, static_cast<std::size_t>(voxels(whole.shape))}, info_.type);
-        put_file(chunk_path(level, id, box.origin + chunks[i].origin),
-                 blosc_pack(samples, samples.size() / voxels(whole.shape)), to_utf8(output_.path()));
+    const Index bytes = sample_bytes(info_.type);
+    Workers(threads_).run(chunks.count(), [&](Index i, int) {
+        const Shape size = chunks[i].shape;
+        const Payload whole(voxels(chunks.block) * bytes);
+        if (size == chunks.block) {
+            fill_chunk(chunks[i], whole.span());
+        } else {
+            const Payload part(voxels(size) * bytes);
+            fill_chunk(chunks[i], part.span());
+            std::ranges::fill(whole.span(), std::byte{0});
+            gather(part.span().data(), dense_strides(size, bytes), {info_.type},
+                   SampleView::dense(whole.span(), chunks.block, info_.type).crop({}, size));
+        }
+        put_file(chunk_path(level, id, box.origin + chunks[i].origin), blosc_pack(whole.span(), bytes),
+                 to_utf8(output_.path()));
     });
 }
 
 void ZarrWriter::write_box(const VolumeId& id, const Box& box, const Reader& values) {
-    write_chunks(0, id, box, values);
+    write_chunks(0, id, box, as_samples(values));
 }
 
 void ZarrWriter::write_pyramid(const VolumeId& id) {
@@ -167,7 +205,10 @@ void ZarrWriter::write_pyramid(const VolumeId& id) {
         Shape step;
         for (int axis = 0; axis < 3; ++axis) step[axis] = levels_[level].factor[axis] / levels_[level - 1].factor[axis];
         const auto times_step = [&](const Point& at) { return Point{at.z * step.z, at.y * step.y, at.x * step.x}; };
-        write_chunks(level, id, {{}, levels_[level].chunks.whole}, [&](const Point& origin, View out) {
+        write_chunks(level, id, {{}, levels_[level].chunks.whole}, [&](const Box& chunk, std::span<std::byte> samples) {
+            const Point origin = chunk.origin;
+            Volume means(chunk.shape);
+            const View out = means.view();
             // One finer chunk at a time.
             const Shape size = finer->block();
             const Blocks parts{out.shape,
@@ -179,12 +220,13 @@ void ZarrWriter::write_pyramid(const VolumeId& id) {
                 finer->read(id, box.origin, values.view());
                 shrink(values.view(), step, out.crop(parts[i].origin, parts[i].shape));
             }
+            to_samples(means.values(), info_.type, samples);
         });
     }
 }
 
-void ZarrWriter::write(const VolumeId& id, const Reader& volume) {
-    write_box(id, {{}, info_.shape}, volume);
+void ZarrWriter::write_samples(const VolumeId& id, const SampleReader& volume) {
+    write_chunks(0, id, {{}, info_.shape}, volume);
     write_pyramid(id);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/image/statistics.h"
 #include "core/io/writer.h"
 
 namespace parfocal {
@@ -10,7 +11,7 @@ class ZarrWriter final : public ImageWriter {
 public:
     ZarrWriter(const std::filesystem::path& path, ImageInfo info, const OutputPolicy& policy, int threads = 0);
 
-    void write(const VolumeId& id, const Reader& volume) override;
+    void write_samples(const VolumeId& id, const SampleReader& volume) override;
     void sync() override;
     Output& output() override { return output_; }
 
@@ -25,12 +26,15 @@ private:
         Shape factor;  ///< Voxels of the full image in one of its own.
     };
 
+    void complete() override;
     void write_metadata() const;
+    /// `ranges` are for showing the channels, or empty.
+    void write_attributes(const std::vector<DisplayRange>& ranges) const;
     std::filesystem::path chunk_path(std::size_t level, const VolumeId& id, const Point& origin) const;
     /// `fill` gets the part of each chunk that lies in the image.
-    void write_chunks(std::size_t level, const VolumeId& id, const Box& box, const Reader& fill) const;
+    void write_chunks(std::size_t level, const VolumeId& id, const Box& box, const SampleReader& fill) const;
 
-    ImageInfo info_;
+    const ImageInfo& info_ = info();
     int threads_;
     std::vector<Level> levels_;
     Output output_;

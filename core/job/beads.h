@@ -12,6 +12,8 @@ struct BeadJob {
     std::filesystem::path beads, output;
     double bead_um = 0;
     VoxelSize voxel_size;  ///< In place of the file's.
+    std::optional<Index> series;
+    std::string axes;
 };
 
 struct BeadOutcome {

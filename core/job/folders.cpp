@@ -5,11 +5,18 @@
 #include <algorithm>
 
 #include "core/image/text.h"
+#include "core/io/folder_source.h"
 #include "core/io/zarr_source.h"
 #include "core/job/result_files.h"
 
 namespace parfocal {
 namespace fs = std::filesystem;
+
+namespace {
+
+bool is_picture(const fs::path& path) { return lower_case(to_utf8(path.extension())) == ".png"; }
+
+}  // namespace
 
 bool named_as_psf(const fs::path& path) {
     const std::string name = " " + to_utf8(path.stem());
@@ -24,23 +31,13 @@ bool named_as_psf(const fs::path& path) {
 
 bool is_folder_of_images(const fs::path& path) {
     std::error_code unknown;
-    return fs::is_directory(path, unknown) && !is_zarr(path);
-}
-
-std::vector<fs::path> images_in(const fs::path& folder) {
-    std::vector<fs::path> found;
-    std::error_code failure;
-    for (fs::directory_iterator entry(folder, failure); entry != fs::directory_iterator(); entry.increment(failure)) {
-        if (!to_utf8(entry->path().filename()).starts_with('.') && !format_ending(entry->path()).empty())
-            found.push_back(entry->path());
-    }
-    std::ranges::sort(found);
-    return found;
+    return fs::is_directory(path, unknown) && !is_zarr(path) && !holds_planes(path);
 }
 
 std::optional<fs::path> psf_beside(const fs::path& image) {
     std::vector<fs::path> found = images_in(image.parent_path());
-    std::erase_if(found, [&](const fs::path& path) { return path == image || !named_as_psf(path); });
+    std::erase_if(found,
+                  [&](const fs::path& path) { return path == image || !named_as_psf(path) || is_picture(path); });
     return found.size() == 1 ? std::optional(found.front()) : std::nullopt;
 }
 
@@ -50,6 +47,8 @@ Index add_to_batch(const fs::path& path, std::vector<fs::path>& images) {
         return 0;
     }
     std::vector<fs::path> found = images_in(path);
+    // Beside stacks, a picture is an overview or a comparison.
+    if (!std::ranges::all_of(found, is_picture)) std::erase_if(found, is_picture);
     const auto left_out = std::erase_if(found, [](const fs::path& file) {
         return named_as_psf(file) || to_utf8(file.stem()).find("_deconvolved") != std::string::npos;
     });
@@ -57,12 +56,14 @@ Index add_to_batch(const fs::path& path, std::vector<fs::path>& images) {
     return static_cast<Index>(left_out);
 }
 
+std::string series_suffix(const std::optional<Index>& series) { return series > 0 ? fmt::format("_s{}", *series) : ""; }
+
 fs::path batch_output(const fs::path& image, const fs::path& folder, const std::string& ending,
-                      const std::set<fs::path>& taken) {
+                      const std::set<fs::path>& taken, const std::optional<Index>& series) {
     const std::string format = ending.empty() ? format_ending(default_output(image)) : ending;
     for (int copy = 1;; ++copy) {
-        const fs::path beside =
-            output_beside(image, fmt::format("_deconvolved{}{}", copy > 1 ? fmt::format("_{}", copy) : "", format));
+        const fs::path beside = output_beside(image, fmt::format("{}_deconvolved{}{}", series_suffix(series),
+                                                                 copy > 1 ? fmt::format("_{}", copy) : "", format));
         fs::path output = folder.empty() ? beside : folder / beside.filename();
         if (!taken.contains(output)) return output;
     }

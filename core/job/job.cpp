@@ -10,6 +10,10 @@ ImageInfo Job::result_info() const {
     ImageInfo info = selection().describe(image->info());
     info.type = SampleType::Float32;
     info.series = 1;
+    info.series_number = 0;
+    info.bit_depth.reset();
+    info.record.clear();
+    info.files.clear();
     info.warnings.clear();
     if (settings.voxel_size != VoxelSize{}) info.calibration.length_unit = Calibration().length_unit;
     info.calibration.voxel_um = overridden(info.calibration.voxel_um, settings.voxel_size);
@@ -18,10 +22,14 @@ ImageInfo Job::result_info() const {
 
 std::vector<std::string> Job::input_names() const {
     std::vector<std::string> names;
-    for (const auto& source : {image, mask}) {
-        if (source) names.push_back(source->info().name);
+    std::vector<std::shared_ptr<const Source>> sources{image, mask};
+    sources.insert(sources.end(), psfs.begin(), psfs.end());
+    for (const auto& source : sources) {
+        if (!source) continue;
+        const ImageInfo& info = source->info();
+        names.push_back(info.name);
+        std::ranges::remove_copy(info.files, std::back_inserter(names), info.name);
     }
-    for (const auto& psf : psfs) names.push_back(psf->info().name);
     return names;
 }
 

@@ -9,6 +9,7 @@
 #include "core/image/text.h"
 #include "core/image/version.h"
 #include "core/io/file_hash.h"
+#include "core/io/json_reading.h"
 #include "core/io/output_file.h"
 #include "core/job/preset.h"
 
@@ -24,8 +25,7 @@ constexpr double kLeastSeconds = 0.5;
 
 Json read_state(const fs::path& folder) {
     std::ifstream file(folder / kStateFile, std::ios::binary);
-    const auto shallow = [](int depth, Json::parse_event_t, const Json&) { return depth <= 8; };
-    return file ? Json::parse(file, shallow, false) : Json();
+    return parse_json<Json>(std::string(std::istreambuf_iterator<char>(file), {}));
 }
 
 Json stamps_of(const Job& job) {

@@ -1,10 +1,14 @@
 #include "core/job/json.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/image/text.h"
 #include "core/image/version.h"
+#include "core/io/json_reading.h"
 #include "core/io/optics_json.h"
+#include "core/io/units.h"
 #include "core/job/plan.h"
 
 namespace parfocal {
@@ -30,6 +34,7 @@ Json value_of(const Setting& setting, const Settings& settings) {
         case Setting::Type::Region:
         case Setting::Type::List:
         case Setting::Type::Bytes:
+        case Setting::Type::Axes:
             break;
     }
     return text;
@@ -103,17 +108,27 @@ Json json_of(const Device& device) {
 Json json_of(const ImageInfo& info) {
     Json channels = Json::array();
     for (Index c = 0; c < info.channels; ++c) {
-        channels.push_back({{"name", or_null(info.channel_names.empty() ? "" : info.channel_names[c])}});
+        channels.push_back(
+            {{"name", or_null(info.channel_names.empty() ? "" : info.channel_names[c])},
+             {"color",
+              info.colours.empty() || !info.colours[c] ? Json() : Json(fmt::format("#{:06X}", *info.colours[c]))}});
         channels.back().update(json_of(info.optics.empty() ? Optics() : info.optics[c]));
     }
+    Json optics = json_of(info.optics.empty() ? Optics() : info.optics.front());
+    optics["bit_depth"] = info.bit_depth ? Json(*info.bit_depth) : Json();
     return {{"file", info.name},
+            {"format", info.format},
             {"sizes",
              {{"T", info.times}, {"C", info.channels}, {"Z", info.shape.z}, {"Y", info.shape.y}, {"X", info.shape.x}}},
             {"dtype", type_name(info.type)},
             {"voxel_um", json_of(info.calibration.voxel_um)},
+            {"frame_interval_s", or_null(frame_seconds(info.calibration))},
             {"series", info.series},
+            {"series_number", info.series_number},
+            {"series_name", or_null(info.series_name)},
             {"channels", channels},
-            {"optics", json_of(info.optics.empty() ? Optics() : info.optics.front())},
+            {"optics", optics},
+            {"record", parse_json<Json>(info.record)},
             {"warnings", json_of(info.warnings)}};
 }
 

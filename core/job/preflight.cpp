@@ -29,6 +29,8 @@ std::vector<ChannelPsf> psfs_for(Job job, const Monitor& monitor) {
     if (!job.batch) return make_psfs(job, monitor);
     ImageInfo info = job.image->info();
     info.name.clear();
+    info.series_name.clear();
+    info.record.clear();
     info.warnings.clear();
     const std::string key = json_text({json_of(info), json_of(job.settings)});
     if (job.batch->key != key) {
@@ -120,10 +122,10 @@ CheckedJob preflight(const Job& job, const Monitor& monitor) {
                                                          most_iterations(settings.method))});
     }
     if (image.shape.z == 1 && image.times > 1 && checked.psfs.front().psf.values.shape().z > 1) {
-        monitor.warn({"single-planes", fmt::format("{} is a series of {} single planes, and each is deconvolved alone. "
-                                                   "If they are Z planes, correct that in "
-                                                   "Fiji under Image > Properties.",
-                                                   image.name, image.times)});
+        monitor.warn(
+            {"single-planes", fmt::format("{} is a series of {} single planes, and each is deconvolved alone. "
+                                          "If they are Z planes, say so with --axes ZCT, or with Axes in the window.",
+                                          image.name, image.times)});
     }
     return checked;
 }

@@ -7,6 +7,10 @@
 #include <fstream>
 
 #include "core/image/text.h"
+#include "core/io/json_reading.h"
+#include "core/io/open.h"
+#include "core/io/unicode.h"
+#include "core/io/writer.h"
 #include "core/job/json.h"
 
 namespace parfocal {
@@ -26,17 +30,39 @@ std::string replaced(std::string text, char from, char to) {
     return text;
 }
 
-Json parse_json(std::string_view text, const std::string& name, int deepest = 3) {
-    // No setting lies deeper, and a file nested without end would overflow the stack when it is printed.
-    const auto shallow = [deepest](int depth, Json::parse_event_t, const Json&) { return depth <= deepest; };
-    Json json = Json::parse(text, shallow, false);
-    if (!json.contains("format") || !json["format"].is_number_integer() || !json.contains("settings") ||
-        !json["settings"].is_object()) {
+/// A preset, a record, or the settings alone.
+Json parse_settings(std::string_view bytes, const std::string& name) {
+    const std::string text = from_editor(bytes);
+    if (!trim(text).starts_with('{') || nests_too_deeply(text))
         throw Error(Fault::File, fmt::format("{} is not a preset.", name), kChooseAPreset);
+    Json json;
+    try {
+        json = Json::parse(text);
+    } catch (const Json::exception& error) {
+        const auto* syntax = dynamic_cast<const Json::parse_error*>(&error);
+        const std::string_view before = std::string_view(text).substr(0, syntax != nullptr ? syntax->byte : 0);
+        throw Error(Fault::File,
+                    fmt::format("{} is not a preset: it is not valid JSON, at line {}.", name,
+                                std::ranges::count(trim(before), '\n') + 1),
+                    "Check the commas, the quotes and the brackets there.", error.what());
     }
-    if (json["format"] > kPresetFormat)
+    if (json.contains("format") && json["format"].is_number() && json["format"] > kPresetFormat)
         throw Error(Fault::File, fmt::format("{} comes from a newer Parfocal.", name), "Update Parfocal to use it.");
+    if (!json.contains("settings")) {
+        json.erase("format");
+        return {{"settings", json}};
+    }
+    if (!json["settings"].is_object())
+        throw Error(Fault::File, fmt::format("{} is not a preset.", name), kChooseAPreset);
     return json;
+}
+
+Error unknown_key(const std::string& key, const std::string& name) {
+    std::vector<std::string> known{"settings", "format"};
+    for (const Setting& setting : all_settings()) known.push_back(replaced(setting.name, '-', '_'));
+    return {Fault::File, fmt::format("{} has the setting '{}', which this Parfocal does not know.", name, key),
+            fmt::format("The nearest is '{}'. Correct its spelling, or update Parfocal.",
+                        nearest_word(lower_case(key), known))};
 }
 
 /// As a flag would give it.
@@ -53,12 +79,9 @@ std::string text_of(const Json& value) {
 Settings take_settings(const Json& json, Settings base, const std::string& name,
                        const std::function<bool(const Setting&)>& wanted) {
     for (const auto& [key, value] : json.at("settings").items()) {
-        const auto setting = std::ranges::find(all_settings(), replaced(key, '_', '-'), &Setting::name);
-        if (setting == all_settings().end()) {
-            throw Error(Fault::File,
-                        fmt::format("{} has the setting '{}', which this Parfocal does not know.", name, key),
-                        "Correct its spelling, or update Parfocal.");
-        }
+        const auto setting =
+            std::ranges::find(all_settings(), replaced(lower_case(trim(key)), '_', '-'), &Setting::name);
+        if (setting == all_settings().end()) throw unknown_key(key, name);
         if (wanted(*setting) && !setting->parse(base, lower_case(trim(text_of(value))))) {
             throw Error(Fault::File,
                         fmt::format("{} gives {} as {}.", name, key, value.is_string() ? text_of(value) : value.dump()),
@@ -77,6 +100,12 @@ Record::Inputs take_inputs(const Json& json, const char* key) {
 
 std::string read_text(const std::filesystem::path& path) {
     const std::string name = to_utf8(path);
+    if (!format_ending(path).empty()) {
+        // A result carries its record.
+        if (std::string record = open_image(path)->info().record; !record.empty()) return record;
+        throw Error(Fault::File, fmt::format("{} is an image without a record, and not a preset.", name),
+                    kChooseAPreset);
+    }
     std::error_code failure;
     const std::uintmax_t size = std::filesystem::file_size(path, failure);
     if (failure)
@@ -101,7 +130,7 @@ std::string preset_text(const Settings& settings, bool with_device) {
 }
 
 Settings parse_preset(std::string_view text, Settings base, const std::string& name, bool with_device) {
-    return take_settings(parse_json(text, name), std::move(base), name,
+    return take_settings(parse_settings(text, name), std::move(base), name,
                          [&](const Setting& setting) { return belongs(setting, with_device); });
 }
 
@@ -110,11 +139,11 @@ Settings load_preset(const std::filesystem::path& path, const Settings& base) {
 }
 
 Record load_recipe(const std::filesystem::path& path) {
-    return recipe_from(parse_json(read_text(path), to_utf8(path)), to_utf8(path));
+    return recipe_from(parse_settings(read_text(path), to_utf8(path)), to_utf8(path));
 }
 
 Record load_record(const std::filesystem::path& path) {
-    const Json json = parse_json(read_text(path), to_utf8(path), 6);
+    const Json json = parse_settings(read_text(path), to_utf8(path));
     Record record = recipe_from(json, to_utf8(path));
     record.seconds = json.at("seconds");
     for (const Json& volume : json.at("volumes")) record.volumes.push_back(solved_from(volume));

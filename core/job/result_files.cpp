@@ -21,18 +21,24 @@ ImageInfo with_type(ImageInfo info, SampleType type) {
 
 fs::path output_beside(const fs::path& image, const std::string& ending) {
     const fs::path plain = without_slash(image);
+    // The dots in the name of a folder of planes are part of it.
+    if (std::error_code unknown; fs::is_directory(plain, unknown) && format_ending(plain).empty())
+        return (plain.filename() == "." || plain.filename() == ".."
+                    ? without_slash(fs::absolute(plain).lexically_normal())
+                    : fs::path(plain))
+            .concat(ending);
     const fs::path stem = lower_case(to_utf8(plain.stem().extension())) == ".ome" ? plain.stem().stem() : plain.stem();
     return (plain.parent_path() / stem).concat(ending);
 }
 
 fs::path default_output(const fs::path& image) {
-    return output_beside(
-        image, lower_case(format_ending(image)).ends_with(".zarr") ? "_deconvolved.ome.zarr" : "_deconvolved.tif");
+    return output_beside(image,
+                         output_kind(image) == Output::Kind::Zarr ? "_deconvolved.ome.zarr" : "_deconvolved.tif");
 }
 
 std::array<fs::path, 2> check_outputs(const fs::path& result) {
-    return {output_beside(result, "_trust" + format_ending(result)),
-            output_beside(result, "_residual" + format_ending(result))};
+    const std::string own = format_ending(result), ending = lower_case(own).ends_with(".png") ? ".tif" : own;
+    return {output_beside(result, "_trust" + ending), output_beside(result, "_residual" + ending)};
 }
 
 fs::path record_path(const fs::path& result) { return fs::path(result).concat(".json"); }
@@ -40,9 +46,10 @@ fs::path record_path(const fs::path& result) { return fs::path(result).concat(".
 ResultFiles::ResultFiles(const fs::path& path, const ImageInfo& info, const OutputPolicy& policy,
                          const Settings& settings)
     : info_(info),
-      image_(make_writer(path, with_type(info, settings.dtype), policy, host_threads(settings))),
+      image_(make_writer(path, with_type(info, writable_type(output_format(path), settings.dtype)), policy,
+                         host_threads(settings))),
       record_(record_path(path), policy) {
-    if (settings.dtype == SampleType::Uint16)
+    if (image_->info().type == SampleType::Uint16)
         spool_.emplace(fs::path(path).concat(".float"), policy, info.bytes() * 3 / 2);
     if (!settings.check) return;
     for (const fs::path& map : check_outputs(path))
@@ -97,9 +104,7 @@ double ResultFiles::write_spooled(const Monitor& monitor) {
         read(first, values);
         peak = std::max(peak, summarize(values).max);
     }
-    // Counts stay counts where they fit. A dim result is raised by a power of two, or rounding would flatten it.
-    const double room = peak > 0 ? 65535.0 / peak : 1;
-    const double scale = room < 1 ? room : room > 256 ? std::exp2(std::floor(std::log2(room))) : 1;
+    const double scale = scale_for_16_bits(peak);
     for (Index number = 0; number < info_.volumes(); ++number) {
         monitor.report({"Converting to 16 bits", static_cast<double>(number) / static_cast<double>(info_.volumes())});
         image_->write(info_.volume(number), [&](const Point& origin, View out) {
@@ -115,7 +120,8 @@ double ResultFiles::write_spooled(const Monitor& monitor) {
 void ResultFiles::publish(Record& record, const Monitor& monitor, const std::function<void()>& written) {
     record.output = to_utf8(image_->output().path());
     record.output_scale = spool_ ? write_spooled(monitor) : 1;
-    record_.write(json_text(json_of(record)));
+    const std::string text = json_text(json_of(record));
+    record_.write(text);
     const auto checked = [](const Record::Solved& volume) { return volume.resolution.has_value(); };
     std::vector<Output*> outputs;
     for (auto& map : maps_) {
@@ -128,10 +134,10 @@ void ResultFiles::publish(Record& record, const Monitor& monitor, const std::fun
         for (const Record::Solved& volume : record.volumes) {
             if (!checked(volume)) map->write(volume.id, [](const Point&, View out) { fill(out, std::nanf("")); });
         }
-        outputs.push_back(&map->output());
+        outputs.push_back(&map->finish());
     }
     // The image last: whoever sees it can count on the rest.
-    outputs.insert(outputs.end(), {&record_, &image_->output()});
+    outputs.insert(outputs.end(), {&record_, &image_->finish(text)});
     for (Output* output : outputs) output->close();
     if (written) written();
     Output::publish(outputs);
@@ -150,7 +156,7 @@ void save_centred(const std::vector<Volume>& channels, const VoxelSize& voxel_um
         copy(channels[c].view(), padded.view().crop(box.origin, box.shape));
         writer->write({0, c}, reader_of(padded.view()));
     }
-    Output::publish({&writer->output()});
+    Output::publish({&writer->finish()});
 }
 
 }  // namespace parfocal

@@ -110,16 +110,14 @@ ImageInfo Selection::describe(ImageInfo image) const {
     image.times = std::ssize(times);
     Calibration& calibration = image.calibration;
     for (int axis = 0; axis < 3; ++axis) calibration.origin[axis] -= static_cast<double>(box.origin[axis]);
-    if (!image.channel_names.empty()) {
-        std::vector<std::string> names;
-        names.reserve(channels.size());
-        for (const Index c : channels) names.push_back(image.channel_names[c]);
-        image.channel_names = std::move(names);
-    }
-    if (!image.optics.empty()) {
-        const std::vector<Optics> all = std::exchange(image.optics, std::vector<Optics>(channels.size()));
-        std::ranges::transform(channels, image.optics.begin(), [&](Index c) { return all[c]; });
-    }
+    const auto pick = [&]<class T>(std::vector<T>& values) {
+        if (values.empty()) return;
+        const std::vector<T> all = std::exchange(values, {});
+        for (const Index c : channels) values.push_back(all[c]);
+    };
+    pick(image.channel_names);
+    pick(image.colours);
+    pick(image.optics);
     // Time points that are picked unevenly have no one interval.
     for (std::size_t i = 1; i < times.size(); ++i) {
         if (times[i] - times[i - 1] != times[1] - times[0]) calibration.frame_interval.reset();

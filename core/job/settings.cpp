@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/image/text.h"
+#include "core/io/axes.h"
 
 namespace parfocal {
 namespace {
@@ -167,6 +168,17 @@ std::vector<Setting> declare_image_settings() {
         structured(
             {.name = "times", .label = "Time points", .help = "The time points to deconvolve.", .type = Type::List},
             &Settings::times, format_picks, parse_picks),
+        number({.name = "series",
+                .label = "Series",
+                .help = "Which of the images in a file to take, counted from 0.",
+                .min = 0,
+                .max = 100000},
+               &Settings::series),
+        structured({.name = "axes",
+                    .label = "Axes",
+                    .help = "What the file's axes really are, where it has them wrong.",
+                    .type = Type::Axes},
+                   &Settings::axes, format_axes, parse_axes),
     };
 }
 
@@ -428,6 +440,10 @@ std::string Setting::expected() const {
             return "all, or numbers from 1, as in 1,3-5";
         case Type::Bytes:
             return words + "a size such as 512M or 4G";
+        case Type::Axes:
+            return "auto; or T, C and Z in the order that renames the file's, as in ZCT to swap Z and T; or its planes "
+                   "dealt out "
+                   "with the slowest axis first and sizes for all but one, as in ZC2 for two channels in turn";
         case Type::DeviceName:
             break;
     }

@@ -49,6 +49,9 @@ struct Settings {
     std::vector<double> emission_nm, excitation_nm;
     Index depth_psfs = 1;
 
+    std::optional<Index> series;
+    std::string axes;  ///< See core/io/axes.h.
+
     /// Whether a trial run may look for the count.
     bool searches() const { return !iterations && method != Method::WienerButterworth; }
     bool operator==(const Settings&) const = default;
@@ -56,7 +59,19 @@ struct Settings {
 
 /// The declaration of one setting, from which its flag, its form field and its entry in a record are made.
 struct Setting {
-    enum class Type : std::uint8_t { Flag, Integer, Number, Numbers, Choice, Lengths, DeviceName, Region, List, Bytes };
+    enum class Type : std::uint8_t {
+        Flag,
+        Integer,
+        Number,
+        Numbers,
+        Choice,
+        Lengths,
+        DeviceName,
+        Region,
+        List,
+        Bytes,
+        Axes
+    };
 
     struct Choice {
         std::string value;

@@ -28,7 +28,7 @@ void publish_the_rest(const fs::path& path, const OutputPolicy& policy) {
     for (const fs::path& each : {trust, residual, record_path(path), path}) {
         const fs::path partial = Output::partial_in(policy.work_folder, each);
         if (!fs::exists(partial)) continue;
-        Output output(each, fs::is_directory(partial) ? Output::Kind::Zarr : Output::Kind::File, policy);
+        Output output(each, output_kind(each), policy);
         Output::publish({&output});
     }
 }
@@ -39,13 +39,12 @@ std::optional<Record> run_to_file(const Job& job, Machine& machine, const Destin
                                   const Monitor& monitor, Observer observer) {
     const fs::path path = without_slash(destination.path);
     OutputPolicy policy = destination.policy;
+    for (const std::string& name : job.input_names()) policy.inputs.push_back(to_path(name));
     const std::optional<Interrupted> interrupted = Journal::find(path);
     const bool done = destination.resume && !interrupted && is_done(job, path, monitor);
     // Before the journal clears anything away.
     if (!destination.resume) {
-        for (const fs::path& each : {path, record_path(path)})
-            Output(each, lower_case(to_utf8(each)).ends_with(".zarr") ? Output::Kind::Zarr : Output::Kind::File,
-                   policy);
+        for (const fs::path& each : {path, record_path(path)}) Output(each, output_kind(each), policy);
     }
     if (interrupted && !destination.resume && !policy.overwrite && interrupted->seconds > kPreciousSeconds) {
         throw Error(Fault::File,

@@ -115,7 +115,7 @@ void stream(const std::filesystem::path& folder) {
     const auto save = [&](const char* name, const Source& image) {
         const std::unique_ptr<ImageWriter> writer = make_writer(folder / name, image.info(), {true});
         writer->write({}, [&](const Point& origin, View out) { image.read({}, origin, out); });
-        Output::publish({&writer->output()});
+        Output::publish({&writer->finish()});
     };
     save("psf.tif", Image("", lopsided_psf({9, 15, 15})));
     // The tight cap first, since the system tells only the peak of all runs so far.

@@ -45,7 +45,7 @@ void write_image(const fs::path& path, const Source& image) {
     const std::unique_ptr<ImageWriter> writer = make_writer(path, info, {.overwrite = true});
     for (Index volume = 0; volume < info.volumes(); ++volume)
         writer->write(info.volume(volume), reader_of(image.read(info.volume(volume)).view()));
-    Output::publish({&writer->output()});
+    Output::publish({&writer->finish()});
 }
 
 fs::path test_data() {

@@ -11,8 +11,9 @@ enum class Lut : std::uint8_t { Grey, Fire, Green, Magenta, Cyan, Yellow, Red, B
 
 /// In the order of Lut.
 QStringList lut_names();
-/// Grey for a single channel; otherwise colours that stay apart for the colour-blind.
-Lut default_lut(Index channel, Index channels);
+/// Grey for a single channel. Otherwise those nearest to the file's colours if they all differ, or else colours that
+/// stay apart for the colour-blind.
+std::vector<Lut> default_luts(const ImageInfo& info);
 
 /// How values become colours.
 struct Look {

@@ -5,11 +5,13 @@
 #include <algorithm>
 
 #include "core/image/text.h"
+#include "core/io/axes.h"
 #include "core/io/open.h"
 #include "core/job/folders.h"
 #include "core/job/psfs.h"
 #include "core/psf/simulate.h"
 #include "ui/model/pager.h"
+#include "ui/model/series_list.h"
 
 namespace parfocal::ui {
 namespace fs = std::filesystem;
@@ -19,9 +21,10 @@ std::shared_ptr<const Image> load(const fs::path& path, const Monitor& monitor) 
     return std::make_shared<Image>(Image::load(*open_image(fs::absolute(path)), monitor));
 }
 
-std::shared_ptr<const Source> load_if_small(const fs::path& path, std::uint64_t most_bytes, const Monitor& monitor) {
-    std::shared_ptr<const Source> source = open_image(fs::absolute(path));
-    return source->info().bytes() > most_bytes ? source : std::make_shared<Image>(Image::load(*source, monitor));
+std::shared_ptr<const Source> load_if_small(std::shared_ptr<const Source> source, std::uint64_t most_bytes,
+                                            const Monitor& monitor) {
+    return source->info().bytes() > most_bytes ? std::move(source)
+                                               : std::make_shared<Image>(Image::load(*source, monitor));
 }
 
 fs::path folder_of(const Source& source) { return to_path(source.info().name).parent_path(); }
@@ -51,6 +54,8 @@ struct Document::Opened {
     Layer raw;
     Point focus;
     PsfPtr demo_psf;
+    ImageInfo file_info;
+    Settings reading;  ///< Its series and its axes.
     Paths psfs;
     std::optional<fs::path> psf_beside;
 };
@@ -61,13 +66,30 @@ Document::Document(Services& services)
       psf_task_(services.files, [this] { emit progressed(); }),
       mask_task_(services.files, [this] { emit progressed(); }) {}
 
-void Document::open_image(const fs::path& path, const Paths& psfs) {
+void Document::open_image(const fs::path& path, const Paths& psfs) { open_as(path, {}, psfs); }
+
+void Document::reopen(const std::optional<Index>& series, const std::string& axes) {
+    open_as(to_path(info().name), {.series = series, .axes = axes}, {});
+}
+
+void Document::open_as(const fs::path& path, const Settings& reading, const Paths& psfs) {
     services_.notices.dismiss();
+    glimpse_.reset();
     image_task_.start(
-        [this, path, psfs, most = services_.resident_bytes,
+        [this, path, reading, psfs, most = services_.resident_bytes,
          overview = services_.overview_voxels()](const Task::Link& link) -> Call {
-            Opened opened(load_if_small(path, most, link.monitor), overview, link.monitor);
-            opened.psfs = psfs;
+            std::unique_ptr<Source> file = parfocal::open_image(fs::absolute(path), reading.series);
+            const ImageInfo file_info = file->info();
+            file = with_axes(std::move(file), reading.axes);
+            // A smaller one is there before the eye would take it in.
+            if (file_info.bytes() > 64 << 20 || file_info.volumes() * file_info.shape.z > 2000) {
+                link.send([this, plane = read_thumbnail(*file, 0, 1024)] {
+                    glimpse_ = plane;
+                    emit progressed();
+                });
+            }
+            Opened opened(load_if_small(std::move(file), most, link.monitor), overview, link.monitor);
+            std::tie(opened.file_info, opened.reading, opened.psfs) = std::tie(file_info, reading, psfs);
             opened.psf_beside = psf_beside(to_path(opened.image->info().name));
             return [this, opened] { adopt(opened); };
         },
@@ -76,6 +98,7 @@ void Document::open_image(const fs::path& path, const Paths& psfs) {
 
 void Document::open_demo() {
     services_.notices.dismiss();
+    glimpse_.reset();
     image_task_.start(
         [this](const Task::Link& link) -> Call {
             // Named as `parfocal simulate -o demo` would save them.
@@ -95,7 +118,9 @@ void Document::adopt(const Opened& opened) {
     mask_task_.cancel();
     focus_ = opened.focus;
     demo_ = opened.demo_psf != nullptr;
-    settings_ = with_image_settings(settings_, {});
+    settings_ = with_image_settings(settings_, opened.reading);
+    file_info_ = opened.file_info;
+    glimpse_.reset();
     carry_optics();
     const bool none_opening = psf_requests_.empty();
     if (demo_) {
@@ -117,6 +142,8 @@ void Document::carry_optics() {
     if (file.modality) settings_.modality.reset();
     if (file.numerical_aperture) settings_.na.reset();
     if (file.immersion_index) settings_.immersion_index.reset();
+    if (file.sample_index) settings_.sample_index.reset();
+    if (file.pinhole_au) settings_.pinhole_au.reset();
     for (const auto& [stated, entered] :
          {std::pair{file.emission_nm, &settings_.emission_nm}, {file.excitation_nm, &settings_.excitation_nm}}) {
         if (stated || (entered->size() > 1 && std::ssize(*entered) != info().channels)) entered->clear();
@@ -213,7 +240,7 @@ void Document::remove_psfs() {
 void Document::open_mask(const fs::path& path) {
     mask_task_.start(
         [this, path, most = services_.resident_bytes](const Task::Link& link) -> Call {
-            return [this, mask = load_if_small(path, most, link.monitor)] {
+            return [this, mask = load_if_small(parfocal::open_image(fs::absolute(path)), most, link.monitor)] {
                 mask_ = mask;
                 emit job_changed();
             };

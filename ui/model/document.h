@@ -36,6 +36,8 @@ public:
 
     /// The PSFs are opened only if the image is.
     void open_image(const std::filesystem::path& path, const Paths& psfs = {});
+    /// The open file again, as another series or with other axes.
+    void reopen(const std::optional<Index>& series, const std::string& axes);
     void open_demo();
     /// For one channel, or without it for all.
     void open_psf(const std::filesystem::path& path, std::optional<Index> channel = {});
@@ -60,6 +62,10 @@ public:
     bool is_demo() const { return demo_; }
     /// Of the image; all zero sizes without one.
     const ImageInfo& info() const { return image_ ? image_->info() : no_image_; }
+    /// The same before its axes were corrected.
+    const ImageInfo& file_info() const { return file_info_; }
+    /// The first plane of a large image that is being opened, and otherwise null.
+    StackPtr glimpse() const { return image_task_.running() ? glimpse_ : nullptr; }
     const Layer& raw() const { return raw_; }
     const Point& focus() const { return focus_; }
     /// The file's, or what the user put in its place.
@@ -98,6 +104,7 @@ private:
         PsfOrigin origin = PsfOrigin::Chosen;
     };
 
+    void open_as(const std::filesystem::path& path, const Settings& reading, const Paths& psfs);
     void adopt(const Opened& opened);
     void carry_optics();
     void carry_psfs(const Opened& opened);
@@ -108,7 +115,8 @@ private:
     void place_psfs(const std::vector<PsfPtr>& psfs, const PsfRequest& request);
 
     Services& services_;
-    ImageInfo no_image_;
+    ImageInfo no_image_, file_info_;
+    StackPtr glimpse_;
     std::shared_ptr<const Source> image_, mask_;
     Layer raw_;
     Point focus_;

@@ -2,6 +2,7 @@
 
 #include "core/image/text.h"
 #include "core/io/open.h"
+#include "core/job/folders.h"
 #include "core/job/result_files.h"
 #include "ui/model/words.h"
 
@@ -28,13 +29,15 @@ void Resumable::look() {
     const fs::path image = to_path(document_.info().name);
     std::vector<fs::path> outputs{path_of(preferences_.window("last-output", "").toString())};
     for (const char* ending : {".ome.zarr", ".tif", ".ome.tif", ".btf"})
-        outputs.push_back(output_beside(image, std::string("_deconvolved") + ending));
+        outputs.push_back(output_beside(image, series_suffix(document_.settings().series) + "_deconvolved" + ending));
     task_.start(
-        [this, image, outputs](const Task::Link&) -> Call {
+        [this, image, outputs, series = document_.settings().series,
+         axes = document_.settings().axes](const Task::Link&) -> Call {
             for (const fs::path& output : outputs) {
                 const std::optional<Interrupted> state = Journal::find(output);
                 if (std::error_code unknown; !state || !fs::equivalent(to_path(state->inputs.image), image, unknown))
                     continue;
+                if (state->settings.series != series || state->settings.axes != axes) continue;
                 Found found{output, *state, {.settings = state->settings}};
                 for (const std::string& psf : state->inputs.psfs) found.job.psfs.push_back(open_image(to_path(psf)));
                 if (!state->inputs.mask.empty()) found.job.mask = open_image(to_path(state->inputs.mask));

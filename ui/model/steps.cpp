@@ -33,7 +33,8 @@ enum class Concern : std::uint8_t { Image, Psf, Run };
 QStringList planned(const Session& session, Concern concern) {
     if (!session.hardware.plan()) return {};
     std::vector<Warning> warnings = session.hardware.plan()->warnings;
-    std::erase_if(warnings, [concern](const Warning& warning) {
+    std::erase_if(warnings, [&](const Warning& warning) {
+        if (std::ranges::count(session.document.info().warnings, warning) > 0) return true;
         const std::string& code = warning.code;
         const bool of_psf =
             code.starts_with("psf-") || code == "optics-assumed" || code == "na-above-index" || code == "swapped";
@@ -79,8 +80,15 @@ StepStatus image_status(const Session& session) {
     QStringList cautions;
     if (!size.x || !size.y || (!size.z && info.shape.z > 1))
         cautions << "The voxel size is unknown, so side views and lengths are not to scale.";
+    // Also without a PSF, and so without a plan.
+    for (const Warning& warning : info.warnings) {
+        if (warning.code != "first-series") cautions << briefly(warning.message, document.job());
+    }
     cautions << planned(session, Concern::Image);
     QStringList parts{document.is_demo() ? "Demo: a simulated cell" : file_name(info.name)};
+    if (info.series > 1)
+        parts << (info.series_name.empty() ? QString("series %1").arg(info.series_number)
+                                           : qt(info.series_name).simplified());
     if (document.settings().crop != Crop()) parts << "cropped";
     if (!document.settings().channels.empty()) parts << counted(std::ssize(document.settings().channels), "channel");
     if (!document.settings().times.empty()) parts << counted(std::ssize(document.settings().times), "time point");

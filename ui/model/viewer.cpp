@@ -29,8 +29,7 @@ void Viewer::start_over() {
               .arrangement = state_.arrangement,
               .projection = state_.projection,
               .comparison = state_.comparison};
-    const Index channels = document_.info().channels;
-    for (Index c = 0; c < channels; ++c) state_.channels.push_back({default_lut(c, channels)});
+    for (const Lut lut : default_luts(document_.info())) state_.channels.push_back({lut});
     hover_.reset();
     reset_camera();
 }

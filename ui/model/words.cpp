@@ -43,4 +43,11 @@ QString channel_name(const ImageInfo& info, Index channel) {
     return named ? qt(info.channel_names[channel]) : QString("Channel %1").arg(channel + 1);
 }
 
+QString image_sizes(const ImageInfo& info) {
+    QStringList sizes{QString("%1 × %2 × %3 voxels").arg(info.shape.x).arg(info.shape.y).arg(info.shape.z)};
+    if (info.channels > 1) sizes << counted(info.channels, "channel");
+    if (info.times > 1) sizes << counted(info.times, "time point");
+    return sizes.join(", ");
+}
+
 }  // namespace parfocal::ui

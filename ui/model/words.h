@@ -30,4 +30,7 @@ QString length_text(double voxels, const std::optional<double>& voxel_um);
 QString counted(Index count, const QString& thing);
 QString channel_name(const ImageInfo& info, Index channel);
 
+/// "512 × 512 × 40 voxels, 2 channels"
+QString image_sizes(const ImageInfo& info);
+
 }  // namespace parfocal::ui

@@ -6,8 +6,11 @@
 #include <QTextBrowser>
 
 #include "core/image/text.h"
+#include "core/io/open.h"
+#include "core/job/folders.h"
 #include "core/job/result_files.h"
 #include "ui/model/words.h"
+#include "ui/panels/series_picker.h"
 #include "ui/panels/widgets.h"
 
 namespace parfocal::ui {
@@ -35,17 +38,26 @@ auto first_only(const Dialogs::Chosen& chosen) {
 
 }  // namespace
 
+QString Dialogs::image_filter() {
+    QStringList patterns{"*.ids", "*.ome"};
+    for (const std::string_view ending : kImageEndings)
+        patterns << '*' + qt(std::string(ending)) << '*' + qt(std::string(ending)).toUpper();
+    return "Images (" + patterns.join(' ') + ");;All files (*)";
+}
+
 void Dialogs::open_file(const QString& title, const QString& filter, const Chosen& chosen) {
     QFileDialog* dialog = file_dialog(window_, session_.preferences, title, first_only(chosen));
     dialog->setFileMode(QFileDialog::ExistingFile);
     dialog->setNameFilter(filter);
+    dialog->setOption(QFileDialog::HideNameFilterDetails);
     dialog->open();
 }
 
 void Dialogs::open_images(const QString& title, const std::function<void(const Paths&)>& chosen) {
     QFileDialog* dialog = file_dialog(window_, session_.preferences, title, chosen);
     dialog->setFileMode(QFileDialog::ExistingFiles);
-    dialog->setNameFilter(kImages);
+    dialog->setNameFilter(image_filter());
+    dialog->setOption(QFileDialog::HideNameFilterDetails);
     dialog->open();
 }
 
@@ -87,7 +99,8 @@ void Dialogs::save_image(const QString& title, const Path& suggestion, const Cho
 
 Dialogs::Path Dialogs::beside_image(const std::string& ending) const {
     const Document& document = session_.document;
-    return output_beside(document.has_image() && !document.is_demo() ? to_path(document.info().name) : "demo", ending);
+    return output_beside(document.has_image() && !document.is_demo() ? to_path(document.info().name) : "demo",
+                         series_suffix(document.settings().series) + ending);
 }
 
 void Dialogs::confirm(const QString& loss, const QString& question, const QString& answer, const Call& go_on) {
@@ -119,6 +132,18 @@ void Dialogs::discard_result(const Result& result) {
 
 void Dialogs::open_image(const Path& path) {
     unless_losing(false, [this, path] { session_.document.open_image(path); });
+}
+
+void Dialogs::choose_series() {
+    pick_series(session_, window_, [this](Index series) {
+        // Other series have other sizes, to which a correction of the axes need not fit.
+        if (series != session_.document.info().series_number || !session_.document.settings().series)
+            reopen(series, {});
+    });
+}
+
+void Dialogs::reopen(const std::optional<Index>& series, const std::string& axes) {
+    unless_losing(false, [this, series, axes] { session_.document.reopen(series, axes); });
 }
 
 void Dialogs::save_result() {

@@ -16,7 +16,7 @@ public:
     using Path = std::filesystem::path;
     using Chosen = std::function<void(const Path&)>;
 
-    static constexpr const char* kImages = "Stacks (*.tif *.tiff *.btf *.tf8 *.TIF *.TIFF);;All files (*)";
+    static QString image_filter();
     static constexpr std::array<std::pair<const char*, const char*>, 4> kFormats{
         {{"ImageJ TIFF", ".tif"}, {"OME-TIFF", ".ome.tif"}, {"BigTIFF", ".btf"}, {"OME-Zarr", ".ome.zarr"}}};
     static constexpr const char* kPresets = "Presets and records (*.json);;All files (*)";
@@ -34,6 +34,9 @@ public:
     /// Asks first if something would be lost.
     void unless_losing(bool closing, const Call& go_on);
     void open_image(const Path& path);
+    void choose_series();
+    /// The open file again, as another of its images.
+    void reopen(const std::optional<Index>& series, const std::string& axes);
     void save_result();
     void run_to_file();
     /// Asks first if it was never saved.

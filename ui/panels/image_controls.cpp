@@ -3,6 +3,7 @@
 #include <QGridLayout>
 
 #include "core/image/text.h"
+#include "ui/model/series_list.h"
 #include "ui/model/words.h"
 
 namespace parfocal::ui {
@@ -22,10 +23,20 @@ ImageControls::ImageControls(Session& session, const Actions& actions, Dialogs& 
                                     "Open a stack of the image's size that is zero at dead or hot pixels. They are "
                                     "restored from those around them.",
                                     [&] {
-                                        dialogs.open_file("Open a mask", Dialogs::kImages,
+                                        dialogs.open_file("Open a mask", Dialogs::image_filter(),
                                                           [&](const Dialogs::Path& path) { document.open_mask(path); });
                                     });
-    details_ = make_column({facts_, make_grid(), adopt_size_, uncrop_, picks_, unmask_});
+    series_ = make_button("Choose a series", "The file holds several images. See them all, and open another.",
+                          [&] { dialogs.choose_series(); });
+    axes_ = make_choice("Axes", qt(find_setting("axes").help), {}, [this, &dialogs](int index) {
+        const std::string axes = axes_choices_.at(index).second;
+        // It shows the choice once the image has it.
+        refresh();
+        if (axes != session_.document.settings().axes) dialogs.reopen(session_.document.settings().series, axes);
+    });
+    axes_row_ = new QWidget;
+    add_row(make_form(axes_row_), "Axes", axes_);
+    details_ = make_column({facts_, series_, axes_row_, make_grid(), adopt_size_, uncrop_, picks_, unmask_});
     make_form(this)->addRow(make_column({make_row({make_button(actions["open"], "Open…"), mask}), details_}));
     connect(&document, &Document::job_changed, this, &ImageControls::refresh);
     connect(&document, &Document::image_opened, mask, [mask] { mask->setEnabled(true); });
@@ -106,12 +117,23 @@ void ImageControls::refresh() {
     details_->setVisible(document.has_image());
     if (!document.has_image()) return;
     const ImageInfo& info = document.info();
-    QStringList facts{QString("%1 × %2 × %3 voxels").arg(info.shape.x).arg(info.shape.y).arg(info.shape.z)};
-    if (info.channels > 1) facts << counted(info.channels, "channel");
-    if (info.times > 1) facts << counted(info.times, "time point");
+    QStringList facts{image_sizes(info)};
     facts << qt(type_name(info.type)) << local(format_bytes(info.bytes()));
     set_note(facts_, facts.join(", "));
     facts_->setToolTip(plain_tip(qt(info.name)));
+
+    series_->setVisible(info.series > 1);
+    const QString series = QString("Series %1 (%2 in the file)…").arg(info.series_number).arg(info.series);
+    series_->setText(series);
+    axes_choices_ = likely_axes(document.file_info());
+    QStringList labels;
+    qsizetype current = 0;
+    for (const auto& [label, axes] : axes_choices_) {
+        if (axes == document.settings().axes) current = labels.size();
+        labels << label;
+    }
+    set_choices(axes_, labels, current);
+    axes_row_->setVisible(labels.size() > 1 && !document.is_demo());
 
     const Box box = document.job().selection().box;
     const bool cropped = box != document.raw().box;

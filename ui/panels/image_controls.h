@@ -8,7 +8,7 @@
 
 namespace parfocal::ui {
 
-/// The image's facts, its voxel size, and which part of it is deconvolved.
+/// The image's facts, its series, axes and voxel size, and which part of it is deconvolved.
 class ImageControls : public QWidget {
 public:
     ImageControls(Session& session, const Actions& actions, Dialogs& dialogs);
@@ -27,7 +27,10 @@ private:
     QWidget* details_;
     Zyx<ValueBox*> size_, first_, last_;
     SettingsForm* picks_;
-    QPushButton *adopt_size_, *uncrop_, *unmask_;
+    QPushButton *adopt_size_, *uncrop_, *unmask_, *series_;
+    QComboBox* axes_;
+    QWidget* axes_row_;
+    std::vector<std::pair<QString, std::string>> axes_choices_;
 };
 
 }  // namespace parfocal::ui

@@ -13,6 +13,7 @@
 #include "ui/panels/side_panels.h"
 #include "ui/panels/step_controls.h"
 #include "ui/panels/view_area.h"
+#include "ui/views/tile.h"
 
 namespace parfocal::ui {
 namespace {
@@ -77,6 +78,15 @@ QWidget* MainWindow::make_deconvolve_page() {
     views_ = new ViewArea(session_, actions_);
     middle->addWidget(make_welcome(session_, actions_, dialogs_));
     middle->addWidget(views_);
+    auto* glimpse = new Tile("The first plane, while the rest is read", kXY);
+    middle->addWidget(glimpse);
+    connect(&session_.document, &Document::progressed, middle, [this, middle, glimpse] {
+        const StackPtr plane = session_.document.glimpse();
+        glimpse->set(plane, {plane ? plane->range() : DisplayRange()}, {1, 1, 1});
+        middle->setCurrentIndex(plane                           ? middle->indexOf(glimpse)
+                                : session_.document.has_image() ? middle->indexOf(views_)
+                                                                : 0);
+    });
     splitter_->addWidget(middle);
     QWidget* right = make_scrolling(
         make_column({make_display_panel(session_), make_label(), make_runs_panel(session_, dialogs_), nullptr}, 10));

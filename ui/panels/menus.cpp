@@ -37,10 +37,11 @@ std::string png_of(const QImage& picture) {
 Entries file_entries(Session& session, Dialogs& dialogs, const WindowHooks& window) {
     Document& document = session.document;
     const auto open = [&] {
-        dialogs.open_file("Open an image", Dialogs::kImages, [&](const Path& path) { dialogs.open_image(path); });
+        dialogs.open_file("Open an image", Dialogs::image_filter(),
+                          [&](const Path& path) { dialogs.open_image(path); });
     };
     const auto open_psf = [&] {
-        dialogs.open_file("Open a PSF", Dialogs::kImages, [&](const Path& path) { document.open_psf(path); });
+        dialogs.open_file("Open a PSF", Dialogs::image_filter(), [&](const Path& path) { document.open_psf(path); });
     };
     const auto picture = [&, window] {
         dialogs.save_file("Save a picture", dialogs.beside_image("_view.png"),
@@ -56,9 +57,12 @@ Entries file_entries(Session& session, Dialogs& dialogs, const WindowHooks& wind
     };
     return {
         {"open", "Open image…", "Ctrl+O", "Open a stack to deconvolve.", open},
-        {"open-zarr", "Open OME-Zarr folder…", "",
-         "Open an image that is stored as a folder. It can also be dropped on the window.",
-         [&] { dialogs.choose_folder("Open an OME-Zarr", [&](const Path& path) { dialogs.open_image(path); }); }},
+        {"open-zarr", "Open folder as image…", "",
+         "Open an OME-Zarr, or a folder of planes. It can also be dropped on the window.",
+         [&] {
+             dialogs.choose_folder("Open an OME-Zarr or a folder of planes",
+                                   [&](const Path& path) { dialogs.open_image(path); });
+         }},
         {"open-psf", "Open PSF…", "Ctrl+Shift+O", "Open the PSF for all channels.", open_psf},
         {"demo", "Open the demo", "Ctrl+D", "A simulated cell with its PSF, ready to deconvolve.",
          [&] { dialogs.unless_losing(false, [&] { document.open_demo(); }); }},
@@ -217,7 +221,7 @@ void add_menus(Actions& actions, Session& session, Dialogs& dialogs, const Windo
     const QString about =
         QString(
             "<h2>Parfocal %1</h2><p>Deconvolution of 3D microscope stacks, under the BSD 3-Clause licence.</p>"
-            "<p>Built with Qt %2 (LGPL 3), VTK, Highway, libtiff and clFFT.</p>")
+            "<p>Built with Qt %2 (LGPL 3), VTK, Highway, libtiff, HDF5 and clFFT.</p>")
             .arg(qt(version()), qVersion());
     actions.add_menu("&Help", {{"keys", "Mouse and keys", "F1", "List every shortcut.",
                                 [&] { dialogs.show_page("Mouse and keys", kMouseHelp + actions.keys_html()); }},

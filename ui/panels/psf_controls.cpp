@@ -29,9 +29,9 @@ public:
                                {}, [this](int) { refresh(); });
         QPushButton* open =
             make_button("Open…", "Open a stack of one small bead, or a computed PSF.", [this, &dialogs] {
-                dialogs.open_file("Open a PSF", Dialogs::kImages, [this, only = channel()](const Dialogs::Path& path) {
-                    document_.open_psf(path, only);
-                });
+                dialogs.open_file(
+                    "Open a PSF", Dialogs::image_filter(),
+                    [this, only = channel()](const Dialogs::Path& path) { document_.open_psf(path, only); });
             });
         open->setAccessibleName("Open PSF");
         model_ = make_button("Model it", "Compute the PSF from the microscope's optics, in place of this file.",
@@ -64,7 +64,7 @@ private:
         QPushButton* distil = make_button(
             "From beads…", "Average the single beads of a stack into a PSF, save it and use it.", [this, &dialogs] {
                 dialogs.open_file(
-                    "Open a stack of beads", Dialogs::kImages, [this, &dialogs](const Dialogs::Path& beads) {
+                    "Open a stack of beads", Dialogs::image_filter(), [this, &dialogs](const Dialogs::Path& beads) {
                         dialogs.save_file(
                             "Save the PSF", beads.parent_path() / "psf.tif",
                             [this, beads](const Dialogs::Path& output) {

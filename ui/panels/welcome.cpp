@@ -24,7 +24,8 @@ QWidget* make_welcome(Session& session, const Actions& actions, Dialogs& dialogs
     layout->addStretch(2);
     add(logo);
     add(title);
-    add(make_label("A TIFF stack, and its PSF if you have one. A folder goes to the batch.", "muted"));
+    add(make_label("As the microscope saved it: ND2, CZI, LIF, DV, IMS, TIFF and more.", "muted"));
+    add(make_label("Add its PSF if you have one. A folder of stacks goes to the batch.", "muted"));
     layout->addSpacing(8);
     add(make_row({open, demo}));
     layout->addSpacing(16);

@@ -2,6 +2,7 @@
 
 from parfocal._api import deconvolve, devices
 from parfocal._core import version as __version__
+from parfocal._files import info, read
 from parfocal.errors import FileError, ParfocalError, ParfocalWarning, ResourceError, UsageError
 
 __all__ = [
@@ -13,4 +14,6 @@ __all__ = [
     "__version__",
     "deconvolve",
     "devices",
+    "info",
+    "read",
 ]

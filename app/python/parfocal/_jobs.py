@@ -52,9 +52,12 @@ def as_tczyx(values: ArrayLike, name: str) -> NDArray[Any]:
     return array[(np.newaxis,) * (5 - array.ndim)]
 
 
-def source(image: Image, name: str) -> _core.Source:
+def source(image: Image, name: str, settings: dict[str, str] | None = None) -> _core.Source:
+    """`settings` may choose a file's series and correct its axes."""
     if isinstance(image, str | os.PathLike):
-        return _core.file_source(image)
+        return _core.file_source(image, settings or {})
+    if any((settings or {}).get(key, "auto") != "auto" for key in ("series", "axes")):
+        raise UsageError(f"`series` and `axes` are for files. Index or transpose {name} itself, into T, C, Z, Y, X.")
     return _core.array_source(as_tczyx(image, name), name)
 
 
@@ -92,5 +95,5 @@ def job(image: Image, psf: Psfs, mask: Image | None, settings: dict[str, str], s
         raise UsageError("From Python, results are float32 and come without the check. Use the command line for those.")
     psfs = [source(one, "`psf`") for one in listed(psf)]
     return _core.Job(
-        source(image, "`image`"), psfs, None if mask is None else source(mask, "`mask`"), settings, scratch
+        source(image, "`image`", settings), psfs, None if mask is None else source(mask, "`mask`"), settings, scratch
     )

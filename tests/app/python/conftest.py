@@ -1,10 +1,13 @@
 import json
 import os
 import subprocess
+import warnings
 
 import numpy as np
 import pytest
 import zarr
+
+import parfocal
 
 
 @pytest.fixture
@@ -57,3 +60,27 @@ def ome_zarr(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Under a name that tells nothing of the format."""
+
+    def save(content, name="image.dat"):
+        (tmp_path / name).write_bytes(content)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture
+def holds():
+    """Whether a file has exactly that array, of that type."""
+
+    def check(path, data, **choice):
+        with warnings.catch_warnings(action="ignore", category=parfocal.ParfocalWarning):
+            found = parfocal.read(path, **choice)
+        np.testing.assert_array_equal(found, data.reshape((1,) * (5 - data.ndim) + data.shape), strict=True)
+        return True
+
+    return check

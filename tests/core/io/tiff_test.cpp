@@ -119,7 +119,8 @@ TEST_F(Tiff, EachKindOfBadFileHasItsOwnMessage) {
     write_bytes(path_, "Position,Value\n");
     EXPECT_TRUE(refused("not an image"));
     write_bytes(path_, "ZISRAWFILE and so on");
-    EXPECT_TRUE(refused("Zeiss CZI"));
+    EXPECT_TRUE(refused("truncated"));
+    std::filesystem::remove(path_);
     EXPECT_TRUE(fails([&] { open_image(folder_.path()); }, Fault::File, {"is a folder"}));
 }
 

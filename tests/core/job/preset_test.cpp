@@ -1,5 +1,6 @@
 #include "core/job/preset.h"
 
+#include "core/io/unicode.h"
 #include "tests/support/fixtures.h"
 
 namespace parfocal::test {
@@ -42,6 +43,13 @@ TEST(Preset, SurvivesNotepad) {
     EXPECT_EQ(parse_preset(text, {}, "mine.json").iterations, 7);
 }
 
+TEST(Preset, TakesAnyLetterCaseUtf16AndTheSettingsAlone) {
+    const std::string text = "{\"Method\": \"RL\", \"psf-as-is\": \"True\"}\r\n";
+    for (const std::string& saved : {text, "\xFF\xFE" + to_utf16(text)})
+        EXPECT_EQ(parse_preset(saved, {}, "mine.json"),
+                  (Settings{.method = Method::RichardsonLucy, .psf_as_is = true}));
+}
+
 TEST(Preset, EachFaultHasItsOwnMessage) {
     const auto refused = [](const std::string& text, const std::string& words) {
         return fails([&] { parse_preset(text, {}, "mine.json"); }, Fault::File, {"mine.json", words});
@@ -51,6 +59,13 @@ TEST(Preset, EachFaultHasItsOwnMessage) {
     EXPECT_TRUE(refused(std::string(100000, '['), "not a preset"));
     EXPECT_TRUE(refused(R"({"format": 2, "settings": {}})", "newer"));
     EXPECT_TRUE(refused(R"({"format": 1, "settings": {"iteratons": 3}})", "iteratons"));
+    for (const auto& [typed, meant] : {std::pair{"iteratons", "iterations"},
+                                       {"iter", "iterations"},
+                                       {"backgorund", "background"},
+                                       {"emission", "emission_nm"},
+                                       {"setings", "settings"}})
+        EXPECT_TRUE(refused(std::string("{\"") + typed + "\": 3}", std::string("nearest is '") + meant + "'"));
+    EXPECT_TRUE(refused("{\n\"tv\": 0.1\n\"na\": 1\n}", "line 3"));
     EXPECT_TRUE(refused(R"({"format": 1, "settings": {"iterations": 0}})", "from 1 to"));
 }
 

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 
+#include "core/io/file_source.h"
 #include "core/io/ome_optics.h"
 #include "core/job/psfs.h"
 #include "core/psf/bessel.h"
@@ -93,7 +94,10 @@ TEST(OmeOptics, ComeFromTheImagesObjectiveAndEachChannel) {
         R"(<OME><Instrument><Objective ID="a" LensNA="0.3"/><Objective ID="b" LensNA="1.2" Immersion="Water"/></Instrument>
         <Image><ObjectiveSettings ID="b"/><Pixels><Channel EmissionWavelength="0.52" EmissionWavelengthUnit="µm" ExcitationWavelength="488"
         AcquisitionMode="SpinningDiskConfocal"/><Channel EmissionWavelength="0"/></Pixels></Image></OME>)");
-    EXPECT_THAT(read_ome_optics(xml.child("OME").child("Image").child("Pixels")),
+    ImageInfo info{.channels = 2};
+    describe_from_ome(child(xml, "OME/Image/Pixels"), info);
+    drop_implausible(info);
+    EXPECT_THAT(info.optics,
                 testing::ElementsAre(Optics{Modality::SpinningDisk, 1.2, 1.333, {}, 520, 488}, Optics{{}, 1.2, 1.333}));
 }
 

@@ -1,0 +1,24 @@
+#include "core/job/convert.h"
+
+#include "app/cli/commands.h"
+#include "core/image/text.h"
+#include "core/job/opening.h"
+
+namespace parfocal::cli {
+
+Report convert(const FileArguments& arguments, const Monitor& monitor) {
+    const std::unique_ptr<Source> source = open_input(to_path(arguments.file), arguments.settings);
+    std::vector<Warning> warnings = source->info().warnings;
+    for (const Warning& warning : warnings) monitor.warn(warning);
+    Monitor recording = monitor;
+    recording.on_warning = [&](const Warning& warning) { monitor.warn(warnings.emplace_back(warning)); };
+    ImageInfo written = parfocal::convert(*source, to_path(arguments.output), {arguments.overwrite},
+                                          arguments.settings.voxel_size, recording);
+    monitor.note("Written: " + written.name);
+    written.warnings = warnings;
+    Json json = json_of(written);
+    for (const char* key : {"format", "series", "series_number"}) json.erase(key);
+    return {json};
+}
+
+}  // namespace parfocal::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "core/image/image_info.h"
+
+// What we keep in a file beyond its format's own fields: all the optics, and the record. docs/formats.md has the keys.
+namespace parfocal {
+
+nlohmann::ordered_json annotation_of(const ImageInfo& info);
+std::string annotation_text(const ImageInfo& info);
+
+/// The optics count only if the channels are still those that they were written for: another program may have split
+/// or reordered them, and left the annotation as it was.
+void take_annotation(const nlohmann::json& annotation, ImageInfo& info);
+void take_annotation_text(std::string_view text, ImageInfo& info);
+
+}  // namespace parfocal

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/image/optics.h"
+#include "core/image/shape.h"
+
+namespace parfocal {
+
+/// A DeltaVision file names its objective by a number alone. Nothing is known of one that is not listed.
+Optics deltavision_lens(Index id);
+
+}  // namespace parfocal

@@ -1,0 +1,124 @@
+#include "core/io/optics_words.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "core/image/text.h"
+#include "core/io/read_limits.h"
+
+namespace parfocal {
+namespace {
+
+constexpr std::string_view kDigits = "0123456789";
+
+template <class T, std::size_t N>
+std::optional<T> by_start(const std::array<std::pair<std::string_view, T>, N>& table, std::string_view word) {
+    std::string plain = lower_case(word.substr(0, 100));
+    std::erase_if(plain, [](char letter) { return letter == ' ' || letter == '-' || letter == '_'; });
+    const auto found = std::ranges::find_if(table, [&](const auto& entry) { return plain.starts_with(entry.first); });
+    return found != table.end() ? std::optional(found->second) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Modality> modality_named(std::string_view name) {
+    using enum Modality;
+    constexpr std::array<std::pair<std::string_view, Modality>, 9> kNames{{{"widefield", Widefield},
+                                                                           {"laserscanning", Confocal},
+                                                                           {"confocal", Confocal},
+                                                                           {"spinningdisk", SpinningDisk},
+                                                                           {"nipkow", SpinningDisk},
+                                                                           {"multiphoton", TwoPhoton},
+                                                                           {"twophoton", TwoPhoton},
+                                                                           {"spim", LightSheet},
+                                                                           {"lightsheet", LightSheet}}};
+    return by_start(kNames, name);
+}
+
+std::optional<double> index_of_medium(std::string_view medium) {
+    constexpr std::array<std::pair<std::string_view, double>, 6> kMedia{
+        {{"oil", 1.515}, {"water", 1.333}, {"glyc", 1.45}, {"sil", 1.406}, {"air", 1}, {"dry", 1}}};
+    return by_start(kMedia, medium == "W" || medium == "WI" ? "water" : medium);
+}
+
+void complete_from_objective(Optics& optics, std::string_view name) {
+    name = name.substr(0, 200);
+    std::size_t times = 0;
+    do {
+        times = name.find_first_of("xX", times + 1);
+    } while (times != std::string_view::npos && kDigits.find(name[times - 1]) == std::string_view::npos);
+    if (times == std::string_view::npos) return;
+    const std::vector<double> before = numbers_in(name.substr(0, times)), after = numbers_in(name.substr(times));
+    if (!(optics.magnification > 0) && !before.empty()) optics.magnification = before.back();
+    if (!(optics.numerical_aperture > 0) && !after.empty() && name.find('.', times) != std::string_view::npos)
+        optics.numerical_aperture = after.front();
+    for (const std::string_view word : split(name, ' ')) {
+        if (!(optics.immersion_index > 0)) optics.immersion_index = index_of_medium(word);
+    }
+}
+
+std::vector<double> numbers_in(std::string_view text) {
+    std::vector<double> numbers;
+    for (std::size_t at = 0; numbers.size() < 16 && (at = text.find_first_of(kDigits, at)) != std::string_view::npos;) {
+        const std::size_t end = std::min(text.find_first_not_of(".0123456789", at), text.size());
+        if (const std::optional<double> number = parse_number(text.substr(at, end - at))) numbers.push_back(*number);
+        at = end;
+    }
+    return numbers;
+}
+
+std::optional<double> wavelength_in(std::string_view text) {
+    const std::vector<double> numbers = numbers_in(text);
+    if (numbers.empty()) return std::nullopt;
+    // "525/50" is a middle and a width.
+    return numbers.size() == 2 && numbers[1] > numbers[0] ? (numbers[0] + numbers[1]) / 2 : numbers[0];
+}
+
+Colour colour_named(std::string_view name) {
+    if (name.starts_with('#')) name.remove_prefix(1);
+    std::uint32_t value = 0;
+    const char* first = name.data();
+    const char* end = first + name.size();
+    if ((name.size() == 6 || name.size() == 8) && std::from_chars(first, end, value, 16).ptr == end)
+        return value & 0xFFFFFF;
+    constexpr std::array<std::pair<std::string_view, std::uint32_t>, 8> kNames{{{"red", 0xFF0000},
+                                                                                {"green", 0x00FF00},
+                                                                                {"blue", 0x0000FF},
+                                                                                {"cyan", 0x00FFFF},
+                                                                                {"magenta", 0xFF00FF},
+                                                                                {"yellow", 0xFFFF00},
+                                                                                {"gray", 0xFFFFFF},
+                                                                                {"grey", 0xFFFFFF}}};
+    return by_start(kNames, name);
+}
+
+void split_into_primaries(ImageInfo& info, Index samples) {
+    if (samples == 1) return;
+    const Index wholes = std::exchange(info.channels, std::min(info.channels, kMostChannels + 1) * samples);
+    if (info.channels > kMostChannels) return;
+    const auto spread = [&]<class T>(std::vector<T>& values) {
+        if (std::ssize(values) != wholes) return;
+        std::vector<T> all;
+        for (const T& value : values) all.insert(all.end(), samples, value);
+        values = std::move(all);
+    };
+    spread(info.channel_names);
+    spread(info.optics);
+    if ((samples != 3 && samples != 4) || std::ssize(info.colours) == info.channels) return;
+    info.colours.assign(info.channels, {});
+    for (Index c = 0; c < info.channels; ++c) {
+        if (c % samples < 3) info.colours[c] = kPrimaries.at(c % samples);
+    }
+}
+
+Warning already_processed(const std::string& file, std::string_view how) {
+    return {"already-processed",
+            fmt::format("{} says that it is {}. The optics that it states no longer describe its blur, "
+                        "so use the raw data if you have them.",
+                        file, how)};
+}
+
+}  // namespace parfocal

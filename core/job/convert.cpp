@@ -1,0 +1,115 @@
+#include "core/job/convert.h"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <cmath>
+#include <mutex>
+
+#include "core/image/statistics.h"
+#include "core/image/text.h"
+#include "core/io/input_file.h"
+#include "core/io/samples.h"
+
+namespace parfocal {
+namespace fs = std::filesystem;
+namespace {
+
+/// A writer asks for other boxes than the file has, so each of those would be decoded many times. This decodes each
+/// once, into a scratch file.
+class Staged {
+public:
+    Staged(const Source& source, const fs::path& folder)
+        : source_(source), file_(temporary_name(folder), File::Mode::Scratch, "a scratch file in " + to_utf8(folder)) {}
+
+    void take(const VolumeId& id, const std::function<void()>& check) {
+        const Blocks pieces = source_.pieces();
+        Workers().run(pieces.count(), [&](Index i, int) {
+            check();
+            const Box box = pieces[i];
+            const Payload samples(voxels(box.shape) * strides_.x);
+            source_.read_samples(id, box, samples.span());
+            const Index rows = box.shape.x == source_.info().shape.x ? box.shape.y : 1;
+            for_each_row({box.shape.z, box.shape.y / rows}, [&](Index z, Index y) {
+                file_.write(offset_of(box.origin + Point{z, y, 0}, strides_),
+                            samples.span().subspan(number_at({z, y, 0}, box.shape) * strides_.x,
+                                                   rows * box.shape.x * strides_.x));
+            });
+        });
+    }
+
+    void read(const Box& box, std::span<std::byte> samples) const {
+        const SampleType type = source_.info().type;
+        gather(file_, offset_of(box.origin, strides_), strides_, {type}, SampleView::dense(samples, box.shape, type));
+    }
+
+private:
+    const Source& source_;
+    Point strides_ = dense_strides(source_.info().shape, sample_bytes(source_.info().type));
+    File file_;
+};
+
+/// Into another type. Says whether every value stayed what it was.
+bool retype(std::span<const std::byte> from, SampleType from_type, double scale, SampleType to_type,
+            std::span<std::byte> to) {
+    const auto doubles = [](std::span<const std::byte> samples, SampleType type) {
+        return visit_type(type, [&]<class T>(T) {
+            const auto* first = reinterpret_cast<const T*>(samples.data());
+            return std::vector<double>(first, first + samples.size() / sizeof(T));
+        });
+    };
+    std::vector<double> values = doubles(from, from_type);
+    for (double& value : values) value *= scale;
+    to_samples(values, to_type, to);
+    // Past that, a double no longer has every whole number.
+    const double exact = from_type == SampleType::Int64 || from_type == SampleType::Uint64 ? 0x1p53 : INFINITY;
+    return std::ranges::equal(values, doubles(to, to_type), [&](double a, double b) {
+        return (a == b && std::abs(a) <= exact) || (std::isnan(a) && std::isnan(b));
+    });
+}
+
+}  // namespace
+
+ImageInfo convert(const Source& source, const fs::path& path, OutputPolicy policy, const VoxelSize& voxel_um,
+                  const Monitor& monitor) {
+    const ImageInfo& from = source.info();
+    for (const std::string& file : from.files) policy.inputs.push_back(to_path(file));
+    ImageInfo info = from;
+    info.name = to_utf8(path);
+    info.type = writable_type(output_format(path), from.type);
+    info.calibration.voxel_um = overridden(from.calibration.voxel_um, voxel_um);
+    const std::unique_ptr<ImageWriter> writer = make_writer(without_slash(path), info, policy);
+    const bool narrowed = info.type == SampleType::Uint16 && from.type != SampleType::Uint16;
+    const double scale = narrowed ? scale_for_16_bits(statistics(source, monitor).max) : 1;
+
+    std::optional<Staged> staged;
+    if (source.block().z * source.block().y > 1) staged.emplace(source, folder_of(without_slash(path)));
+    std::mutex reporting;
+    std::atomic<bool> exact = true;
+    for (Index number = 0; number < info.volumes(); ++number) {
+        const VolumeId id = info.volume(number);
+        const auto check = [&] {
+            const std::scoped_lock lock(reporting);
+            monitor.report({"Converting", static_cast<double>(number) / static_cast<double>(info.volumes())});
+        };
+        if (staged) staged->take(id, check);
+        writer->write_samples(id, [&](const Box& box, std::span<std::byte> samples) {
+            check();
+            const Payload own(info.type == from.type ? 0 : voxels(box.shape) * sample_bytes(from.type));
+            const std::span<std::byte> target = info.type == from.type ? samples : own.span();
+            staged ? staged->read(box, target) : source.read_samples(id, box, target);
+            if (info.type != from.type && !retype(target, from.type, scale, info.type, samples)) exact = false;
+        });
+    }
+    Output::publish({&writer->finish()});
+    if (!exact || scale != 1) {
+        monitor.warn(
+            {"values-changed",
+             fmt::format("{} cannot hold {}, so the values were {}rounded to {}. An .ome.zarr keeps every type.",
+                         info.name, type_name(from.type),
+                         scale != 1 ? fmt::format("multiplied by {:g} and ", scale) : "", type_name(info.type))});
+    }
+    return info;
+}
+
+}  // namespace parfocal
