@@ -83,6 +83,11 @@ Index describe_from_czi(const std::string& xml, Index scene, const std::vector<I
         reconstructed = reconstructed || is_reconstructed(channel);
     }
     if (reconstructed) info.warnings.push_back(already_processed(info.name, "an Airyscan, SIM or PALM reconstruction"));
+    if (const std::string shear = value_of(child(image, "Dimensions/Z"), "ZAxisShear");
+        !shear.empty() && shear != "None")
+        info.warnings.push_back(
+            {"skewed",
+             info.name + " was scanned at an angle. Deskew it first, or give a PSF that was recorded the same way."});
     return integer_of(image, "SizeZ", 0);
 }
 

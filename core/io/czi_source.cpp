@@ -93,8 +93,12 @@ void check_subblock(const CziSubblock& subblock, Index pixel_type, const std::st
 
 class CziSource final : public FileSource {
 public:
-    CziSource(InputPtr file, ImageInfo info, CziPixel pixel, CziPlanes planes)
-        : FileSource(std::move(info)), file_(std::move(file)), pixel_(pixel), planes_(std::move(planes)) {}
+    CziSource(InputPtr file, ImageInfo info, CziPixel pixel, CziPlanes planes, std::vector<Index> channels)
+        : FileSource(std::move(info)),
+          file_(std::move(file)),
+          pixel_(pixel),
+          planes_(std::move(planes)),
+          channels_(std::move(channels)) {}
 
     Shape block() const override {
         const CziSubblock& first = planes_.begin()->second.front();
@@ -108,7 +112,7 @@ private:
         const Index within = (pixel_.samples > 1 && sample < 3 ? 2 - sample : sample) * pixel_.storage.bytes();
         for (Index z = 0; z < out.shape.z; ++z) {
             const Box wanted{origin + Point{z, 0, 0}, {1, out.shape.y, out.shape.x}};
-            const Subblocks& tiles = planes_.at({id.t, id.c / pixel_.samples, wanted.origin.z});
+            const Subblocks& tiles = planes_.at({id.t, channels_[id.c / pixel_.samples], wanted.origin.z});
             if (overlap(tiles.front().box, wanted) != wanted) clear(out.crop({z, 0, 0}, wanted.shape));
             for (const CziSubblock& tile : tiles) {
                 const Box part = overlap(tile.box, wanted);
@@ -146,6 +150,7 @@ private:
     InputPtr file_;
     CziPixel pixel_;
     CziPlanes planes_;
+    std::vector<Index> channels_;  ///< Of the planes, for each of the image.
 };
 
 }  // namespace
@@ -196,16 +201,18 @@ SourcePtr open_czi(const InputPtr& file, const Series& series) {
         planes[place].push_back(subblock);
         most_tiles = std::max(most_tiles, planes[place].size());
     }
-    keep_whole_volumes(info, [&](const VolumeId& id, Index z) {
+    const auto has_plane = [&](const VolumeId& id, Index z) {
         const auto plane = planes.find({id.t, id.c, z});
         return plane != planes.end() && plane->second.size() == most_tiles && !broken.contains(plane->first);
-    });
+    };
+    const std::vector<Index> kept = drop_sparse_channels(info, has_plane);
+    keep_whole_volumes(info, [&](const VolumeId& id, Index z) { return has_plane({id.t, kept[id.c]}, z); });
     if (directory.recovered && std::ranges::count(info.warnings, "cut-short", &Warning::code) == 0)
         info.warnings.push_back(
             {"cut-short",
              info.name + " lacks its directory, so it was cut short or never closed. What it holds is read."});
     split_into_primaries(info, pixel.samples);
-    return std::make_unique<CziSource>(file, std::move(info), pixel, std::move(planes));
+    return std::make_unique<CziSource>(file, std::move(info), pixel, std::move(planes), kept);
 }
 
 }  // namespace parfocal

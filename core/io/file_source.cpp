@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/image/text.h"
 #include "core/io/file_hash.h"
@@ -38,6 +39,18 @@ void keep_for_channels(std::vector<T>& values, Index channels) {
 }
 
 }  // namespace
+
+void keep_channels(ImageInfo& info, const std::vector<Index>& channels) {
+    const auto pick = [&]<class T>(std::vector<T>& values) {
+        const std::vector<T> all = std::exchange(values, {});
+        if (std::ssize(all) != info.channels) return;
+        for (const Index c : channels) values.push_back(all[c]);
+    };
+    pick(info.channel_names);
+    pick(info.colours);
+    pick(info.optics);
+    info.channels = std::ssize(channels);
+}
 
 ImageInfo info_for(const InputFile& file, const std::string& format) {
     return {.name = file.name(), .format = format, .files = {file.name()}};
@@ -83,7 +96,33 @@ void check_sizes(const ImageInfo& info) {
         throw past_limit(info.name, fmt::format("{:.3g} voxels", all), "1e16");
 }
 
-void keep_whole_volumes(ImageInfo& info, const std::function<bool(const VolumeId&, Index z)>& has_plane) {
+std::vector<Index> drop_sparse_channels(ImageInfo& info, const HasPlane& has_plane) {
+    check_sizes(info);
+    std::vector<Index> all(info.channels);
+    std::iota(all.begin(), all.end(), 0);
+    const auto whole_at = [&](Index t, std::vector<Index> channels) {
+        std::erase_if(channels, [&](Index c) {
+            Index z = 0;
+            while (z < info.shape.z && has_plane({t, c}, z)) ++z;
+            return z < info.shape.z;
+        });
+        return channels;
+    };
+    std::vector<Index> kept = whole_at(0, all);
+    // A gap in the last time point is where the acquisition ended.
+    for (Index t = 1; t + 1 < info.times && !kept.empty() && !whole_at(t + 1, kept).empty(); ++t)
+        kept = whole_at(t, kept);
+    const bool ended =
+        kept.empty() || (kept.back() + 1 == std::ssize(kept) && (info.times == 1 || whole_at(1, kept).empty()));
+    if (ended || kept == all) return all;
+    info.warnings.push_back(
+        {"left-out", fmt::format("{} has {} of its {} channels at every plane and time point. The others are left out.",
+                                 info.name, kept.size(), all.size())});
+    keep_channels(info, kept);
+    return kept;
+}
+
+void keep_whole_volumes(ImageInfo& info, const HasPlane& has_plane) {
     check_sizes(info);
     Index whole = 0, planes = 0;
     for (; whole < info.volumes(); ++whole) {
@@ -101,11 +140,9 @@ void keep_whole_volumes(ImageInfo& info, const std::function<bool(const VolumeId
                                   kept, in_time ? info.times : info.channels, in_time ? "time points" : "channels")});
     info.times = in_time ? kept : 1;
     if (in_time) return;
-    const auto shorten = [&](auto& values) { values.resize(std::ssize(values) == info.channels ? kept : 0); };
-    shorten(info.channel_names);
-    shorten(info.colours);
-    shorten(info.optics);
-    info.channels = kept;
+    std::vector<Index> first(kept);
+    std::iota(first.begin(), first.end(), 0);
+    keep_channels(info, first);
 }
 
 void drop_implausible(ImageInfo& info) {

@@ -28,9 +28,18 @@ Warning axes_assumed(const ImageInfo& info);
 /// Throws if a size is past the limits.
 void check_sizes(const ImageInfo& info);
 
+/// With their names, colours and optics.
+void keep_channels(ImageInfo& info, const std::vector<Index>& channels);
+
+using HasPlane = std::function<bool(const VolumeId&, Index z)>;
+
+/// Leaves out, with a warning, the channels that were by design not taken at every plane or time point, such as one
+/// bright-field picture beside a stack. Returns the file's numbers of the rest.
+std::vector<Index> drop_sparse_channels(ImageInfo& info, const HasPlane& has_plane);
+
 /// For an acquisition that may have been cut short: leaves the time points that are whole, or failing that the whole
 /// channels of the first, and warns. Throws if no volume is whole.
-void keep_whole_volumes(ImageInfo& info, const std::function<bool(const VolumeId&, Index z)>& has_plane);
+void keep_whole_volumes(ImageInfo& info, const HasPlane& has_plane);
 
 /// Drops what cannot be true, since writers put 0, 1 or -1 for what they do not know, and makes all text UTF-8.
 void drop_implausible(ImageInfo& info);

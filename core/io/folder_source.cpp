@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "core/image/text.h"
 #include "core/io/open.h"
 #include "core/io/output_file.h"
@@ -80,6 +82,20 @@ private:
     std::uint64_t block_bytes_;
 };
 
+void warn_of_strays(const std::vector<std::string>& names, const std::vector<NamedPlanes>& images, ImageInfo& info) {
+    std::set<std::string> strays(names.begin(), names.end());
+    for (const NamedPlanes& image : images) {
+        for (const auto& [place, name] : image.names) strays.erase(name);
+    }
+    std::erase_if(strays, [](const std::string& name) {
+        return lower_case(name).find("psf") != std::string::npos || name.find("_deconvolved") != std::string::npos;
+    });
+    if (strays.empty()) return;
+    info.warnings.push_back(
+        {"left-out", fmt::format("In {}, {}{} is not named like the planes, and is left out.", info.name,
+                                 *strays.begin(), strays.size() > 1 ? ", among others," : "")});
+}
+
 /// Each channel's own file may say what it is.
 void describe_channels(const fs::path& folder, const NamedPlanes& planes, const ImageInfo& inner, ImageInfo& info) {
     if (inner.channels > 1) return;
@@ -157,6 +173,7 @@ SourcePtr open_folder(const fs::path& folder, const Series& series) {
         return found != planes.names.end() && found->second != broken;
     });
     describe_channels(folder, planes, inner, info);
+    warn_of_strays(names, images, info);
     if (planes.assumed) info.warnings.push_back(axes_assumed(info));
     if (planes.gaps) {
         info.warnings.push_back(

@@ -81,15 +81,19 @@ AxisOrder ics_axes(const IcsHeader& header, Storage& storage, ImageInfo& info) {
         throw damaged(info.name, "its header gives no layout");
     storage = ics_storage(header, parse_integer(sizes[0]).value_or(0), info.name);
     AxisOrder axes(info.name, storage.bytes());
+    if (std::ranges::count(names, "x", lower_case) == 0)
+        throw unsupported(info.name, "an ICS file that names no axis x");
+    // Bio-Formats lists no scale for interleaved channels.
+    const std::size_t lag = lower_case(names[1]) == "ch" && micrometres_per(header.word("parameter units", 1)) ? 1 : 0;
     for (std::size_t i = 1; i < names.size(); ++i) {
-        const std::string name = lower_case(names[i]), unit = header.word("parameter units", i);
+        const std::string name = lower_case(names[i]), unit = header.word("parameter units", i - lag);
         const std::size_t spatial = name.size() == 1 ? std::string_view("zyx").find(name) : std::string_view::npos;
         const bool time = name == "t" || name == "time";
         axes.add(spatial != std::string_view::npos ? "ZYX"[spatial]
                  : time                            ? 'T'
                                                    : 'C',
                  parse_integer(sizes[i]).value_or(0));
-        const std::optional<double> scale = parse_number(header.word("parameter scale", i));
+        const std::optional<double> scale = parse_number(header.word("parameter scale", i - lag));
         if (spatial != std::string_view::npos)
             info.calibration.voxel_um[static_cast<int>(spatial)] = voxel_length(scale, unit);
         if (time && !unit.empty())

@@ -56,6 +56,10 @@ Calibration read_calibration(const Entries& entries, const TiffDirectory& direct
         .length_unit = plain_unit(unit),
         .frame_interval = entries.number("finterval"),
         .time_unit = entries.text("tunit")};
+    for (const int axis : {kAxisY, kAxisX}) {
+        if (entries.text("unit").empty() && calibration.voxel_um[axis] >= kLargestTaggedPixel)
+            calibration.voxel_um[axis].reset();
+    }
     for (int axis = 0; axis < 3; ++axis) calibration.origin[axis] = entries.number(kOriginKeys[axis]).value_or(0);
     return calibration;
 }

@@ -105,6 +105,23 @@ AxisOrder lif_axes(const Xml& description, Calibration& calibration, const std::
     return axes;
 }
 
+/// The settings have only one step of a spectral scan.
+void take_swept_wavelengths(const Xml& description, Index tile, ImageInfo& info) {
+    constexpr Index kEmission = 5, kExcitation = 9;
+    for (const Xml& dimension : children(description, "Dimensions/DimensionDescription")) {
+        const Index size = integer_of(dimension, "NumberOfElements", 1), id = integer_of(dimension, "DimID", 0);
+        if (lif_axis(dimension) != 'S' || size < 2) continue;
+        const double share =
+            static_cast<double>(std::exchange(tile, tile / size) % size) / static_cast<double>(size - 1);
+        const double nm =
+            1e9 * (number_of(dimension, "Origin").value_or(0) + share * number_of(dimension, "Length").value_or(0));
+        for (Optics& optics : info.optics) {
+            if (id == kEmission || id == kExcitation)
+                (id == kEmission ? optics.emission_nm : optics.excitation_nm) = nm;
+        }
+    }
+}
+
 }  // namespace
 
 SourcePtr open_lif(const InputPtr& file, const Series& series) {
@@ -141,6 +158,7 @@ SourcePtr open_lif(const InputPtr& file, const Series& series) {
         info.colours.push_back(colour_named(value_of(channel, "LUTName")));
     }
     describe_from_leica(description.parent(), info);
+    take_swept_wavelengths(description, tile, info);
 
     const auto [data, end] = find_block(*file, 13 + xml_bytes, integer_of(root, "Version", 1) > 1,
                                         value_of(child(image.element, "Memory"), "MemoryBlockID"));

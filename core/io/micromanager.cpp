@@ -61,9 +61,12 @@ private:
 /// Its position, time point, channel and plane.
 std::array<json, 4> place_of(const json& page) {
     const auto plain = [](const json& value) { return value.is_number() || value.is_string() ? value : json(); };
-    if (const json axes = member(page, "Axes"); axes.is_object())
-        return {plain(member(axes, "position")), plain(member(axes, "time")), plain(member(axes, "channel")),
-                plain(member(axes, "z"))};
+    if (const json axes = member(page, "Axes"); axes.is_object()) {
+        // Positions, rows and columns alike.
+        json others = axes;
+        for (const char* known : {"time", "channel", "z"}) others.erase(known);
+        return {others.dump(), plain(member(axes, "time")), plain(member(axes, "channel")), plain(member(axes, "z"))};
+    }
     const auto index = [&](const char* key) { return json(number_in(member(page, key)).value_or(0)); };
     return {index("PositionIndex"), index("FrameIndex"), index("ChannelIndex"), index("SliceIndex")};
 }

@@ -109,7 +109,8 @@ Nd2Frame read_attributes(const Xml& attributes, ImageInfo& info) {
     info.bit_depth = std::clamp<Index>(nd2_count(attributes, "uiBpcSignificant"), 0, 100);
     check_sizes(info);
     const Index bits = nd2_count(attributes, "uiBpcInMemory"), compression = nd2_count(attributes, "eCompression", 2);
-    const std::optional<Storage> storage = storage_of(bits == 32 ? 'f' : 'u', bits);
+    const Index kind = nd2_count(attributes, "ePixelType", bits == 32 ? 2 : 1);
+    const std::optional<Storage> storage = storage_of(kind == 0 ? 'i' : kind == 1 ? 'u' : 'f', bits);
     if (!storage) throw unsupported(info.name, fmt::format("a Nikon ND2 file of {}-bit samples", bits), kExportFromNis);
     if (compression == 1) throw unsupported(info.name, "a Nikon ND2 file with lossy compression", kExportFromNis);
     if (const Index tile = nd2_count(attributes, "uiTileWidth"); tile > 0 && tile < info.shape.x)

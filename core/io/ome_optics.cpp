@@ -46,11 +46,14 @@ void take_annotations(const Xml& image, ImageInfo& info) {
         if (!std::ranges::binary_search(own, value_of(annotation, "ID"))) continue;
         if (value_of(annotation, "Namespace") == kOmeNamespace)
             take_annotation_text(value_of(annotation, "Value"), info);
-        if (const Xml folded = child(annotation, "Value/Modulo/ModuloAlongZ")) {
+        for (const Xml& folded : child(annotation, "Value/Modulo").children()) {
+            const std::string_view along = folded.name();
             info.warnings.push_back(
-                {"axes-assumed", fmt::format("{} folds an axis of the kind '{}' into Z. Part the two with --axes, or "
-                                             "with Axes in the window.",
-                                             info.name, value_of(folded, "Type"))});
+                {"axes-assumed",
+                 fmt::format(
+                     "{} folds an axis of the kind '{}' into {}. Part the two with --axes, or with Axes in the window.",
+                     info.name, value_of(folded, "Type"),
+                     along.substr(along.size() - std::min<std::size_t>(along.size(), 1)))});
         }
     }
 }

@@ -26,15 +26,16 @@ std::optional<T> by_start(const std::array<std::pair<std::string_view, T>, N>& t
 
 std::optional<Modality> modality_named(std::string_view name) {
     using enum Modality;
-    constexpr std::array<std::pair<std::string_view, Modality>, 9> kNames{{{"widefield", Widefield},
-                                                                           {"laserscanning", Confocal},
-                                                                           {"confocal", Confocal},
-                                                                           {"spinningdisk", SpinningDisk},
-                                                                           {"nipkow", SpinningDisk},
-                                                                           {"multiphoton", TwoPhoton},
-                                                                           {"twophoton", TwoPhoton},
-                                                                           {"spim", LightSheet},
-                                                                           {"lightsheet", LightSheet}}};
+    constexpr std::array<std::pair<std::string_view, Modality>, 10> kNames{{{"widefield", Widefield},
+                                                                            {"laserscanning", Confocal},
+                                                                            {"confocal", Confocal},
+                                                                            {"spinningdisk", SpinningDisk},
+                                                                            {"nipkow", SpinningDisk},
+                                                                            {"multiphoton", TwoPhoton},
+                                                                            {"twophoton", TwoPhoton},
+                                                                            {"spim", LightSheet},
+                                                                            {"lightsheet", LightSheet},
+                                                                            {"lattice", LightSheet}}};
     return by_start(kNames, name);
 }
 

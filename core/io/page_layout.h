@@ -26,6 +26,11 @@ struct PageLayout {
     std::vector<TiffPtr> other_files;
     bool colour_samples = true;  ///< The samples of a pixel are red, green and blue, and not channels of their own.
 
+    /// If the rows and columns of a page are not Y and X, or its samples not channels: the axes of all pages' samples
+    /// taken as one array, and where the series starts in it. `info` then only counts the pages, as Z.
+    std::optional<AxisOrder> array;
+    Index array_start = 0;
+
     /// Takes `pages` one after the other, along those axes.
     void take_in_order(const AxisOrder& axes, const TiffFile& file, std::vector<Index> pages, Index series = 0);
     /// By T, C and Z.
@@ -36,6 +41,8 @@ struct PageLayout {
 /// For the sizes of `info`, in an order such as "CZT" with the fastest first.
 AxisOrder plane_order(std::string_view order, const ImageInfo& info);
 
+/// In µm. Most writers put a print resolution in the tags, which says nothing of the specimen.
+constexpr double kLargestTaggedPixel = 20;
 /// The size of a pixel in the unit of the resolution tags, along Y and X.
 VoxelSize tagged_pixel_size(const TiffDirectory& directory);
 /// "inch", "cm" or "".

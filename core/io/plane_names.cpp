@@ -1,6 +1,7 @@
 #include "core/io/plane_names.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "core/image/text.h"
@@ -16,20 +17,6 @@ struct SplitName {
     Numbers numbers;
 };
 
-SplitName split_name(const std::string& name) {
-    constexpr std::string_view kDecimal = "0123456789";
-    SplitName split{name};
-    const std::size_t stem = std::min(name.rfind('.'), name.size());
-    std::size_t at = 0;
-    for (std::size_t first = 0; (first = name.find_first_of(kDecimal, at)) < stem;) {
-        split.texts.push_back(name.substr(at, first - at));
-        at = std::min({name.find_first_not_of(kDecimal, first), first + 15, name.size()});
-        split.numbers.push_back(parse_integer(name.substr(first, at - first)).value_or(0));
-    }
-    split.texts.push_back(name.substr(at));
-    return split;
-}
-
 /// By the word before a number: T, C, Z, S for the series, or ? without a tag.
 char tagged_axis(std::string text) {
     text = lower_case(text);
@@ -40,6 +27,39 @@ char tagged_axis(std::string text) {
         {"channel", 'C'}, {"w", 'C'},   {"z", 'Z'},        {"slice", 'Z'},  {"plane", 'Z'}, {"s", 'S'},
         {"xy", 'S'},      {"pos", 'S'}, {"position", 'S'}, {"series", 'S'}, {"tile", 'S'},  {"m", 'S'}};
     return tags.contains(word) ? tags.at(word) : '?';
+}
+
+/// A depth may have decimals, and with `signs` a minus before it is not just a separator. It counts millionths.
+SplitName split_name(const std::string& name, bool signs) {
+    constexpr std::string_view kDecimal = "0123456789";
+    SplitName split{name};
+    const std::string stem = name.substr(0, name.rfind('.'));
+    std::size_t at = 0;
+    for (std::size_t first = 0; (first = stem.find_first_of(kDecimal, at)) != std::string::npos;) {
+        std::size_t end = std::min({stem.find_first_not_of(kDecimal, first), first + 12, stem.size()});
+        const bool depth = tagged_axis(stem.substr(at, first - at)) == 'Z';
+        if (depth && end + 1 < stem.size() && stem[end] == '.' &&
+            kDecimal.find(stem[end + 1]) != std::string_view::npos)
+            end = std::min(stem.find_first_not_of(kDecimal, end + 1), stem.size());
+        if (depth && signs && stem[first - 1] == '-') --first;
+        split.texts.push_back(stem.substr(at, first - at));
+        split.numbers.push_back(
+            std::llround(parse_number(stem.substr(first, end - first)).value_or(0) * (depth ? 1e6 : 1)));
+        at = end;
+    }
+    split.texts.push_back(name.substr(at));
+    return split;
+}
+
+/// Whether some depths have a minus and some have none.
+bool has_signed_depths(const std::vector<std::string>& names) {
+    std::set<bool> minus;
+    for (const std::string& name : names) {
+        for (const std::string& text : split_name(name, false).texts) {
+            if (tagged_axis(text) == 'Z') minus.insert(text.ends_with('-'));
+        }
+    }
+    return minus.size() > 1;
 }
 
 /// Files whose names differ only in their numbers.
@@ -54,7 +74,14 @@ public:
         }
         // "s" is also what some call a slice.
         if (distinct("S") == std::ssize(files_)) std::ranges::replace(axes_, 'S', '?');
-        name_the_rest(taken);
+        // Of two numbers with one tag, as in "r01c02-ch1", the last is that axis.
+        for (std::size_t i = 0; i < axes_.size(); ++i) {
+            const char axis = axes_[i];
+            if (std::string_view("TCZ").find(axis) == std::string_view::npos || axes_.rfind(axis) == i) continue;
+            axes_[i] = '?';
+        }
+        name_the_rest(taken, true);
+        name_the_rest(taken, false);
     }
 
     std::vector<NamedPlanes> images() const {
@@ -82,14 +109,19 @@ private:
     }
 
     /// From the last to the first, numbers without a tag become Z, T and the series, until they tell all files apart.
-    void name_the_rest(std::string_view taken) {
+    /// Those that make a `grid` with the others come first, so that a count is preferred to a time stamp.
+    void name_the_rest(std::string_view taken, bool grid) {
         for (std::size_t i = axes_.size(); i-- > 0 && distinct("TCZS") < std::ssize(files_);) {
             if (axes_[i] != '?') continue;
             const auto is_free = [&](char axis) {
                 return axes_.find(axis) == std::string::npos && taken.find(axis) == std::string_view::npos;
             };
             const Index before = distinct("TCZS");
-            axes_[i] = is_free('Z') ? 'Z' : is_free('T') ? 'T' : 'S';
+            axes_[i] = '!';
+            const bool fits = distinct("TCZS!") == before * distinct("!");
+            axes_[i] = '?';
+            if (grid && !fits) continue;
+            axes_[i] = is_free('Z') ? 'Z' : is_free('T') && tagged_axis(files_.front().texts[i]) != 'C' ? 'T' : 'S';
             assumed_ = true;
             if (distinct("TCZS") == before) axes_[i] = '?';
             // As in a clock's time: together they count, but they make no grid.
@@ -102,7 +134,9 @@ private:
         const SplitName& first = *files.front();
         for (std::size_t i = 0; i < axes_.size(); ++i)
             image.pattern +=
-                first.texts[i] + (axes_[i] == '-' || axes_[i] == 'S' ? std::to_string(first.numbers[i]) : "#");
+                first.texts[i] + ((axes_[i] == '-' || axes_[i] == 'S') && tagged_axis(first.texts[i]) != 'Z'
+                                      ? std::to_string(first.numbers[i])
+                                      : "#");
         image.pattern += first.texts.back();
         std::array<std::map<Numbers, Index>, 3> ranks;
         for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -132,11 +166,12 @@ private:
 }  // namespace
 
 std::vector<NamedPlanes> group_planes(std::vector<std::string> names, std::string_view taken) {
+    const bool signs = has_signed_depths(names);
     std::map<std::string, std::string> sorted;
     for (std::string& name : names) sorted[natural_key(name)] = std::move(name);
     std::map<std::vector<std::string>, std::vector<SplitName>> families;
     for (const auto& [key, name] : sorted) {
-        SplitName split = split_name(name);
+        SplitName split = split_name(name, signs);
         families[split.texts].push_back(std::move(split));
     }
     std::vector<NamedPlanes> images;

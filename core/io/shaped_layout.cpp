@@ -10,11 +10,12 @@
 namespace parfocal {
 namespace {
 
-/// The axes of an array that lie across its pages.
+/// The axes of an array that lie across its pages, or all of them if it is `unusual`.
 struct Shaped {
     std::vector<Index> sizes;
     std::string axes;
     std::string name;
+    bool unusual = false;  ///< Its pages are not named Y, X and channels.
     Index planes = 1;
     Index first = 0;  ///< Among the pages that are no thumbnails.
 };
@@ -39,6 +40,7 @@ std::optional<Shaped> read_shape(const TiffFile& file, Index page) {
     // The last axes are those of a page.
     const PageFormat& format = file.format(page);
     const auto in_page = static_cast<double>(format.width * format.height * format.samples);
+    const Shaped whole = shaped;
     double taken = 1;
     for (; !shaped.sizes.empty() && taken < in_page; shaped.sizes.pop_back(), shaped.axes.pop_back())
         taken *= static_cast<double>(shaped.sizes.back());
@@ -46,6 +48,17 @@ std::optional<Shaped> read_shape(const TiffFile& file, Index page) {
     AxisOrder product(file.name());
     for (const Index size : shaped.sizes) product.add('Z', size);
     shaped.planes = product.count();
+
+    std::string in_pages;
+    for (std::size_t i = shaped.sizes.size(); i < whole.sizes.size(); ++i) {
+        if (whole.sizes[i] > 1) in_pages += whole.axes[i] == 'S' ? 'C' : whole.axes[i];
+    }
+    const std::string plane = std::string(format.height > 1 ? "Y" : "") + (format.width > 1 ? "X" : ""),
+                      samples = format.samples > 1 ? "C" : "";
+    shaped.unusual = whole.axes.find('Y') != std::string::npos && whole.axes.find('X') != std::string::npos &&
+                     in_pages.find('Q') == std::string::npos &&
+                     in_pages != (format.planar ? samples + plane : plane + samples);
+    if (shaped.unusual) std::tie(shaped.sizes, shaped.axes) = std::tie(whole.sizes, whole.axes);
     return shaped;
 }
 
@@ -58,7 +71,10 @@ AxisOrder name_axes(const Shaped& shaped, const std::string& file, bool& assumed
         char axis = shaped.axes[i];
         if (std::string_view("PRM").find(axis) != std::string_view::npos) {
             axis = 'S';
-        } else if (std::string_view("ZCT").find(axis) == std::string_view::npos) {
+        } else if (axis == 'S' && shaped.unusual) {
+            axis = 'C';
+        } else if (std::string_view(shaped.unusual || shaped.sizes[i] == 1 ? "ZCTYX" : "ZCT").find(axis) ==
+                   std::string_view::npos) {
             const std::size_t free = std::string_view("ZCT").find_first_not_of(used);
             axis = free == std::string_view::npos ? 'S' : "ZCT"[free];
             used += axis;
@@ -82,7 +98,8 @@ std::optional<PageLayout> read_shaped_layout(TiffFile& file, const Series& serie
     file.extend_in_one_piece(first->planes);
     const std::vector<Index> pages = file.full_pages();
     // Saved plane by plane, so the pages are the stack.
-    if (first->planes == 1 && pages.size() > 1 && !is_smaller_copy(file.format(pages[1]), file.format(pages[0])))
+    if (first->planes == 1 && !first->unusual && pages.size() > 1 &&
+        !is_smaller_copy(file.format(pages[1]), file.format(pages[0])))
         return std::nullopt;
 
     std::vector<Shaped> arrays{*first};
@@ -102,10 +119,16 @@ std::optional<PageLayout> read_shaped_layout(TiffFile& file, const Series& serie
     const Index number = std::ranges::upper_bound(starts, chosen) - starts.begin() - 1;
     const Shaped& array = arrays[number];
     assumed = false;
-    layout.take_in_order(name_axes(array, file.name(), assumed), file, {pages.begin() + array.first, pages.end()},
-                         chosen - starts[number]);
+    const AxisOrder axes = name_axes(array, file.name(), assumed);
+    const Index within = chosen - starts[number];
+    layout.info.shape.z = array.planes;
+    layout.take_in_order(array.unusual ? plane_order("Z", layout.info) : axes, file,
+                         {pages.begin() + array.first, pages.end()}, within);
+    if (array.unusual) std::tie(layout.array, layout.array_start) = std::pair(axes, axes.offset('S', within));
     layout.info.series_name = array.name;
-    if (assumed) layout.info.warnings.push_back(axes_assumed(layout.info));
+    ImageInfo named = layout.info;
+    axes.describe(named);
+    if (assumed) layout.info.warnings.push_back(axes_assumed(named));
     return layout;
 }
 

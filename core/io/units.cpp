@@ -29,6 +29,9 @@ std::optional<double> voxel_length(std::optional<double> value, std::string_view
     const double length = *value * *factor;
     // Dots per inch are a print resolution, unless they are far finer than any printer's.
     const double largest = *factor == 25400 ? 5 : 1e6;
+    for (const double dots : {72, 96, 150, 200, 300, 600}) {
+        if (*factor == 1e4 && std::abs(25400 / dots / length - 1) < 0.002) return std::nullopt;
+    }
     return length > 1e-7 && length < largest ? std::optional(length) : std::nullopt;
 }
 

@@ -6,16 +6,17 @@
 
 #include "core/image/text.h"
 #include "core/io/read_errors.h"
-#include "core/io/read_limits.h"
 
 namespace parfocal {
 namespace {
 
 /// A node takes 64 bytes, however few its text does.
 constexpr Index kMostElements = 2'000'000;
+/// ZEN nests the parts of a light path one within the other, to 65 levels and more.
+constexpr int kDeepestXml = 1000;
 
 struct DepthCheck final : pugi::xml_tree_walker {
-    bool for_each(pugi::xml_node& /*node*/) override { return depth() < kDeepestMetadata; }
+    bool for_each(pugi::xml_node& /*node*/) override { return depth() < kDeepestXml; }
 };
 
 bool is_named(const Xml& node, std::string_view name) {
@@ -34,7 +35,7 @@ pugi::xml_document parse_xml(std::string_view text, const std::string& file) {
         document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
     if (!parsed) throw damaged(file, "its metadata are not valid XML", parsed.description());
     if (DepthCheck check; !document.traverse(check))
-        throw past_limit(file, "deeply nested metadata", fmt::format("{} levels", kDeepestMetadata));
+        throw past_limit(file, "deeply nested metadata", fmt::format("{} levels", kDeepestXml));
     return document;
 }
 

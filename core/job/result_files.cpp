@@ -120,8 +120,10 @@ double ResultFiles::write_spooled(const Monitor& monitor) {
 void ResultFiles::publish(Record& record, const Monitor& monitor, const std::function<void()>& written) {
     record.output = to_utf8(image_->output().path());
     record.output_scale = spool_ ? write_spooled(monitor) : 1;
-    const std::string text = json_text(json_of(record));
-    record_.write(text);
+    Json json = json_of(record);
+    record_.write(json_text(json));
+    // Without these, a run that is repeated gives the same file to the last byte.
+    for (const char* key : {"seconds", "output"}) json.erase(key);
     const auto checked = [](const Record::Solved& volume) { return volume.resolution.has_value(); };
     std::vector<Output*> outputs;
     for (auto& map : maps_) {
@@ -137,7 +139,7 @@ void ResultFiles::publish(Record& record, const Monitor& monitor, const std::fun
         outputs.push_back(&map->finish());
     }
     // The image last: whoever sees it can count on the rest.
-    outputs.insert(outputs.end(), {&record_, &image_->finish(text)});
+    outputs.insert(outputs.end(), {&record_, &image_->finish(json_text(json))});
     for (Output* output : outputs) output->close();
     if (written) written();
     Output::publish(outputs);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/image/text.h"
+#include "core/io/file_source.h"
 
 namespace parfocal {
 namespace {
@@ -106,18 +107,10 @@ Selection::Selection(const ImageInfo& image, const Crop& crop, const Picks& pick
 
 ImageInfo Selection::describe(ImageInfo image) const {
     image.shape = box.shape;
-    image.channels = std::ssize(channels);
+    keep_channels(image, channels);
     image.times = std::ssize(times);
     Calibration& calibration = image.calibration;
     for (int axis = 0; axis < 3; ++axis) calibration.origin[axis] -= static_cast<double>(box.origin[axis]);
-    const auto pick = [&]<class T>(std::vector<T>& values) {
-        if (values.empty()) return;
-        const std::vector<T> all = std::exchange(values, {});
-        for (const Index c : channels) values.push_back(all[c]);
-    };
-    pick(image.channel_names);
-    pick(image.colours);
-    pick(image.optics);
     // Time points that are picked unevenly have no one interval.
     for (std::size_t i = 1; i < times.size(); ++i) {
         if (times[i] - times[i - 1] != times[1] - times[0]) calibration.frame_interval.reset();

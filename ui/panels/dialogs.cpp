@@ -137,8 +137,7 @@ void Dialogs::open_image(const Path& path) {
 void Dialogs::choose_series() {
     pick_series(session_, window_, [this](Index series) {
         // Other series have other sizes, to which a correction of the axes need not fit.
-        if (series != session_.document.info().series_number || !session_.document.settings().series)
-            reopen(series, {});
+        if (series != session_.document.info().series_number) reopen(series, {});
     });
 }
 

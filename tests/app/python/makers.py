@@ -375,6 +375,7 @@ def every_kind():
             tiff(one[0, 0], compression="zlib", tile=(16, 16), metadata=None, photometric="minisblack"),
             tiff(one[0, 0], bitspersample=12, rowsperstrip=2, photometric="minisblack"),
             tiff(colour[0, :, 0].T, compression="packbits"),
+            tiff(one, metadata={"axes": "TZYXC"}, photometric="minisblack"),
             lsm(two),
             stk(one[:1, :1]),
             micromanager(two),

@@ -145,7 +145,7 @@ def test_a_result_carries_its_record_which_repeats_the_run(tmp_path, cli, saved,
     saved(makers.lif([sample((20, 1, 3, 12, 12), seed=seed) for seed in (0, 1)]))
     options = ["--series=1", "--axes=ZCT", "--voxel-size=0.25,,", "--emission-nm=520", "--iterations=2", "--device=cpu"]
     record = cli("deconvolve", "image.dat", "-o", "a" + ending, *options)
-    assert cli("info", "a" + ending)["record"] == record
+    assert cli("info", "a" + ending)["record"] == {key: record[key] for key in record.keys() - {"seconds", "output"}}
     again = cli("deconvolve", "--settings", "a" + ending)
     assert again["output"] == "image_s1_deconvolved.tif"
     assert np.array_equal(parfocal.read(tmp_path / again["output"]), parfocal.read(tmp_path / ("a" + ending)))
@@ -164,7 +164,7 @@ def test_a_record_too_long_for_its_room_goes_to_the_end(tmp_path, cli, saved, ho
         "-o",
         "a.tif",
     )
-    assert cli("info", "a.tif")["record"] == record
+    assert cli("info", "a.tif")["record"] == {key: record[key] for key in record.keys() - {"seconds", "output"}}
     assert holds(tmp_path / "a.tif", tifffile.imread(tmp_path / "a.tif"))
 
 

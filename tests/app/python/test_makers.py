@@ -111,6 +111,17 @@ def test_the_optics_of_the_other_makers(saved):
     assert channel(saved(makers.imaris(DATA))) == {"name": "dye 0", "color": "#FF8000", "na": 1.3, "emission_nm": 525}
 
 
+def test_what_some_writers_do_their_own_way(saved, holds, monkeypatch):
+    shifted = makers.ics(DATA, "TZYXC").replace(b"scale\t1\t1", b"scale\t1").replace(b"\tundefined", b"")
+    assert parfocal.info(saved(shifted))["voxel_um"] == VOXEL
+    monkeypatch.setattr(makers, "CZI_XML", makers.CZI_XML.replace("<Scaling>", "<a>" * 70 + "</a>" * 70 + "<Scaling>"))
+    assert holds(saved(makers.czi([DATA])), DATA)
+    # Bruker's OME-TIFF has MetaMorph's tags too.
+    options = {"metadata": {"axes": "TCZYX"}, "photometric": "minisblack", "extratags": [(33629, 5, 1, (0, 1), True)]}
+    assert holds(saved(makers.tiff(DATA[:1, :1, :1], ome=True, **options)), DATA[0, 0, 0])
+    assert parfocal.info(saved(makers.tiff(DATA[:1, :1, :1], ome=True, **options)))["format"] == "OME-TIFF"
+
+
 def test_a_metamorph_stack(saved, holds):
     path = saved(makers.stk(DATA[:1, :1]))
     assert holds(path, DATA[0, 0])
@@ -222,6 +233,26 @@ def test_a_folder_without_tags_is_in_natural_order_and_a_gap_is_told(folder, hol
     tifffile.imwrite(path / "slice-of-life 10.tif", DATA[0, 0, 0, :3])
     with pytest.raises(parfocal.FileError, match=r"10\.tif differs"):
         holds(path, DATA[0, 0])
+
+
+@pytest.mark.parametrize(
+    "depths", [("-2", "-1", "0", "1"), ("0.25", "0.5", "0.75", "1"), ("-0.5", "0.0", "0.5", "1.0")]
+)
+def test_depths_may_have_signs_and_decimals(tmp_path, holds, depths):
+    for depth, plane in zip(depths, DATA[0, 0], strict=True):
+        tifffile.imwrite(tmp_path / f"bead_z{depth}.tif", plane)
+    assert holds(tmp_path, DATA[0, 0])
+    tifffile.imwrite(tmp_path / "bead.tif", plane)
+    assert [warning["code"] for warning in parfocal.info(tmp_path)["warnings"]] == ["left-out"]
+
+
+def test_wells_are_no_channels_and_time_stamps_no_axis(folder, holds, tmp_path):
+    folder("C01_z{z}_w{c}.tif", DATA[:1])
+    assert holds(folder("C02_z{z}_w{c}.tif", OTHER[:1]), OTHER[0], series=1)
+    for t, c in np.ndindex(3, 2):
+        name = f"cell_ch{c}_stack{t:04}_{488 + 72 * c}nm_{900 * t + 7 * c:07}msec.tif"
+        tifffile.imwrite(tmp_path / name, DATA[t, c], photometric="minisblack")
+    assert holds(tmp_path, DATA)
 
 
 def test_a_folder_of_positions_of_stacks_and_cut_short(folder, holds, tmp_path):

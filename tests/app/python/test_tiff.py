@@ -99,6 +99,29 @@ def test_axes_may_come_in_any_order(saved, holds, order, ome):
     )
 
 
+@pytest.mark.parametrize("order", ["TCZYX", "TZYXC", "CTYXZ", "XYZCT", "TYCXZ"])
+@pytest.mark.parametrize("samples", [None, "contig", "separate"])
+def test_named_axes_count_also_within_a_page(saved, holds, order, samples):
+    data = sample()
+    options = {"planarconfig": samples, "metadata": {"axes": order}, "compression": "zlib"}
+    assert holds(saved(tiff(data.transpose(["TCZYX".index(axis) for axis in order]), **options, **GREY)), data)
+
+
+@pytest.mark.parametrize(
+    ("times", "has"), [(1, lambda t, z: z == 2), (3, lambda t, z: z == 0), (3, lambda t, z: t != 1)]
+)
+def test_a_channel_that_was_taken_only_now_and_then_is_left_out(saved, holds, times, has):
+    data = sample()[:times]
+    planes = [(t, c, z) for t, c, z in np.ndindex(data.shape[:3]) if c == 1 or has(t, z)]
+    blocks = "".join(
+        f'<TiffData IFD="{i}" FirstT="{t}" FirstC="{c}" FirstZ="{z}"/>' for i, (t, c, z) in enumerate(planes)
+    )
+    xml = f'<OME><Image><Pixels DimensionOrder="XYZCT" SizeZ="4" SizeC="2" SizeT="{times}">{blocks}</Pixels></Image></OME>'
+    path = saved(tiff(np.array([data[at] for at in planes]), description=xml, metadata=None, **GREY))
+    assert holds(path, data[:, 1:])
+    assert codes(path) == ["left-out"]
+
+
 @pytest.mark.parametrize("ome", [True, False])
 def test_each_series_is_read_by_its_number(tmp_path, holds, ome):
     first, second, path = sample(), sample((5, 9, 8), "f4"), tmp_path / "a.tif"
@@ -172,6 +195,7 @@ def test_every_spelling_of_a_unit_gives_the_same_size(saved, unit, size):
         {"resolution": (1200, 1200)},
         {"resolution": (118, 118), "resolutionunit": 3},
         {"imagej": True, "metadata": {"unit": "pixel"}},
+        {"imagej": True, "resolution": (28.3465, 28.3465), "metadata": {"unit": "cm"}},
         {"imagej": True, "resolution": (300, 300), "metadata": {"unit": "inch"}},
     ],
 )

@@ -17,8 +17,6 @@ TEST_F(Opening, AFolderOfPlanesOffersItsPositionsAsThumbnails) {
     drop({folder / "planes"});
     settle();
     ASSERT_EQ(session.document.info().shape, (Shape{3, 20, 30}));
-    click("Choose a series");
-    settle();
     auto& list = find<QListWidget>("Series of the file");
     ASSERT_EQ(list.count(), 2);
     EXPECT_FALSE(list.item(1)->icon().isNull());
@@ -36,6 +34,7 @@ TEST_F(Opening, TimePointsBecomeZAndThePsfStays) {
     write_image(folder / "frames.tif", frames);
     drop({folder / "frames.tif", write_psf("psf.tif")});
     settle();
+    click("Image");
     choose("Axes", "Time points are Z");
     settle();
     EXPECT_EQ(session.document.info().shape.z, 5);
