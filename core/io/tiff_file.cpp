@@ -64,7 +64,7 @@ TiffFile::TiffFile(InputPtr input) : input_(std::move(input)), path_(input_->pat
             const TiffDirectory directory(*input_, form_, offset);
             if (pages_.empty()) std::tie(lsm_, second_directory_) = std::pair(directory.has(kLsmTag), directory.next());
             add_page(directory, offset);
-            offset = directory.next();
+            offset = pages() == 3 ? skip_even_headers(directory.next()) : directory.next();
         }
     } catch (const Error& error) {
         break_off_ = error;
@@ -100,6 +100,38 @@ void TiffFile::add_page(const TiffDirectory& directory, std::uint64_t offset) {
     const bool as_last = !pages_.empty() && format == *pages_.back().format;
     pages_.push_back(
         {offset, as_last ? pages_.back().format : std::make_shared<PageFormat>(std::move(format)), std::move(blocks)});
+}
+
+// ImageJ and tifffile put the planes end to end and then their headers at even steps. If the last is where that
+// predicts and says what it should, those between need not be read.
+std::uint64_t TiffFile::skip_even_headers(std::uint64_t next) {
+    if (!follows_on(1) || !follows_on(2) || lsm_) return next;
+    const auto [start, bytes] = pages_[0].blocks.front();
+    const std::uint64_t step = pages_[2].directory - second_directory_;
+    const std::uint64_t count = second_directory_ > start ? (second_directory_ - start) / bytes : 0;
+    if (count < 8 || count > kMostPieces || step > 4096 || next != pages_[2].directory + step) return next;
+    const std::uint64_t last = second_directory_ + (count - 2) * step;
+    try {
+        if (TiffDirectory(*input_, form_, last - step).next() != last) return next;
+        add_page(TiffDirectory(*input_, form_, last), last);
+    } catch (const Error&) {
+        return next;
+    }
+    const Page found = std::move(pages_.back());
+    pages_.pop_back();
+    if (found.format != pages_[2].format || found.blocks.size() != 1 ||
+        found.blocks.front().offset != start + (count - 1) * bytes)
+        return next;
+    for (std::uint64_t page = 3; page + 1 < count; ++page)
+        pages_.push_back({second_directory_ + (page - 1) * step, found.format, {{start + page * bytes, bytes}}});
+    return last;
+}
+
+bool TiffFile::follows_on(Index page) const {
+    const Page &own = pages_.at(page), &before = pages_.at(page - 1);
+    return own.format == before.format && own.format->plain() && !own.format->tiled && own.blocks.size() == 1 &&
+           before.blocks.size() == 1 &&
+           own.blocks.front().offset == before.blocks.front().offset + before.blocks.front().bytes;
 }
 
 void TiffFile::mend_lsm(const PageFormat& format, std::vector<Extent>& blocks) {
@@ -168,7 +200,7 @@ void TiffFile::extend_in_one_piece(Index count) {
         return;
     const auto [start, bytes] = first.blocks.front();
     for (Index page = 1; page < pages(); ++page) {
-        if (format(page) != *first.format || pages_[page].blocks.front().offset != start + page * bytes) return;
+        if (!follows_on(page)) return;
     }
     if (second_directory_ != 0 &&
         (second_directory_ < start || (second_directory_ - start) / bytes < static_cast<std::uint64_t>(count)))
@@ -186,26 +218,29 @@ void TiffFile::read(Index page, Index sample, const Point& origin, const SampleV
     const Index first_block = format.planar ? sample * format.blocks_in_plane() : 0;
     if (format.planar) sample = 0;
     const Index bytes = format.storage.bytes();
-    const Point strides{0, format.row_bytes(), format.step() * bytes};
+    const Point strides{format.height * format.row_bytes(), format.row_bytes(), format.step() * bytes};
     std::optional<TiffCodec> codec;
-    for_each_block(format.block, origin, out, [&](const Point& place, const Point& within, const SampleView& part) {
-        const Extent& block = pages_[page].blocks.at(first_block + place.y * format.blocks_across() + place.x);
-        const Index skipped = offset_of(within, strides) + sample * bytes;
-        if (block.bytes == 0) return clear(part);
-        if (format.plain()) return gather(input->file(), block.offset + skipped, strides, format.storage, part);
+    for_each_block(
+        {out.shape.z, format.block.y, format.block.x}, origin, out,
+        [&](const Point& place, const Point& within, const SampleView& part) {
+            const Extent& block = pages_[page].blocks.at(first_block + place.y * format.blocks_across() + place.x);
+            const Index skipped = offset_of(within, strides) + sample * bytes;
+            if (block.bytes == 0) return clear(part);
+            if (format.plain()) return gather(input->file(), block.offset + skipped, strides, format.storage, part);
 
-        const Index rows = format.rows_in_block(place.y);
-        if (!codec || codec->rows() != rows) codec.emplace(format, rows);
-        const bool whole_bytes = format.bits == 8 * bytes;
-        const bool direct = whole_bytes && !format.storage.half && format.step() == 1 && part.in_one_piece() &&
-                            part.shape == Shape{1, rows, format.block.x};
-        const Payload decoded(direct ? 0 : rows * format.row_bytes());
-        if (!codec->decode(input->payload(block.offset, block.bytes).span(), direct ? part.span() : decoded.span()))
-            throw damaged(name_, fmt::format("page {} cannot be decoded", page + 1), codec->last_error());
-        if (!whole_bytes) return unpack(decoded.span().data(), format, sample, within, part);
-        if (!direct)
-            gather(decoded.span().data() + skipped, strides, {format.storage.type, false, format.storage.half}, part);
-    });
+            const Index rows = format.rows_in_block(place.y);
+            if (!codec || codec->rows() != rows) codec.emplace(format, rows);
+            const bool whole_bytes = format.bits == 8 * bytes;
+            const bool direct = whole_bytes && !format.storage.half && format.step() == 1 && part.in_one_piece() &&
+                                part.shape == Shape{1, rows, format.block.x};
+            const Payload decoded(direct ? 0 : rows * format.row_bytes());
+            if (!codec->decode(input->payload(block.offset, block.bytes).span(), direct ? part.span() : decoded.span()))
+                throw damaged(name_, fmt::format("page {} cannot be decoded", page + 1), codec->last_error());
+            if (!whole_bytes) return unpack(decoded.span().data(), format, sample, within, part);
+            if (!direct)
+                gather(decoded.span().data() + skipped, strides, {format.storage.type, false, format.storage.half},
+                       part);
+        });
 }
 
 }  // namespace parfocal

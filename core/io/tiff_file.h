@@ -36,7 +36,9 @@ public:
     /// Opens the file anew for each read, since a set may have more files than a process may hold open.
     void let_go() { input_.reset(); }
 
-    /// One sample of a page.
+    /// Whether it needs no decoding and begins where the page before it ends.
+    bool follows_on(Index page) const;
+    /// One sample of a page, or of as many as `out` is deep if those follow on.
     void read(Index page, Index sample, const Point& origin, const SampleView& out) const;
 
 private:
@@ -50,6 +52,8 @@ private:
     };
 
     void add_page(const TiffDirectory& directory, std::uint64_t offset);
+    /// Returns the next header to read, which is `next` unless it could skip some.
+    std::uint64_t skip_even_headers(std::uint64_t next);
     void mend_lsm(const PageFormat& format, std::vector<Extent>& blocks);
     void check_blocks(const PageFormat& format, const std::vector<Extent>& blocks) const;
     /// Makes strips that need no decoding and lie end to end into one.

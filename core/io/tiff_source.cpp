@@ -108,10 +108,18 @@ public:
 private:
     void read_box(const VolumeId& id, const Point& origin, const SampleView& out) const override {
         if (layout_.array) return read_across_pages(id, origin, out);
-        for (Index z = 0; z < out.shape.z; ++z) {
-            const PageRef page = layout_.page_of({id.t, id.c / format_.samples}, origin.z + z).value();
-            page.file->read(page.page, id.c % format_.samples, {0, origin.y, origin.x},
-                            out.crop({z, 0, 0}, {1, out.shape.y, out.shape.x}));
+        const auto page_at = [&](Index z) {
+            return layout_.page_of({id.t, id.c / format_.samples}, origin.z + z).value();
+        };
+        for (Index z = 0, run = 1; z < out.shape.z; z += std::exchange(run, 1)) {
+            const PageRef first = page_at(z);
+            for (; z + run < out.shape.z; ++run) {
+                const PageRef next = page_at(z + run);
+                if (next.file != first.file || next.page != first.page + run || !next.file->follows_on(next.page))
+                    break;
+            }
+            first.file->read(first.page, id.c % format_.samples, {0, origin.y, origin.x},
+                             out.crop({z, 0, 0}, {run, out.shape.y, out.shape.x}));
         }
     }
 

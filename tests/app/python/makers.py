@@ -376,6 +376,7 @@ def every_kind():
             tiff(one[0, 0], bitspersample=12, rowsperstrip=2, photometric="minisblack"),
             tiff(colour[0, :, 0].T, compression="packbits"),
             tiff(one, metadata={"axes": "TZYXC"}, photometric="minisblack"),
+            tiff(sample((12, 2, 5))),
             lsm(two),
             stk(one[:1, :1]),
             micromanager(two),

@@ -36,7 +36,9 @@ TEST(Settings, EveryValueSurvivesItsText) {
                            12,
                            {520, 610.5},
                            {900},
-                           4};
+                           4,
+                           2,
+                           "T3ZC2"};
     Settings copy;
     for (const Setting& setting : all_settings()) {
         EXPECT_NE(setting.format(unusual), setting.format({})) << setting.name;

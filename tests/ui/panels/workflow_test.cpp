@@ -129,7 +129,8 @@ TEST_F(Workflow, AModelledPsfAndACheckedResult) {
                   .status,
               0);
     for (const std::string ending : {".tif", "_trust.tif"})
-        EXPECT_TRUE(identical(read_volume(folder / ("window" + ending)), read_volume(folder / ("cli" + ending)))) << ending;
+        EXPECT_TRUE(identical(read_volume(folder / ("window" + ending)), read_volume(folder / ("cli" + ending))))
+            << ending;
 }
 
 TEST_F(Workflow, APsfIsMadeFromBeads) {
