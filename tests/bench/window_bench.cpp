@@ -76,6 +76,17 @@ public:
                    ratios[2]);
     }
 
+    void first_plane() {
+        write_image(folder / "long.tif", Image(ImageInfo{.shape = {10'000, 256, 256}}));
+        const Stopwatch watch;
+        session.document.open_image(folder / "long.tif");
+        wait_until([&] { return session.document.glimpse() != nullptr; });
+        window.repaint();
+        const double first = watch.seconds();
+        settle();
+        fmt::print("Of 10,000 pages the first shows after {:.2f} s, and all after {:.1f} s\n", first, watch.seconds());
+    }
+
 private:
     void click_menu(const QString& id) const { window.findChild<QAction*>(id)->trigger(); }
 
@@ -124,6 +135,7 @@ private:
 int main(int argc, char** argv) try {
     const QApplication application(argc, argv);
     parfocal::test::WindowBench bench;
+    bench.first_plane();
     bench.large_stack({60, 2048, 2048});
     bench.preview();
     bench.cost_of_watching();

@@ -78,7 +78,7 @@ StepStatus image_status(const Session& session) {
     const ImageInfo& info = document.info();
     const VoxelSize size = document.voxel_um();
     QStringList cautions;
-    if (!size.x || !size.y || (!size.z && info.shape.z > 1))
+    if (!size.x || (!size.y && info.shape.y > 1) || (!size.z && info.shape.z > 1))
         cautions << "The voxel size is unknown, so side views and lengths are not to scale.";
     // Also without a PSF, and so without a plan.
     for (const Warning& warning : info.warnings) {

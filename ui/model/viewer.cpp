@@ -29,6 +29,9 @@ void Viewer::start_over() {
               .arrangement = state_.arrangement,
               .projection = state_.projection,
               .comparison = state_.comparison};
+    // A scan along X and Z is a mere line from above.
+    if (const Shape& shape = document_.info().shape; shape.y == 1 && shape.z > 1)
+        state_.arrangement = Arrangement::Orthogonal;
     for (const Lut lut : default_luts(document_.info())) state_.channels.push_back({lut});
     hover_.reset();
     reset_camera();

@@ -34,7 +34,7 @@ TEST_F(Opening, TimePointsBecomeZAndThePsfStays) {
     write_image(folder / "frames.tif", frames);
     drop({folder / "frames.tif", write_psf("psf.tif")});
     settle();
-    click("Image");
+    click("Image step");
     choose("Axes", "Time points are Z");
     settle();
     EXPECT_EQ(session.document.info().shape.z, 5);
