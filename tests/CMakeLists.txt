@@ -34,6 +34,7 @@ if(PARFOCAL_PYTHON)
     cmake_path(GET script STEM name)
     add_test(NAME Python.${name} COMMAND Python::Interpreter -B -m pytest ${script})
     set(variables PYTHONPATH=${PROJECT_BINARY_DIR}/python PARFOCAL_PROGRAM=$<TARGET_FILE:parfocal>
+      PARFOCAL_LIBRARY=$<TARGET_FILE:parfocal_c> PARFOCAL_BUILD=${PROJECT_BINARY_DIR} PARFOCAL_CMAKE=${CMAKE_COMMAND}
       PARFOCAL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
     set_tests_properties(Python.${name} PROPERTIES LABELS python ENVIRONMENT "${variables}")
   endforeach()

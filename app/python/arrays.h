@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "core/image/source.h"
+#include "core/image/array.h"
 
 namespace parfocal::python {
 
@@ -14,17 +14,5 @@ using ResultArray = nanobind::ndarray<float, nanobind::ndim<5>, nanobind::c_cont
 
 /// Reads the array where it lies.
 std::shared_ptr<Source> source_of(const AnyArray& array, const std::string& name);
-
-class ArraySink final : public Sink {
-public:
-    /// Throws unless the array has the sizes of `info`.
-    ArraySink(const ResultArray& array, ImageInfo info);
-
-    void write(const VolumeId& id, const Reader& volume) override;
-
-private:
-    float* first_;
-    ImageInfo info_;
-};
 
 }  // namespace parfocal::python

@@ -91,7 +91,7 @@ void bind_jobs(nb::module_& module) {
         .def(
             "run",
             [](Machine& machine, const Job& job, const ResultArray& out, const nb::handle& progress) {
-                ArraySink sink(out, job.result_info());
+                ArraySink sink({out.data(), out.size()}, job.result_info());
                 return without_gil(progress, [&](const Monitor& monitor) {
                     return json_text(json_of(run(job, machine, sink, monitor)));
                 });

@@ -467,8 +467,11 @@ const std::vector<Setting>& all_settings() {
 
 const Setting& find_setting(std::string_view name) {
     const auto setting = std::ranges::find(all_settings(), name, &Setting::name);
-    if (setting == all_settings().end()) throw Error(Fault::Usage, fmt::format("There is no setting '{}'.", name));
-    return *setting;
+    if (setting != all_settings().end()) return *setting;
+    std::vector<std::string> known(all_settings().size());
+    std::ranges::transform(all_settings(), known.begin(), &Setting::name);
+    throw Error(Fault::Usage, fmt::format("There is no setting '{}'.", name),
+                fmt::format("The nearest is '{}'.", nearest_word(name, known)));
 }
 
 Settings with_image_settings(Settings settings, const Settings& image_settings) {

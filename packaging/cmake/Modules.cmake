@@ -24,7 +24,7 @@ function(parfocal_publish_headers target)
   foreach(header IN LISTS headers)
     file(CONFIGURE OUTPUT ${root}/${folder}/${header} CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${header}\"\n")
   endforeach()
-  target_include_directories(${target} PUBLIC ${root})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${root}>)
 endfunction()
 
 # parfocal_module(name [PUBLIC libraries...] [PRIVATE libraries...]): the current folder as a static library.

@@ -40,5 +40,5 @@ with tempfile.TemporaryDirectory() as folder:
             lambda: parfocal.read(path), lambda: tifffile.imread(path), lambda: parfocal.info(path)
         )
         print(
-            f"{name}: {1e3 * ours:.0f} ms, {theirs / ours:.2f} times as fast as tifffile; opening takes {1e3 * opening:.1f} ms"
+            f"{name}: {1e3 * ours:.0f} ms, {theirs / ours:.2f} times tifffile's speed; {1e3 * opening:.1f} ms to open"
         )

@@ -110,7 +110,8 @@ def nd2(series, packed=False, version=3, rgb=False, frames=None, mapped=True):
 CZI_XML = """<ImageDocument><Metadata><Information><Image><ObjectiveSettings><ObjectiveRef Id="O"/></ObjectiveSettings>
 <Dimensions><Channels><Channel Name="a &amp; b"><EmissionWavelength>520</EmissionWavelength><Color>#FF00FF00</Color>
 <AcquisitionMode>LaserScanningConfocalMicroscopy</AcquisitionMode><PinholeSizeAiry>1.2</PinholeSizeAiry></Channel>
-</Channels></Dimensions></Image><Instrument><Objectives><Objective Id="O" Name="63x/1.40 Oil"/></Objectives></Instrument>
+</Channels></Dimensions></Image>
+<Instrument><Objectives><Objective Id="O" Name="63x/1.40 Oil"/></Objectives></Instrument>
 </Information><Scaling><Items><Distance Id="X"><Value>1.1e-7</Value></Distance><Distance Id="Y"><Value>1.1e-7</Value>
 </Distance><Distance Id="Z"><Value>2.5e-7</Value></Distance></Items></Scaling></Metadata></ImageDocument>"""
 
@@ -163,7 +164,8 @@ LAS_X = """<Attachment Name="HardwareSetting"><ATLCameraSettingDefinition Numeri
 </ATLCameraSettingDefinition></Attachment>"""
 LAS_AF = """<Attachment Name="HardwareSettingList"><HardwareSetting><ScannerSetting>
 <ScannerSettingRecord Identifier="dblPinhole" Variant="9.5e-005"/></ScannerSetting><FilterSetting>
-<FilterSettingRecord Attribute="Objective" Variant="HCX PL APO 63.0x1.40 OIL"/></FilterSetting></HardwareSetting></Attachment>"""
+<FilterSettingRecord Attribute="Objective" Variant="HCX PL APO 63.0x1.40 OIL"/>
+</FilterSetting></HardwareSetting></Attachment>"""
 
 
 def lif(tiles, order="TSZCYX", version=2):
@@ -184,7 +186,8 @@ def lif(tiles, order="TSZCYX", version=2):
         )
     )
     image = f"<ImageDescription><Channels>{channels}</Channels><Dimensions>{dimensions}</Dimensions></ImageDescription>"
-    xml = f'<Data><Image>{image}{LAS_X if version == 2 else LAS_AF}</Image></Data><Memory Size="{data.nbytes}" MemoryBlockID="B2"/>'
+    xml = f"<Data><Image>{image}{LAS_X if version == 2 else LAS_AF}</Image></Data>"
+    xml += f'<Memory Size="{data.nbytes}" MemoryBlockID="B2"/>'
     for name in ("cell", "day 1"):
         xml = f'<Children><Element Name="{name}">{xml}</Element></Children>'
     xml = (

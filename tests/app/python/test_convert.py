@@ -5,17 +5,17 @@ import json
 from pathlib import Path
 
 import imagecodecs
+import makers
 import numpy as np
 import ome_types
 import pytest
 import tifffile
 import xmlschema
+from makers import sample
 from ome_zarr.io import parse_url
 from ome_zarr.reader import Reader
 
-import makers
 import parfocal
-from makers import sample
 
 ENDINGS = [".tif", ".ome.tif", ".btf", ".ome.zarr"]
 NAMES = ["<b>&amp; \"x\" 'y' ]]>", "two\nlines\tµ \U0001f52c"]

@@ -8,12 +8,12 @@ import subprocess
 import sys
 import zlib
 
+import makers
 import numpy as np
 import pytest
-
-import makers
-import parfocal
 from makers import sample, tiff
+
+import parfocal
 
 pytestmark = pytest.mark.filterwarnings("ignore::parfocal.ParfocalWarning")
 DATA = sample((3, 2, 4, 16, 17))
@@ -92,7 +92,8 @@ def lies():
 @pytest.mark.skipif(not hasattr(os, "wait4"), reason="needs a child's peak of memory")
 def test_a_header_that_claims_more_than_the_file_holds_is_refused_in_little_memory(saved):
     # From a small process of its own: a child starts with its parent's peak.
-    measure = "import os,sys; _,s,u=os.wait4(os.spawnv(os.P_NOWAIT,sys.argv[1],sys.argv[1:]),0); print(os.waitstatus_to_exitcode(s),u.ru_maxrss)"
+    measure = "import os,sys; _,s,u=os.wait4(os.spawnv(os.P_NOWAIT,sys.argv[1],sys.argv[1:]),0)"
+    measure += "; print(os.waitstatus_to_exitcode(s),u.ru_maxrss)"
     for number, content in enumerate(lies()):
         command = [sys.executable, "-c", measure, os.environ["PARFOCAL_PROGRAM"], "info", saved(content), "--stats"]
         done = subprocess.run(command, capture_output=True, text=True, check=True)

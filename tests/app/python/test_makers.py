@@ -4,14 +4,14 @@ import io
 
 import h5py
 import imagecodecs
+import makers
 import mrcfile
 import numpy as np
 import pytest
 import tifffile
-
-import makers
-import parfocal
 from makers import sample
+
+import parfocal
 
 DATA, OTHER, COLOUR = sample(), sample(seed=1), sample((2, 3, 4, 6, 7), "u1")
 VOXEL = pytest.approx([0.25, 0.11, 0.11])

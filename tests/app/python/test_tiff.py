@@ -8,9 +8,9 @@ import uuid
 import numpy as np
 import pytest
 import tifffile
+from makers import sample, tiff
 
 import parfocal
-from makers import sample, tiff
 
 GREY = {"photometric": "minisblack"}
 
@@ -116,7 +116,8 @@ def test_a_channel_that_was_taken_only_now_and_then_is_left_out(saved, holds, ti
     blocks = "".join(
         f'<TiffData IFD="{i}" FirstT="{t}" FirstC="{c}" FirstZ="{z}"/>' for i, (t, c, z) in enumerate(planes)
     )
-    xml = f'<OME><Image><Pixels DimensionOrder="XYZCT" SizeZ="4" SizeC="2" SizeT="{times}">{blocks}</Pixels></Image></OME>'
+    xml = f'<Pixels DimensionOrder="XYZCT" SizeZ="4" SizeC="2" SizeT="{times}">{blocks}</Pixels>'
+    xml = f"<OME><Image>{xml}</Image></OME>"
     path = saved(tiff(np.array([data[at] for at in planes]), description=xml, metadata=None, **GREY))
     assert holds(path, data[:, 1:])
     assert codes(path) == ["left-out"]

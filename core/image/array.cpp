@@ -1,0 +1,36 @@
+#include "core/image/array.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace parfocal {
+
+ArraySource::Strides ArraySource::dense(const ImageInfo& info) {
+    const Index x = sample_bytes(info.type), y = x * info.shape.x, z = y * info.shape.y, c = z * info.shape.z;
+    return {c * info.channels, c, z, y, x};
+}
+
+void ArraySource::read_samples(const VolumeId& id, const Box& box, std::span<std::byte> samples) const {
+    const auto [t, c, z, y, x] = strides_;
+    const Index bytes = sample_bytes(info_.type), run = x == bytes ? box.shape.x : 1;
+    const std::byte* volume = static_cast<const std::byte*>(first_.get()) + id.t * t + id.c * c;
+    for_each_point({box.shape.z, box.shape.y, box.shape.x / run}, [&](const Point& at) {
+        const Point from = box.origin + at;
+        std::memcpy(&samples[number_at(at, box.shape) * bytes], volume + from.z * z + from.y * y + from.x * x,
+                    run * bytes);
+    });
+}
+
+ArraySink::ArraySink(std::span<float> values, ImageInfo info) : values_(values), info_(std::move(info)) {
+    const Index needed = info_.volumes() * voxels(info_.shape);
+    if (std::ssize(values) != needed)
+        throw Error(Fault::Usage,
+                    fmt::format("The array for the result has {} values, and must have {}.", values.size(), needed));
+}
+
+void ArraySink::write(const VolumeId& id, const Reader& volume) {
+    read_side_by_side(volume, View::dense(&values_[info_.number(id) * voxels(info_.shape)], info_.shape));
+}
+
+}  // namespace parfocal

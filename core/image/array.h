@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "core/image/source.h"
+
+// Images in a caller's own memory.
+namespace parfocal {
+
+/// Reads an array where it lies.
+class ArraySource final : public Source {
+public:
+    /// In bytes, along T, C, Z, Y and X.
+    using Strides = std::array<Index, 5>;
+
+    /// `first` may keep the array alive.
+    ArraySource(ImageInfo info, std::shared_ptr<const void> first, const Strides& strides)
+        : info_(std::move(info)), first_(std::move(first)), strides_(strides) {}
+
+    static Strides dense(const ImageInfo& info);
+
+    const ImageInfo& info() const override { return info_; }
+    std::string sha256(const Monitor& /*monitor*/) const override { return {}; }
+    void read_samples(const VolumeId& id, const Box& box, std::span<std::byte> samples) const override;
+
+private:
+    ImageInfo info_;
+    std::shared_ptr<const void> first_;
+    Strides strides_;
+};
+
+/// Writes into a dense array.
+class ArraySink final : public Sink {
+public:
+    /// Throws unless it has as many values as `info` has voxels.
+    ArraySink(std::span<float> values, ImageInfo info);
+
+    void write(const VolumeId& id, const Reader& volume) override;
+
+private:
+    std::span<float> values_;
+    ImageInfo info_;
+};
+
+}  // namespace parfocal
