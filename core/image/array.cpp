@@ -12,13 +12,13 @@ ArraySource::Strides ArraySource::dense(const ImageInfo& info) {
 }
 
 void ArraySource::read_samples(const VolumeId& id, const Box& box, std::span<std::byte> samples) const {
-    const auto [t, c, z, y, x] = strides_;
-    const Index bytes = sample_bytes(info_.type), run = x == bytes ? box.shape.x : 1;
-    const std::byte* volume = static_cast<const std::byte*>(first_.get()) + id.t * t + id.c * c;
+    const auto [time, channel, plane, row, column] = strides_;
+    const Index bytes = sample_bytes(info_.type), run = column == bytes ? box.shape.x : 1;
+    const std::byte* volume = static_cast<const std::byte*>(first_.get()) + id.t * time + id.c * channel;
     for_each_point({box.shape.z, box.shape.y, box.shape.x / run}, [&](const Point& at) {
         const Point from = box.origin + at;
-        std::memcpy(&samples[number_at(at, box.shape) * bytes], volume + from.z * z + from.y * y + from.x * x,
-                    run * bytes);
+        std::memcpy(&samples[number_at(at, box.shape) * bytes],
+                    volume + from.z * plane + from.y * row + from.x * column, run * bytes);
     });
 }
 

@@ -196,8 +196,8 @@ SourcePtr open_czi(const InputPtr& file, const Series& series) {
             throw past_limit(info.name, "subblocks of " + format_bytes(bytes), format_bytes(kMostBlockBytes));
         if (!pixels || bytes > pixels->second * (subblock.compression == kCziPlain ? 1 : kMostExpansion))
             broken.insert(place);
-        if (pixels && (stored += static_cast<double>(pixels->second)) > static_cast<double>(file->size()))
-            throw damaged(info.name, "its subblocks overlap");
+        stored += pixels ? static_cast<double>(pixels->second) : 0;
+        if (stored > static_cast<double>(file->size())) throw damaged(info.name, "its subblocks overlap");
         planes[place].push_back(subblock);
         most_tiles = std::max(most_tiles, planes[place].size());
     }

@@ -42,7 +42,8 @@ public:
     explicit ScanInfo(const Fields& records) {
         int depth = 0;
         for (std::uint64_t at = 0; at + 12 <= records.size() && (depth > 0 || at == 0);) {
-            const Index id = records.u32(at), type = records.u32(at + 4), size = records.u32(at + 8);
+            const auto id = records.at<std::uint32_t>(at);
+            const Index type = records.u32(at + 4), size = records.u32(at + 8);
             if (at + 12 + size > records.size()) break;
             depth += id == 0xFFFFFFFF ? -1 : type == 0 ? 1 : 0;
             if (id == kObjective && type == 2) objective_ = records.text(at + 12, size);
@@ -75,7 +76,7 @@ public:
     }
 
 private:
-    static constexpr Index kObjective = 0x10000004;
+    static constexpr std::uint32_t kObjective = 0x10000004;
 
     struct Part {
         bool used = false;
@@ -87,7 +88,7 @@ private:
     };
 
     /// The top byte of an id tells the kind of block, and the rest the field.
-    void take(Index id, double value) {
+    void take(std::uint32_t id, double value) {
         if (id == 0x40000000) tracks_.emplace_back();
         if (tracks_.empty()) return;
         Track& track = tracks_.back();

@@ -101,7 +101,8 @@ std::optional<PageLayout> read_micromanager_layout(const TiffFile& file, const S
     std::uint64_t read = 0;
     for (Index page = 0; page < file.pages(); ++page) {
         const std::string text = file.directory(page).text(kPageJsonTag);
-        if ((read += text.size()) > file.input().size()) throw damaged(file.name(), "its pages share their metadata");
+        read += text.size();
+        if (read > file.input().size()) throw damaged(file.name(), "its pages share their metadata");
         const json metadata = parse_json<json>(text);
         if (!metadata.is_object()) break;
         if (page == 0)

@@ -101,7 +101,8 @@ private:
         std::string plain;
         for (int status = Z_OK; status != Z_STREAM_END;) {
             constexpr uInt kStep = 1 << 16;
-            if ((inflated_ += kStep) > kMostMetadataBytes / 4)
+            inflated_ += kStep;
+            if (inflated_ > kMostMetadataBytes / 4)
                 throw past_limit(file_, "too many metadata", format_bytes(kMostMetadataBytes / 4));
             plain.resize(stream.total_out + kStep);
             stream.next_out = reinterpret_cast<Bytef*>(&plain[stream.total_out]);

@@ -141,8 +141,8 @@ private:
                                             integer_of(block, "NumPlanes", block.attribute("IFD") ? 1 : axes.count()));
             if (file == opened_ && file->break_off() && page == 0) file->extend_in_one_piece(stated);
             const Index count = std::min({stated, axes.count() - first, file->pages() - page});
-            if ((taken += std::max<Index>(count, 0)) > kMostPieces)
-                throw past_limit(input_.name(), "too many planes", std::to_string(kMostPieces));
+            taken += std::max<Index>(count, 0);
+            if (taken > kMostPieces) throw past_limit(input_.name(), "too many planes", std::to_string(kMostPieces));
             const auto along = [&](char axis, Index number) {
                 return axes.size(axis) == 1 ? 0 : number / axes.offset(axis, 1) % axes.size(axis);
             };
