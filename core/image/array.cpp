@@ -12,7 +12,7 @@ ArraySource::Strides ArraySource::dense(const ImageInfo& info) {
 }
 
 void ArraySource::read_samples(const VolumeId& id, const Box& box, std::span<std::byte> samples) const {
-    const auto [time, channel, plane, row, column] = strides_;
+    const Index time = strides_[0], channel = strides_[1], plane = strides_[2], row = strides_[3], column = strides_[4];
     const Index bytes = sample_bytes(info_.type), run = column == bytes ? box.shape.x : 1;
     const std::byte* volume = static_cast<const std::byte*>(first_.get()) + id.t * time + id.c * channel;
     for_each_point({box.shape.z, box.shape.y, box.shape.x / run}, [&](const Point& at) {

@@ -54,8 +54,8 @@ bool retype(std::span<const std::byte> from, SampleType from_type, double scale,
             std::span<std::byte> to) {
     const auto doubles = [](std::span<const std::byte> samples, SampleType type) {
         return visit_type(type, [&]<class T>(T) {
-            const auto* first = reinterpret_cast<const T*>(samples.data());
-            return std::vector<double>(first, first + samples.size() / sizeof(T));
+            const std::span values(reinterpret_cast<const T*>(samples.data()), samples.size() / sizeof(T));
+            return std::vector<double>(values.begin(), values.end());
         });
     };
     std::vector<double> values = doubles(from, from_type);

@@ -42,8 +42,8 @@ StackPtr read_thumbnail(const Source& source, Index z, Index side) {
     return std::make_shared<Stack>(std::move(small));
 }
 
-SeriesList::SeriesList(Services& services, const std::filesystem::path& path, Index count, QObject* parent)
-    : QObject(parent), path_(path), count_(count), task_(services.files) {
+SeriesList::SeriesList(Services& services, std::filesystem::path path, Index count, QObject* parent)
+    : QObject(parent), path_(std::move(path)), count_(count), task_(services.files) {
     look_at(0);
 }
 

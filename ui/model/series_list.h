@@ -23,7 +23,7 @@ public:
         StackPtr thumbnail;  ///< Null in that case.
     };
 
-    SeriesList(Services& services, const std::filesystem::path& path, Index count, QObject* parent = nullptr);
+    SeriesList(Services& services, std::filesystem::path path, Index count, QObject* parent = nullptr);
 
 signals:
     void described(const parfocal::ui::SeriesList::Entry& entry);
