@@ -1,16 +1,11 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <algorithm>
 
 #include "app/cli/commands.h"
-#include "core/image/host_memory.h"
 #include "core/image/text.h"
 #include "core/job/opening.h"
 #include "core/job/preflight.h"
 #include "core/job/result_files.h"
 #include "core/psf/measure.h"
-#include "core/psf/model.h"
 #include "core/psf/prepare.h"
 #include "core/psf/refine.h"
 #include "core/psf/resample.h"
@@ -46,27 +41,10 @@ Report measure_psf(const std::string& file, const Settings& settings) {
 }
 
 Report model_psf(const PsfArguments& arguments, const Monitor& monitor) {
-    const Settings& settings = arguments.settings;
-    const ImageInfo image{.name = "the PSF",
-                          .channels = std::max({std::ssize(settings.emission_nm), std::ssize(settings.excitation_nm),
-                                                std::ptrdiff_t{1}})};
-    require_host_memory(2 * image.channels * voxels(arguments.shape) * sizeof(float),
-                        "A PSF of " + format_shape(arguments.shape));
     std::vector<Warning> warnings;
-    const Monitor recording = recording_warnings(monitor, warnings);
-    const VoxelSize& size = settings.voxel_size;
-    std::vector<Volume> psfs;
-    for (Index c = 0; c < image.channels; ++c) {
-        const Optics optics = optics_of(image, settings, c);
-        if (const std::vector<std::string> missing = missing_optics(optics, size, arguments.shape.z == 1);
-            !missing.empty())
-            throw Error(Fault::Usage, "A model of a PSF needs more than was given.",
-                        fmt::format("Give --{}.", fmt::join(missing, ", --")));
-        psfs.push_back(parfocal::model_psf(complete_optics(optics, recording), arguments.shape,
-                                           {size.z.value_or(1), *size.y, *size.x}, monitor));
-    }
-    monitor.check();
-    save_centred(psfs, size, to_path(arguments.output), {arguments.overwrite});
+    const std::vector<Volume> psfs =
+        model_psfs(arguments.settings, arguments.shape, recording_warnings(monitor, warnings));
+    save_centred(psfs, arguments.settings.voxel_size, to_path(arguments.output), {arguments.overwrite});
     Report report = measure_psf(arguments.output, {});
     report.json.update({{"output", arguments.output}, {"warnings", json_of(warnings)}});
     return report;

@@ -13,6 +13,7 @@ using AnyArray = nanobind::ndarray<nanobind::ro, nanobind::ndim<5>, nanobind::de
 using ResultArray = nanobind::ndarray<float, nanobind::ndim<5>, nanobind::c_contig, nanobind::device::cpu>;
 
 /// Reads the array where it lies.
-std::shared_ptr<Source> source_of(const AnyArray& array, const std::string& name);
+std::shared_ptr<Source> source_of(const AnyArray& array, const std::string& name,
+                                  const std::vector<std::string>& channel_names = {});
 
 }  // namespace parfocal::python

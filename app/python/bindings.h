@@ -13,6 +13,7 @@
 
 #include "core/image/monitor.h"
 #include "core/image/shape.h"
+#include "core/job/settings.h"
 
 // parfocal._core, which only the package's own modules call. _core.pyi lists it. Records cross as JSON text.
 namespace parfocal::python {
@@ -25,6 +26,10 @@ inline Triple triple_of(const Shape& shape) { return {shape.z, shape.y, shape.x}
 /// Does `work` without the GIL. Ctrl+C cancels it, and so does an exception from `progress`, which may be None.
 std::string without_gil(const nanobind::handle& progress, const std::function<std::string(const Monitor&)>& work);
 
+/// Each key is a flag of the command line.
+Settings settings_of(const std::map<std::string, std::string>& flags);
+
+void bind_images(nanobind::module_& module);
 void bind_jobs(nanobind::module_& module);
 void bind_cluster(nanobind::module_& module);
 

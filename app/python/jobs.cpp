@@ -1,19 +1,12 @@
 #include "app/python/arrays.h"
 #include "app/python/bindings.h"
 #include "core/job/json.h"
-#include "core/job/opening.h"
 #include "core/job/plan.h"
 
 namespace nb = nanobind;
 
 namespace parfocal::python {
 namespace {
-
-Settings settings_of(const std::map<std::string, std::string>& flags) {
-    Settings settings;
-    for (const auto& [name, text] : flags) find_setting(name).set(settings, text);
-    return settings;
-}
 
 Job make_job(const std::shared_ptr<Source>& image, const std::vector<std::shared_ptr<Source>>& psfs,
              const std::shared_ptr<Source>& mask, const std::map<std::string, std::string>& settings,
@@ -37,26 +30,13 @@ std::string describe_job(const Job& job) {
 
 }  // namespace
 
+Settings settings_of(const std::map<std::string, std::string>& flags) {
+    Settings settings;
+    for (const auto& [name, text] : flags) find_setting(name).set(settings, text);
+    return settings;
+}
+
 void bind_jobs(nb::module_& module) {
-    nb::class_<Source>(module, "Source")
-        .def("describe", [](const Source& source) { return json_text(json_of(source.info())); })
-        .def(
-            "read",
-            [](const Source& source, const nb::ndarray<nb::c_contig, nb::device::cpu>& out) {
-                if (out.nbytes() != source.info().bytes())
-                    throw Error(Fault::Usage, "The array for the image has the wrong size.");
-                without_gil(nb::none(), [&](const Monitor& monitor) {
-                    source.read_all({static_cast<std::byte*>(out.data()), out.nbytes()}, monitor);
-                    return std::string();
-                });
-            },
-            nb::arg("out").noconvert());
-    module.def("array_source", source_of);
-    module.def("file_source",
-               [](const std::filesystem::path& path, const std::map<std::string, std::string>& settings) {
-                   const nb::gil_scoped_release release;
-                   return std::shared_ptr<Source>(open_input(path, settings_of(settings)));
-               });
     module.def("setting_names", [] {
         std::vector<std::string> names;
         for (const Setting& setting : all_settings()) names.push_back(setting.name);

@@ -58,6 +58,7 @@ NB_MODULE(_core, module) {
         }
     });
     module.attr("version") = version();
+    python::bind_images(module);
     python::bind_jobs(module);
     python::bind_cluster(module);
 }

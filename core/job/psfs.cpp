@@ -158,6 +158,25 @@ std::vector<ChannelPsf> make_psfs(const Job& job, const Monitor& monitor) {
     return psfs;
 }
 
+std::vector<Volume> model_psfs(const Settings& settings, const Shape& shape, const Monitor& monitor) {
+    const ImageInfo image{.name = "the PSF",
+                          .channels = std::max({std::ssize(settings.emission_nm), std::ssize(settings.excitation_nm),
+                                                std::ptrdiff_t{1}})};
+    require_host_memory(2 * image.channels * voxels(shape) * sizeof(float), "A PSF of " + format_shape(shape));
+    const VoxelSize& size = settings.voxel_size;
+    std::vector<Volume> psfs;
+    for (Index c = 0; c < image.channels; ++c) {
+        const Optics optics = optics_of(image, settings, c);
+        if (const std::vector<std::string> missing = missing_optics(optics, size, shape.z == 1); !missing.empty())
+            throw Error(Fault::Usage, "A model of a PSF needs more than was given.",
+                        fmt::format("Give --{}.", fmt::join(missing, ", --")));
+        psfs.push_back(
+            model_psf(complete_optics(optics, monitor), shape, {size.z.value_or(1), *size.y, *size.x}, monitor));
+    }
+    monitor.check();
+    return psfs;
+}
+
 std::vector<Volume> read_psf_volumes(const Source& source) {
     const ImageInfo& info = source.info();
     if (info.times > 1 && info.shape.z > 1) {

@@ -22,6 +22,9 @@ struct ChannelPsf {
 /// For each channel of the result: read and prepared, or without a file modelled. Throws or warns.
 std::vector<ChannelPsf> make_psfs(const Job& job, const Monitor& monitor);
 
+/// One of that shape for each wavelength in the settings, centred in the middle.
+std::vector<Volume> model_psfs(const Settings& settings, const Shape& shape, const Monitor& monitor);
+
 /// A PSF file's volumes. Planes that were saved as time points are Z, and channels that are all alike are one.
 std::vector<Volume> read_psf_volumes(const Source& source);
 

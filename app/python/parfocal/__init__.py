@@ -1,8 +1,8 @@
 """Deconvolution of 3D microscope stacks. For clusters, see parfocal.dask."""
 
-from parfocal._api import deconvolve, devices
+from parfocal._api import deconvolve, devices, model_psf
 from parfocal._core import version as __version__
-from parfocal._files import info, read
+from parfocal._files import info, read, write
 from parfocal.errors import FileError, ParfocalError, ParfocalWarning, ResourceError, UsageError
 
 __all__ = [
@@ -15,5 +15,7 @@ __all__ = [
     "deconvolve",
     "devices",
     "info",
+    "model_psf",
     "read",
+    "write",
 ]

@@ -2,15 +2,14 @@
 
 import json
 import os
-import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from parfocal import _jobs
-from parfocal.errors import ParfocalWarning
+from parfocal import _core, _jobs
+from parfocal.errors import UsageError
 
 
 def deconvolve(
@@ -42,11 +41,27 @@ def deconvolve(
     result = np.empty((len(part["times"]), len(part["channels"]), *part["shape"]), np.float32)
     with _jobs.machine() as machine:
         done = json.loads(machine.run(job, result, progress))
-    for warning in done["warnings"]:
-        warnings.warn(warning["message"], ParfocalWarning, stacklevel=2)
+    _jobs.warn(done["warnings"])
     if record is not None:
         record.update(done)
     return result.reshape(result.shape[-np.ndim(image) :]) if isinstance(image, np.ndarray) else result
+
+
+def model_psf(shape: Sequence[int], **optics: object) -> NDArray[np.float32]:
+    """The PSF that `parfocal psf model` saves. Several wavelengths give C, Z, Y, X.
+
+    Args:
+        shape: Z, Y, X.
+        **optics: Its flags, with underscores: `modality="widefield", na=1.4, immersion_index=1.515, emission_nm=520,
+            voxel_size=(0.2, 0.065, 0.065)`.
+    """
+    if len(shape) != 3 or min(shape) < 1:
+        raise UsageError(f"A PSF cannot have the shape {tuple(shape)}. Give Z, Y and X, each at least 1.")
+    settings = _jobs.flags(optics)
+    channels = 1 + max(settings.get(name, "").count(",") for name in ("emission-nm", "excitation-nm"))
+    psfs = np.empty((channels, *shape), np.float32)
+    _jobs.warn(json.loads(_core.model_into(psfs[np.newaxis], settings)))
+    return psfs if channels > 1 else psfs.reshape(shape)
 
 
 def devices() -> list[dict[str, Any]]:

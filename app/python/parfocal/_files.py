@@ -1,14 +1,13 @@
 """Images on the disk."""
 
 import json
-import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from parfocal import _core, _jobs
-from parfocal.errors import ParfocalWarning
 
 
 def _open(path: _jobs.FilePath, series: int | None, axes: str | None) -> tuple[_core.Source, dict[str, Any]]:
@@ -30,8 +29,29 @@ def read(path: _jobs.FilePath, *, series: int | None = None, axes: str | None = 
         axes: What its axes really are, as `--axes` takes it: "ZCT" swaps Z and T.
     """
     source, facts = _open(path, series, axes)
-    for warning in facts["warnings"]:
-        warnings.warn(warning["message"], ParfocalWarning, stacklevel=2)
+    _jobs.warn(facts["warnings"])
     image = np.empty([facts["sizes"][axis] for axis in "TCZYX"], facts["dtype"])
     source.read(image)
     return image
+
+
+def write(
+    path: _jobs.FilePath,
+    image: ArrayLike,
+    *,
+    voxel_size: Sequence[float | None] | None = None,
+    channel_names: Sequence[str] = (),
+    overwrite: bool = False,
+) -> None:
+    """Saves an array. Its type is kept if the format has it; if a value changes, there is a warning.
+
+    Args:
+        path: Its ending names the format: .tif, .ome.tif, .ome.zarr or .png.
+        image: An array whose axes are the last 2 to 5 of T, C, Z, Y, X.
+        voxel_size: Z, Y, X in µm, with None for unknown.
+        channel_names: One for each channel.
+        overwrite: Whether an existing file may be replaced.
+    """
+    names = [channel_names] if isinstance(channel_names, str) else list(channel_names)
+    settings = _jobs.flags({"voxel_size": voxel_size})
+    _jobs.warn(json.loads(_core.write_array(path, _jobs.as_tczyx(image, "`image`"), names, settings, overwrite)))

@@ -3,7 +3,8 @@
 import atexit
 import difflib
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from parfocal import _core
-from parfocal.errors import UsageError
+from parfocal.errors import ParfocalWarning, UsageError
 
 FilePath = str | os.PathLike[str]
 Image = ArrayLike | FilePath
@@ -88,6 +89,12 @@ def flags(settings: Mapping[str, object]) -> dict[str, str]:
             nearest = difflib.get_close_matches(name, known, 1, 0)[0]
             raise UsageError(f"There is no setting '{name}'. The nearest is '{nearest}'.")
     return {name.replace("_", "-"): _as_flag(value) for name, value in settings.items() if value is not None}
+
+
+def warn(found: Iterable[Mapping[str, str]]) -> None:
+    """At the line that called the caller."""
+    for warning in found:
+        warnings.warn(warning["message"], ParfocalWarning, stacklevel=3)
 
 
 def job(image: Image, psf: Psfs, mask: Image | None, settings: dict[str, str], scratch: FilePath | None) -> _core.Job:

@@ -84,3 +84,43 @@ def test_the_examples_of_the_manual_run(tmp_path, cli, monkeypatch):
     assert examples
     for example in examples:
         exec(example, {})
+
+
+@pytest.mark.parametrize("name", ["out.tif", "out.ome.tif", "out.ome.zarr"])
+def test_an_array_is_written_with_its_type_size_and_names(tmp_path, name):
+    image = np.random.default_rng(0).integers(0, 60000, (2, 3, 14, 9)).astype(">u2")[:, ::-1, ::2]
+    path, names = tmp_path / name, ["DAPI", 'a <b> & "c"']
+    parfocal.write(path, image, voxel_size=(None, 0.1, 0.2), channel_names=names)
+    facts = parfocal.info(path)
+    assert (facts["dtype"], [channel["name"] for channel in facts["channels"]]) == ("uint16", names)
+    assert facts["voxel_um"] == [None, pytest.approx(0.1), pytest.approx(0.2)]
+    with pytest.raises(parfocal.FileError, match="exists"):
+        parfocal.write(path, image + 1)
+    assert np.array_equal(parfocal.read(path)[0], image)
+    parfocal.write(path, image + 1, overwrite=True)
+    assert np.array_equal(parfocal.read(path)[0], image + 1)
+
+
+def test_writing_says_what_it_cannot_keep(tmp_path):
+    with pytest.warns(parfocal.ParfocalWarning, match="rounded to float32") as caught:
+        parfocal.write(tmp_path / "fine.tif", np.full((4, 5), 0.1))
+    assert caught[0].filename == __file__
+    with pytest.raises(parfocal.UsageError, match="2 names"):
+        parfocal.write(tmp_path / "named.tif", np.ones((2, 4, 5), np.uint8), channel_names=["a", "b"])
+    assert not (tmp_path / "named.tif").exists()
+
+
+@pytest.mark.parametrize("emission", [[520], [460, 670]])
+def test_a_model_is_what_the_command_line_saves(tmp_path, cli, emission):
+    optics = {"modality": "widefield", "na": 1.2, "immersion_index": 1.33, "voxel_size": "0.2,0.08,0.08"}
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in optics.items()]
+    cli("psf", "model", *flags, "--emission-nm", ",".join(map(str, emission)), "--shape", "9,16,17", "-o", "psf.tif")
+    model = parfocal.model_psf((9, 16, 17), emission_nm=emission, **optics)
+    assert np.array_equal(model, parfocal.read(tmp_path / "psf.tif").squeeze())
+
+
+def test_a_model_names_what_it_lacks():
+    with pytest.raises(parfocal.UsageError, match="emission-nm"):
+        parfocal.model_psf((9, 16, 17), modality="widefield", na=1.2, immersion_index=1.33, voxel_size=(0.2, 0.1, 0.1))
+    with pytest.raises(parfocal.UsageError, match="Give Z, Y and X"):
+        parfocal.model_psf((16, 17))

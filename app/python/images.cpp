@@ -1,0 +1,70 @@
+// Images from files, arrays and models, and into files.
+#include "app/python/arrays.h"
+#include "app/python/bindings.h"
+#include "core/job/convert.h"
+#include "core/job/json.h"
+#include "core/job/opening.h"
+#include "core/job/preflight.h"
+#include "core/job/psfs.h"
+
+namespace nb = nanobind;
+
+namespace parfocal::python {
+namespace {
+
+/// Does `work` without the GIL, and returns its warnings.
+std::string warnings_of(const std::function<void(const Monitor&)>& work) {
+    return without_gil(nb::none(), [&](const Monitor& monitor) {
+        std::vector<Warning> warnings;
+        work(recording_warnings(monitor, warnings));
+        return json_text(json_of(warnings));
+    });
+}
+
+std::string write_array(const std::filesystem::path& path, const AnyArray& array,
+                        const std::vector<std::string>& channel_names,
+                        const std::map<std::string, std::string>& settings, bool overwrite) {
+    const std::shared_ptr<Source> source = source_of(array, "`image`", channel_names);
+    return warnings_of([&](const Monitor& monitor) {
+        convert(*source, path, {overwrite}, settings_of(settings).voxel_size, monitor);
+    });
+}
+
+/// `out` has a channel for each wavelength.
+std::string model_into(const ResultArray& out, const std::map<std::string, std::string>& settings) {
+    const auto size = [&](std::size_t axis) { return static_cast<Index>(out.shape(axis)); };
+    const Shape shape{size(2), size(3), size(4)};
+    return warnings_of([&](const Monitor& monitor) {
+        const std::vector<Volume> psfs = model_psfs(settings_of(settings), shape, monitor);
+        ArraySink sink({out.data(), out.size()}, {.channels = std::ssize(psfs), .shape = shape});
+        for (Index c = 0; c < std::ssize(psfs); ++c) sink.write({0, c}, reader_of(psfs[c].view()));
+    });
+}
+
+}  // namespace
+
+void bind_images(nb::module_& module) {
+    nb::class_<Source>(module, "Source")
+        .def("describe", [](const Source& source) { return json_text(json_of(source.info())); })
+        .def(
+            "read",
+            [](const Source& source, const nb::ndarray<nb::c_contig, nb::device::cpu>& out) {
+                if (out.nbytes() != source.info().bytes())
+                    throw Error(Fault::Usage, "The array for the image has the wrong size.");
+                without_gil(nb::none(), [&](const Monitor& monitor) {
+                    source.read_all({static_cast<std::byte*>(out.data()), out.nbytes()}, monitor);
+                    return std::string();
+                });
+            },
+            nb::arg("out").noconvert());
+    module.def("array_source", [](const AnyArray& array, const std::string& name) { return source_of(array, name); });
+    module.def("file_source",
+               [](const std::filesystem::path& path, const std::map<std::string, std::string>& settings) {
+                   const nb::gil_scoped_release release;
+                   return std::shared_ptr<Source>(open_input(path, settings_of(settings)));
+               });
+    module.def("write_array", write_array);
+    module.def("model_into", model_into, nb::arg("out").noconvert(), nb::arg("settings"));
+}
+
+}  // namespace parfocal::python
