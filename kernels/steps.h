@@ -32,6 +32,17 @@ INLINE real updated(real guess, real weight, real factor) {
 
 INLINE real mark_unseen(real guess, real weight) { return if_negative(splat(0.0F) - weight, guess, splat(-1.0F)); }
 
+// The textbook's two steps, which assume nothing of the PSF's sum or of the normalization. Both pass on a NaN.
+INLINE real plain_ratio(real data, real blurred) {
+    return if_negative(blurred - splat(1e-30F), splat(0.0F), data / blurred);
+}
+
+INLINE real usable_normal(real normal) { return if_negative(normal - splat(1e-5F), splat(1.0F), normal); }
+
+INLINE real plain_update(real guess, real correlated, real normal) {
+    return guess * correlated / usable_normal(normal);
+}
+
 struct Triple {
     real z, y, x;
 };

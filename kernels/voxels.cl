@@ -37,6 +37,7 @@ INLINE float apply_to_voxel(int step, float4 numbers, float got, float value, bo
         if (stored) *target = numbers.x < 0.0F ? value : weight_of(value, numbers.x);
         return 0.0F;
     }
+    if (TEXTBOOK) return plain_ratio(got, value);
     // Each run of 16 voxels has at most one that is hidden (core/compute/hidden.h), and one place for it and its
     // model. The logarithm is left to sums.cl: here every work-item would wait for the few that take one.
     if (JUDGED && got <= -2.0F) *pair = (float2)(-2.0F - got, larger(value + numbers.x, numbers.y));
@@ -51,7 +52,7 @@ INLINE float apply_to_voxel(int step, float4 numbers, float got, float value, bo
     if (JUDGED) pairs += ((ulong)(z) * rows + (y)) * ((pitch + 15) / 16); \
     source += ROW_AT(z, y);                                               \
     target += ROW_AT(weight_plane(shared, z), y)
-#define NOTHING (step == STEP_RATIO ? -1.0F : -INFINITY)
+#define NOTHING (step != STEP_RATIO ? -INFINITY : TEXTBOOK ? 0.0F : -1.0F)
 #define STEP_FETCH(x) fetched(step == STEP_WEIGH ? 0.0F : source[x])
 #define STEP_APPLY(at, there, got, blurred) \
     apply_to_voxel(step, numbers, (got).value, blurred, (there) && !repeats, target + (at), pairs + (uint)(at) / 16)
@@ -83,6 +84,11 @@ INLINE Fetched fetch_voxel(__global const float* estimate, __global const float*
 
 INLINE float update_voxel(__global float* estimate, __global float* other, ulong at, bool there, Fetched got,
                           float excess, float next_momentum, int bound) {
+#if TEXTBOOK
+    const float plain = plain_update(got.value, excess, got.weight);
+    if (there) (REGULARIZED ? other : estimate)[at] = plain;
+    return plain;
+#endif
     const float factor = factor_of(got.weight, excess);
     const float next = updated(got.value, got.weight, UNMATCHED && bound ? bounded(factor) : factor);
     const float guess = ACCELERATED ? extrapolate(next, got.last, next_momentum) : next;

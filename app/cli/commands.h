@@ -32,6 +32,13 @@ struct FileArguments {
     Settings settings;
 };
 
+struct FilterArguments {
+    std::string file, output, scratch;
+    FilterStep step;
+    bool overwrite = false;
+    Settings settings;
+};
+
 struct PsfArguments {
     std::string file, output;
     Shape shape{65, 129, 129};
@@ -54,6 +61,7 @@ Report measure_psf(const std::string& file, const Settings& settings);
 Report devices(bool test, const Monitor& monitor);
 Report info(const FileArguments& arguments, const Monitor& monitor);
 Report convert(const FileArguments& arguments, const Monitor& monitor);
+Report filter(const FilterArguments& arguments, const Monitor& monitor);
 Report bench(const BenchArguments& arguments, const Monitor& monitor);
 Report simulate(const std::string& folder, const SimulationOptions& options, bool overwrite, const Monitor& monitor);
 

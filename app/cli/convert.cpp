@@ -3,15 +3,15 @@
 #include "app/cli/commands.h"
 #include "core/image/text.h"
 #include "core/job/opening.h"
+#include "core/job/preflight.h"
 
 namespace parfocal::cli {
 
 Report convert(const FileArguments& arguments, const Monitor& monitor) {
     const std::unique_ptr<Source> source = open_input(to_path(arguments.file), arguments.settings);
-    std::vector<Warning> warnings = source->info().warnings;
-    for (const Warning& warning : warnings) monitor.warn(warning);
-    Monitor recording = monitor;
-    recording.on_warning = [&](const Warning& warning) { monitor.warn(warnings.emplace_back(warning)); };
+    std::vector<Warning> warnings;
+    const Monitor recording = recording_warnings(monitor, warnings);
+    for (const Warning& warning : source->info().warnings) recording.warn(warning);
     ImageInfo written = parfocal::convert(*source, to_path(arguments.output), {arguments.overwrite},
                                           arguments.settings.voxel_size, recording);
     monitor.note("Written: " + written.name);

@@ -1,13 +1,12 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
 #include <functional>
 
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
+#include "app/cli/options.h"
 #include "core/image/text.h"
 #include "core/image/version.h"
 
@@ -17,49 +16,9 @@ namespace {
 constexpr const char* kAnyImage =
     "A TIFF, ND2, CZI, LIF, DeltaVision, MRC, Imaris, ICS, OME-Zarr, PNG or NumPy file, or a folder of planes";
 
+constexpr const char* kScratch = "The folder for volumes that do not fit the memory. Without it, beside the result";
+
 using Command = std::function<Report(const Monitor&)>;
-
-void add_setting(CLI::App& app, const Setting& setting, const std::function<void(const std::string&)>& take) {
-    const std::string flag = "--" + setting.name;
-    if (setting.type == Setting::Type::Flag) {
-        app.add_flag_function(flag, [take](std::int64_t count) { take(count > 0 ? "true" : "false"); }, setting.help);
-        return;
-    }
-    if (setting.type == Setting::Type::DeviceName) {
-        app.add_option_function<std::vector<std::string>>(
-               flag, [take](const auto& names) { take(fmt::format("{}", fmt::join(names, ","))); },
-               fmt::format("{} Takes {}. May be repeated.", setting.help, setting.expected()))
-            ->allow_extra_args(false)
-            ->type_name("VALUE")
-            ->default_str("auto");
-        return;
-    }
-    const bool sizes = setting.type == Setting::Type::Lengths;
-    app.add_option_function<std::string>(flag, take, fmt::format("{} Takes {}.", setting.help, setting.expected()))
-        ->type_name(sizes ? "Z,Y,X" : "VALUE")
-        ->default_str(sizes ? "" : setting.format(Settings()))
-        ->group(setting.of_optics ? "OPTICS, FOR A MODELLED PSF" : "OPTIONS");
-}
-
-void add_setting(CLI::App& app, const Setting& setting, Settings& settings) {
-    add_setting(app, setting, [&](const std::string& text) { setting.set(settings, text); });
-}
-
-void add_shape(CLI::App& app, const std::string& flag, Shape& shape, const std::string& help) {
-    const auto parse = [&shape, flag](const std::string& text) {
-        constexpr Index kLongest = 1 << 19;
-        const std::vector<std::string_view> parts = split(text, ',');
-        for (int axis = 0; axis < 3; ++axis) {
-            shape[axis] = parts.size() == 3 ? parse_integer(parts[axis]).value_or(0) : 0;
-            if (shape[axis] >= 1 && shape[axis] <= kLongest) continue;
-            throw Error(Fault::Usage, fmt::format("'{}' is not a value for {}.", text, flag),
-                        fmt::format("Give Z,Y,X as whole numbers from 1 to {}.", kLongest));
-        }
-    };
-    app.add_option_function<std::string>(flag, parse, help)
-        ->type_name("Z,Y,X")
-        ->default_str(fmt::format("{},{},{}", shape.z, shape.y, shape.x));
-}
 
 /// The grammar, and the values that it fills in.
 class Parser {
@@ -72,7 +31,8 @@ public:
             "Exit status: 0 done, 2 wrong usage, 3 unusable input or output, 4 device or resource failure, 130 "
             "interrupted.");
         add_deconvolve();
-        add_files();
+        add_info_and_convert();
+        add_filters();
         add_command(
             "devices", "List the devices that Parfocal can compute on",
             [this](const Monitor& monitor) { return devices(test_, monitor); },
@@ -92,9 +52,10 @@ public:
             app_.exit(request);
             return {};
         } catch (const CLI::ParseError& error) {
-            const auto given = app_.get_subcommands();
-            throw Error(Fault::Usage, std::string(error.what()) + ".",
-                        fmt::format("See 'parfocal {}--help'.", given.empty() ? "" : given.front()->get_name() + " "));
+            std::string given;
+            for (auto parts = app_.get_subcommands(); !parts.empty(); parts = parts.front()->get_subcommands())
+                given += parts.front()->get_name() + ' ';
+            throw Error(Fault::Usage, std::string(error.what()) + ".", fmt::format("See 'parfocal {}--help'.", given));
         }
         if (!chosen_) throw Error(Fault::Usage, "No command was given.", {}, app_.help());
         return chosen_;
@@ -109,10 +70,10 @@ private:
         app.callback([this, command] { chosen_ = command; });
     }
 
-    void add_files() {
+    void add_info_and_convert() {
         const auto add_input = [this](CLI::App& app) {
             app.add_option("file", files_.file, kAnyImage)->required()->type_name("FILE");
-            for (const char* name : {"series", "axes"}) add_setting(app, find_setting(name), files_.settings);
+            add_settings(app, {"series", "axes"}, files_.settings);
         };
         add_command(
             "info", "Describe an image file", [this](const Monitor& monitor) { return info(files_, monitor); },
@@ -160,9 +121,7 @@ private:
                 app.add_option("--settings", deconvolve_.settings,
                                "A preset, or the record of a run to repeat. Flags override it")
                     ->type_name("FILE");
-                app.add_option("--scratch", deconvolve_.scratch,
-                               "The folder for volumes that do not fit the memory. Without it, beside the result")
-                    ->type_name("DIR");
+                app.add_option("--scratch", deconvolve_.scratch, kScratch)->type_name("DIR");
                 app.add_flag("--resume", deconvolve_.resume, "Go on with a run that was interrupted");
                 app.add_flag("--dry-run", deconvolve_.dry_run, "Only check the inputs and make the plan");
                 app.add_option("--mask", deconvolve_.mask, "A stack that is zero where a voxel is not measured")
@@ -175,14 +134,44 @@ private:
             });
     }
 
+    void add_filters() {
+        CLI::App* parent =
+            app_.add_subcommand("filter", "Blur, convolve, shift or correct an image")->require_subcommand(1);
+        for (const FilterKind& kind : all_filters()) {
+            const auto run = [this, &kind](const Monitor& monitor) {
+                filter_.step.name = kind.name;
+                return filter(filter_, monitor);
+            };
+            const auto add_options = [&](CLI::App& app) {
+                app.add_option("file", filter_.file, kAnyImage)->required()->type_name("FILE");
+                app.add_option("-o,--output", filter_.output,
+                               "The result: .tif for ImageJ, .ome.tif, .btf, .ome.zarr or .png")
+                    ->required()
+                    ->type_name("FILE");
+                for (const FilterOption& option : kind.options) add_filter_option(app, kind, option, filter_.step);
+                add_settings(
+                    app,
+                    {"device", "engine", "memory", "host-memory", "crop", "channels", "times", "series", "voxel-size"},
+                    filter_.settings);
+                // Here --axes belongs to the kernel.
+                Setting file_axes = find_setting("axes");
+                file_axes.name = "file-axes";
+                add_setting(app, file_axes,
+                            [this, file_axes](const std::string& text) { file_axes.set(filter_.settings, text); });
+                app.add_option("--scratch", filter_.scratch, kScratch)->type_name("DIR");
+                app.add_flag("--overwrite", filter_.overwrite,
+                             "Allow replacing the result. An input is never replaced");
+            };
+            add_command(kind.name, kind.help, run, add_options, parent);
+        }
+    }
+
     void add_psf() {
         CLI::App* psf = app_.add_subcommand("psf", "Model, distil or measure a PSF")->require_subcommand(1);
         const auto add_files = [this](CLI::App& app, const char* input, bool writes) {
             if (input != nullptr) app.add_option("file", psf_.file, input)->required()->type_name("FILE");
             add_setting(app, find_setting("voxel-size"), psf_.settings);
-            for (const char* name : {"series", "axes"}) {
-                if (input != nullptr) add_setting(app, find_setting(name), psf_.settings);
-            }
+            if (input != nullptr) add_settings(app, {"series", "axes"}, psf_.settings);
             if (!writes) return;
             app.add_option("-o,--output", psf_.output, "The PSF, an ImageJ TIFF")->required()->type_name("FILE");
             app.add_flag("--overwrite", psf_.overwrite, "Allow replacing it");
@@ -220,7 +209,7 @@ private:
             [this](CLI::App& app) {
                 add_shape(app, "--image", bench_.image, "The size of the image");
                 add_shape(app, "--psf", bench_.psf, "The size of the PSF");
-                for (const char* name : {"device", "engine"}) add_setting(app, find_setting(name), bench_.settings);
+                add_settings(app, {"device", "engine"}, bench_.settings);
                 app.add_flag("--profile", bench_.profile,
                              "Also give the time and the bytes of each OpenCL kernel, against the speed of a copy");
             });
@@ -248,6 +237,7 @@ private:
     Command chosen_;
     DeconvolveArguments deconvolve_;
     FileArguments files_;
+    FilterArguments filter_;
     PsfArguments psf_;
     BenchArguments bench_;
     SimulationOptions simulation_;

@@ -5,7 +5,7 @@
 namespace parfocal::python {
 
 std::shared_ptr<Source> source_of(const AnyArray& array, const std::string& name,
-                                  const std::vector<std::string>& channel_names) {
+                                  const std::vector<std::string>& channel_names, bool alpha) {
     const auto size = [&](std::size_t axis) { return static_cast<Index>(array.shape(axis)); };
     ImageInfo info{.name = name, .times = size(0), .channels = size(1), .shape = {size(2), size(3), size(4)}};
     if (!channel_names.empty() && std::ssize(channel_names) != info.channels) {
@@ -14,6 +14,7 @@ std::shared_ptr<Source> source_of(const AnyArray& array, const std::string& name
                     "The channels are its fourth axis from the end.");
     }
     info.channel_names = channel_names;
+    info.alpha = alpha;
     const auto is_own = [&](SampleType type) {
         return visit_type(type, [&]<class T>(T) { return array.dtype() == nanobind::dtype<T>(); });
     };

@@ -14,6 +14,6 @@ using ResultArray = nanobind::ndarray<float, nanobind::ndim<5>, nanobind::c_cont
 
 /// Reads the array where it lies.
 std::shared_ptr<Source> source_of(const AnyArray& array, const std::string& name,
-                                  const std::vector<std::string>& channel_names = {});
+                                  const std::vector<std::string>& channel_names = {}, bool alpha = false);
 
 }  // namespace parfocal::python

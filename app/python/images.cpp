@@ -57,7 +57,10 @@ void bind_images(nb::module_& module) {
                 });
             },
             nb::arg("out").noconvert());
-    module.def("array_source", [](const AnyArray& array, const std::string& name) { return source_of(array, name); });
+    module.def(
+        "array_source",
+        [](const AnyArray& array, const std::string& name, bool alpha) { return source_of(array, name, {}, alpha); },
+        nb::arg("array"), nb::arg("name"), nb::arg("alpha") = false);
     module.def("file_source",
                [](const std::filesystem::path& path, const std::map<std::string, std::string>& settings) {
                    const nb::gil_scoped_release release;

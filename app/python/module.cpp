@@ -60,5 +60,6 @@ NB_MODULE(_core, module) {
     module.attr("version") = version();
     python::bind_images(module);
     python::bind_jobs(module);
+    python::bind_filters(module);
     python::bind_cluster(module);
 }

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "core/compute/geometry.h"
+#include "core/compute/toolbox.h"
 #include "core/image/error.h"
 #include "core/image/regions.h"
 
@@ -58,6 +59,9 @@ public:
     virtual void wait() = 0;
 };
 
+/// The arrays of a textbook problem.
+enum class Role : std::uint8_t { Data, Guess, Normal };
+
 /// A workspace that lies on one device, with the further steps that chunks need.
 ///
 /// A tray holds what goes to and from the device for one chunk: an image, and in a partial problem an object. While
@@ -82,6 +86,13 @@ public:
     virtual void load_data(float gain, float bias) = 0;
     /// Blurs the guess into the tray's image, or back-projects into its object.
     virtual void store(Space to) = 0;
+
+    /// Fills an array of a textbook problem.
+    virtual void give(Role role, const Reader& values);
+    /// Of the estimate.
+    virtual float first_voxel();
+    /// Kernels are compiled anew for each length. This throws unless a point blurs to the PSF, and spoils the tray.
+    virtual void check_psf() {}
 
     /// Counted from the allocations that were made.
     virtual std::uint64_t bytes() const = 0;
@@ -125,6 +136,8 @@ public:
     virtual bool sound() const { return true; }
     /// The backend must outlive the workspace.
     virtual std::unique_ptr<DeviceWorkspace> create(const Problem& fitted) = 0;
+    /// Likewise.
+    virtual std::unique_ptr<Toolbox> create_toolbox(const ToolboxSize& size);
 };
 
 }  // namespace parfocal

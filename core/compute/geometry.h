@@ -70,7 +70,9 @@ struct Problem {
     int layers = 1;          ///< Of the PSF. More than one needs `masked`.
     /// One chunk of a larger problem, whose weights and estimates the host keeps. It only blurs and back-projects.
     bool partial = false;
-    int trays = 1;  ///< See DeviceWorkspace.
+    int trays = 1;            ///< See DeviceWorkspace.
+    bool keeps_sign = false;  ///< load_guess() takes negative values as they are.
+    bool textbook = false;    ///< See core/deconv/textbook.h. Periodic, and never accelerated.
 
     bool operator==(const Problem&) const = default;
 

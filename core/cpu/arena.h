@@ -5,7 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "core/image/shape.h"
+#include "core/image/regions.h"
+#include "core/image/workers.h"
 
 namespace parfocal::cpu {
 
@@ -24,5 +25,8 @@ private:
     std::vector<std::shared_ptr<void>> blocks_;
     std::uint64_t bytes_ = 0;
 };
+
+/// Calls `move` side by side for runs of `array`, with their positions in it.
+void move_runs(Workers& workers, View array, const Reader& move);
 
 }  // namespace parfocal::cpu

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "core/compute/grid.h"
+#include "core/cpu/cpu_toolbox.h"
 #include "core/cpu/cpu_workspace.h"
 #include "core/cpu/simd_transform.h"
 #include "core/image/host_memory.h"
@@ -43,6 +44,10 @@ public:
 
     std::unique_ptr<DeviceWorkspace> create(const Problem& fitted) override {
         return std::make_unique<CpuWorkspace>(fitted, workers_, options_.before_allocation);
+    }
+
+    std::unique_ptr<Toolbox> create_toolbox(const ToolboxSize& size) override {
+        return std::make_unique<CpuToolbox>(size, workers_, options_.before_allocation);
     }
 
 private:

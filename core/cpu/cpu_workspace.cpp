@@ -1,6 +1,7 @@
 #include "core/cpu/cpu_workspace.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -55,19 +56,23 @@ View CpuWorkspace::allocate(const Shape& shape) {
     return {arena_.allocate(floats_of(shape)) + kAlignment, shape, pitch_of(shape), shape.y * pitch_of(shape)};
 }
 
-void CpuWorkspace::put(int /*tray*/, Space space, const Reader& values) {
-    const View to = array(space);
-    const Blocks runs = Blocks::runs(to.shape);
-    workers_.run(runs.count(), [&](Index i, int) { values(runs[i].origin, to.crop(runs[i].origin, runs[i].shape)); });
+void CpuWorkspace::put(int /*tray*/, Space space, const Reader& values) { move_runs(workers_, array(space), values); }
+
+void CpuWorkspace::give(Role role, const Reader& values) {
+    move_runs(workers_, role == Role::Data ? data_ : role == Role::Guess ? estimate_ : weight_, values);
+    if (role != Role::Guess || !problem().regularized) return;
+    move_runs(workers_, other_, reader_of(estimate_));
+    for_each_row(other_.shape, [&](Index z, Index y) { close_row(other_.row(z, y)); });
 }
 
-void CpuWorkspace::hand_over(ConstView values, const Writer& out) {
-    const Blocks runs = Blocks::runs(values.shape);
-    workers_.run(runs.count(), [&](Index i, int) { out(runs[i].origin, values.crop(runs[i].origin, runs[i].shape)); });
+void CpuWorkspace::close_row(float* guess) const {
+    const Index last = other_.shape.x - 1;
+    guess[-1] = problem().periodic() ? guess[last] : -1;
+    guess[last + 1] = problem().periodic() ? guess[0] : -1;
 }
 
 void CpuWorkspace::take(int /*tray*/, Space space, const Box& box, const Writer& out) {
-    hand_over(array(space).crop(box.origin, box.shape), out);
+    move_runs(workers_, array(space).crop(box.origin, box.shape), out);
 }
 
 void CpuWorkspace::shelve() { read({problem().field(), data_.shape}, writer_to(data_)); }
@@ -80,9 +85,10 @@ void CpuWorkspace::set_psf(ConstView psf) {
 }
 
 void CpuWorkspace::load_guess() {
+    const float least = problem().keeps_sign ? -INFINITY : 0.0F;
     blur_->load(Space::Object, {[&](Index z, Index y, std::span<float> row) {
                     std::ranges::transform(estimate_.span(z, y), row.begin(),
-                                           [](float value) { return std::max(value, 0.0F); });
+                                           [least](float value) { return std::max(value, least); });
                 }});
 }
 
@@ -117,6 +123,7 @@ void CpuWorkspace::compare(float background, float floor) {
     blur_->filter_into(Space::Image);
     blur_->exchange(Space::Image,
                     {[&](Index z, Index y, std::span<float> row) {
+                         if (problem().textbook) return plain_ratio_row(row, data_.row(z, y));
                          if (problem().judged)
                              row_misfits_[z * data_.shape.y + y] = misfit_row(row, data_.row(z, y), background, floor);
                          ratio_row(row, data_.row(z, y), background, floor);
@@ -132,11 +139,8 @@ void CpuWorkspace::update(const UpdateStep& step) {
         const auto row_of = [&](const View& array) { return array.data != nullptr ? array.row(z, y) : nullptr; };
         const ObjectRows object{weight_.row(shared.stored(z), y), row_of(estimate_), row_of(other_), row_of(damped_),
                                 problem().accelerated};
-        update_row(row, object, step);
-        if (!problem().regularized) return;
-        const Index last = other_.shape.x - 1;
-        object.other[-1] = problem().periodic() ? object.other[last] : -1;
-        object.other[last + 1] = problem().periodic() ? object.other[0] : -1;
+        problem().textbook ? plain_update_row(row, object) : update_row(row, object, step);
+        if (problem().regularized) close_row(object.other);
     };
     const auto announce_all = [&](Index z, Index y, Index rows, Lookahead& ahead) {
         announce(weight_, shared.stored(z), y, rows, ahead);
@@ -163,7 +167,7 @@ void CpuWorkspace::damp(const UpdateStep& step) {
 }
 
 void CpuWorkspace::read(const Box& box, const Writer& out) {
-    hand_over((problem().guess_is_estimate() ? other_ : estimate_).crop(box.origin, box.shape), out);
+    move_runs(workers_, (problem().guess_is_estimate() ? other_ : estimate_).crop(box.origin, box.shape), out);
 }
 
 double CpuWorkspace::hidden_misfit() { return std::accumulate(row_misfits_.begin(), row_misfits_.end(), 0.0); }

@@ -25,6 +25,7 @@ public:
     void load_guess() override;
     void load_data(float gain, float bias) override;
     void store(Space to) override;
+    void give(Role role, const Reader& values) override;
     void wait() override {}
     std::uint64_t bytes() const override { return arena_.bytes(); }
 
@@ -32,7 +33,8 @@ private:
     View allocate(const Shape& shape);
     void weigh() override;
     View array(Space space) const { return space == Space::Image ? data_ : estimate_; }
-    void hand_over(ConstView values, const Writer& out);
+    /// Sets the voxels before and after a row of the guess.
+    void close_row(float* guess) const;
     void damp(const UpdateStep& step);
 
     Workers& workers_;

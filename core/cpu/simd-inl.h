@@ -57,6 +57,15 @@ INLINE void store_some(real value, float* at, Index count) {
     }
 }
 
+/// Calls `body(x, lanes)` for each vector of a row. Only the last call has a count that is not a constant.
+template <class Body>
+INLINE void for_vectors(std::size_t size, const Body& body) {
+    const auto count = static_cast<Index>(size);
+    Index x = 0;
+    for (; x + kLanes <= count; x += kLanes) body(x, kLanes);
+    if (x < count) body(x, count - x);
+}
+
 #include "kernels/roots.h"
 // After the roots, which it uses.
 #include "kernels/butterflies.h"

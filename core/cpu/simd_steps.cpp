@@ -13,15 +13,6 @@ HWY_BEFORE_NAMESPACE();
 namespace parfocal::cpu::HWY_NAMESPACE {
 namespace {
 
-/// Calls `body(x, lanes)` for each vector of a row. Only the last call has a count that is not a constant.
-template <class Body>
-INLINE void for_vectors(std::size_t size, const Body& body) {
-    const auto count = static_cast<Index>(size);
-    Index x = 0;
-    for (; x + kLanes <= count; x += kLanes) body(x, kLanes);
-    if (x < count) body(x, count - x);
-}
-
 void weigh_row(std::span<const float> row, float* weight) {
     for_vectors(row.size(), [=](Index x, Index n) HWY_ATTR {
         store_some(weight_of(load_some(row.data() + x, n), splat(kLeastSeen)), weight + x, n);
@@ -65,6 +56,23 @@ void ratio_row(std::span<float> row, const float* data, float background, float 
         const real excess =
             excess_of(load_some(data + x, n), load_some(row.data() + x, n), splat(background), splat(floor));
         store_some(excess, row.data() + x, n);
+    });
+}
+
+void plain_ratio_row(std::span<float> row, const float* data) {
+    for_vectors(row.size(), [=](Index x, Index n) HWY_ATTR {
+        store_some(plain_ratio(load_some(data + x, n), load_some(row.data() + x, n)), row.data() + x, n);
+    });
+}
+
+void plain_update_row(std::span<float> row, const ObjectRows& object) {
+    const float* guess = object.damped != nullptr ? object.damped : object.estimate;
+    float* out = object.damped != nullptr ? object.other : object.estimate;
+    for_vectors(row.size(), [=](Index x, Index n) HWY_ATTR {
+        const real next =
+            plain_update(load_some(guess + x, n), load_some(row.data() + x, n), load_some(object.weight + x, n));
+        store_some(next, out + x, n);
+        store_some(next, row.data() + x, n);
     });
 }
 
@@ -123,6 +131,8 @@ HWY_EXPORT(misfit_row);
 HWY_EXPORT(ratio_row);
 HWY_EXPORT(update_row);
 HWY_EXPORT(damp_row);
+HWY_EXPORT(plain_ratio_row);
+HWY_EXPORT(plain_update_row);
 
 void weigh_row(std::span<const float> row, float* weight) { HWY_DYNAMIC_DISPATCH(weigh_row)(row, weight); }
 
@@ -144,6 +154,12 @@ void update_row(std::span<float> row, const ObjectRows& object, const UpdateStep
 
 void damp_row(std::span<float> damped, const Neighbours& guess, const UpdateStep& step) {
     HWY_DYNAMIC_DISPATCH(damp_row)(damped, guess, step);
+}
+
+void plain_ratio_row(std::span<float> row, const float* data) { HWY_DYNAMIC_DISPATCH(plain_ratio_row)(row, data); }
+
+void plain_update_row(std::span<float> row, const ObjectRows& object) {
+    HWY_DYNAMIC_DISPATCH(plain_update_row)(row, object);
 }
 
 }  // namespace parfocal::cpu

@@ -27,6 +27,9 @@ struct ObjectRows {
 
 void update_row(std::span<float> row, const ObjectRows& object, const UpdateStep& step);
 
+void plain_ratio_row(std::span<float> row, const float* data);
+void plain_update_row(std::span<float> row, const ObjectRows& object);
+
 /// Rows of the guess around one row, as [z][y] with the row itself at [1][1]. Each has a voxel before and after it.
 using Neighbours = std::array<std::array<const float*, 3>, 3>;
 

@@ -97,6 +97,7 @@ struct ImageInfo {
     std::string format;              ///< "Nikon ND2"
     std::vector<std::string> files;  ///< All that it is read from.
     std::string record;              ///< Of the run that made it, as JSON; empty for raw data.
+    bool alpha = false;              ///< The last channel is the opacity of the others.
 
     Index volumes() const { return times * channels; }
     /// Volumes are counted with the channel running fastest.

@@ -50,6 +50,7 @@ public:
             png_read_update_info(png_, info_);
         });
         info.channels = png_get_channels(png_, info_);
+        info.alpha = info.channels % 2 == 0;
         info.shape = {1, png_get_image_height(png_, info_), png_get_image_width(png_, info_)};
         info.type = png_get_bit_depth(png_, info_) == 16 ? SampleType::Uint16 : SampleType::Uint8;
         if (stored_row_bytes_ * info.shape.y > file_.size() * kMostInflation || file_.size() < 12 ||

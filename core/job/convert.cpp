@@ -6,6 +6,7 @@
 #include <cmath>
 #include <mutex>
 
+#include "core/image/staged.h"
 #include "core/image/statistics.h"
 #include "core/image/text.h"
 #include "core/io/input_file.h"
@@ -14,40 +15,6 @@
 namespace parfocal {
 namespace fs = std::filesystem;
 namespace {
-
-/// A writer asks for other boxes than the file has, so each of those would be decoded many times. This decodes each
-/// once, into a scratch file.
-class Staged {
-public:
-    Staged(const Source& source, const fs::path& folder)
-        : source_(source), file_(temporary_name(folder), File::Mode::Scratch, "a scratch file in " + to_utf8(folder)) {}
-
-    void take(const VolumeId& id, const std::function<void()>& check) {
-        const Blocks pieces = source_.pieces();
-        Workers().run(pieces.count(), [&](Index i, int) {
-            check();
-            const Box box = pieces[i];
-            const Payload samples(voxels(box.shape) * strides_.x);
-            source_.read_samples(id, box, samples.span());
-            const Index rows = box.shape.x == source_.info().shape.x ? box.shape.y : 1;
-            for_each_row({box.shape.z, box.shape.y / rows}, [&](Index z, Index y) {
-                file_.write(offset_of(box.origin + Point{z, y, 0}, strides_),
-                            samples.span().subspan(number_at({z, y, 0}, box.shape) * strides_.x,
-                                                   rows * box.shape.x * strides_.x));
-            });
-        });
-    }
-
-    void read(const Box& box, std::span<std::byte> samples) const {
-        const SampleType type = source_.info().type;
-        gather(file_, offset_of(box.origin, strides_), strides_, {type}, SampleView::dense(samples, box.shape, type));
-    }
-
-private:
-    const Source& source_;
-    Point strides_ = dense_strides(source_.info().shape, sample_bytes(source_.info().type));
-    File file_;
-};
 
 /// Into another type. Says whether every value stayed what it was.
 bool retype(std::span<const std::byte> from, SampleType from_type, double scale, SampleType to_type,
@@ -82,8 +49,7 @@ ImageInfo convert(const Source& source, const fs::path& path, OutputPolicy polic
     const bool narrowed = info.type == SampleType::Uint16 && from.type != SampleType::Uint16;
     const double scale = narrowed ? scale_for_16_bits(statistics(source, monitor).max) : 1;
 
-    std::optional<Staged> staged;
-    if (source.block().z * source.block().y > 1) staged.emplace(source, folder_of(without_slash(path)));
+    StagedSource staged(source, folder_of(without_slash(path)));
     std::mutex reporting;
     std::atomic<bool> exact = true;
     for (Index number = 0; number < info.volumes(); ++number) {
@@ -92,12 +58,12 @@ ImageInfo convert(const Source& source, const fs::path& path, OutputPolicy polic
             const std::scoped_lock lock(reporting);
             monitor.report({"Converting", static_cast<double>(number) / static_cast<double>(info.volumes())});
         };
-        if (staged) staged->take(id, check);
+        staged.stage(id, check);
         writer->write_samples(id, [&](const Box& box, std::span<std::byte> samples) {
             check();
             const Payload own(info.type == from.type ? 0 : voxels(box.shape) * sample_bytes(from.type));
             const std::span<std::byte> target = info.type == from.type ? samples : own.span();
-            staged ? staged->read(box, target) : source.read_samples(id, box, target);
+            staged.read_samples(id, box, target);
             if (info.type != from.type && !retype(target, from.type, scale, info.type, samples)) exact = false;
         });
     }

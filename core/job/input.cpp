@@ -66,12 +66,13 @@ public:
           sweeper_(threads, monitor),
           input_{.found = job.findings.value_or(Findings{job.selection().box})} {}
 
-    Input run(std::optional<Precedent> precedent) {
+    Input run(std::optional<Precedent> precedent, Corrections* corrections) {
         const bool inspect = !job_.findings;
         const bool find_hot = settings_.hot_pixels.value_or(!settings_.saturation);
         read();
         if (inspect) find_unmeasured();
         mark_unmeasured();
+        if (corrections != nullptr) correct(*corrections);
         if (inspect) {
             if (find_hot || settings_.check || !settings_.iterations || !settings_.background)
                 found_.camera = estimate_camera(image_, sweeper_);
@@ -128,17 +129,40 @@ private:
                  fmt::format("{} holds {} voxels that are NaN or infinite. They are restored from those around them.",
                              name_, missing.load())});
         if (!job_.mask) return;
-        const ImageInfo& info = job_.mask->info();
         for_each_piece(*job_.mask, [&](const Box& box, const Point& origin, int worker) {
-            const View mask = sweeper_.spare(worker, 1).view(box.shape);
-            job_.mask->read({source.t % info.times, source.c % info.channels}, origin, mask);
             const View values = image_.open(box, sweeper_.spare(worker));
-            for_each_row(box.shape, [&](Index z, Index y) {
-                std::ranges::transform(values.span(z, y), mask.span(z, y), values.row(z, y),
-                                       [](float value, float keep) { return std::abs(keep) > 0 ? value : kNan; });
-            });
+            apply_mask(source, origin, values, sweeper_.spare(worker, 1));
             image_.close(box, values);
         });
+    }
+
+    void apply_mask(const VolumeId& source, const Point& origin, View values, Spare& spare) const {
+        const ImageInfo& info = job_.mask->info();
+        const View mask = spare.view(values.shape);
+        job_.mask->read({source.t % info.times, source.c % info.channels}, origin, mask);
+        for_each_row(values.shape, [&](Index z, Index y) {
+            std::ranges::transform(values.span(z, y), mask.span(z, y), values.row(z, y),
+                                   [](float value, float keep) { return std::abs(keep) > 0 ? value : kNan; });
+        });
+    }
+
+    /// Reads the volume again, through the corrections. What is not measured is judged in the raw image, where the
+    /// ceiling is still one value, and moves with it.
+    void correct(Corrections& corrections) {
+        const auto read_measured = [&](const Source& raw, const VolumeId& source, const Point& origin, View values) {
+            raw.read(source, origin, values);
+            if (Spare spare; job_.mask) apply_mask(source, origin, values, spare);
+            for_each_row(values.shape, [&](Index z, Index y) { mark_row(values.span(z, y)); });
+        };
+        const auto source =
+            corrections.corrected(std::make_shared<DerivedSource>(job_.image, read_measured),
+                                  {.on_warning = monitor_.on_warning, .is_cancelled = monitor_.is_cancelled});
+        for_each_piece(*source,
+                       [&, volume = job_.selection().source(id_)](const Box& box, const Point& origin, int worker) {
+                           const View values = image_.open_blank(box, sweeper_.spare(worker, 1));
+                           source->read(volume, origin, values);
+                           image_.close(box, values);
+                       });
     }
 
     void find_unmeasured() {
@@ -154,21 +178,25 @@ private:
         if (found_.saturation == kNeverSaturated) found_.saturation.reset();
     }
 
-    void mark_unmeasured() {
-        if (!found_.saturation && !found_.zeros_unmeasured) return;
+    /// Gives the number of saturated voxels.
+    Index mark_row(std::span<float> row) const {
         // Rounded as the image's values were, so that a level typed from the image's own maximum matches it.
         const auto clipped = [ceiling = static_cast<float>(found_.saturation.value_or(kNeverSaturated))](float value) {
             return value >= ceiling && is_finite(value);
         };
+        if (found_.zeros_unmeasured) std::ranges::replace(row, 0.0F, kNan);
+        const Index count = std::ranges::count_if(row, clipped);
+        if (count > 0) std::ranges::replace_if(row, clipped, kNan);
+        return count;
+    }
+
+    void mark_unmeasured() {
+        if (!found_.saturation && !found_.zeros_unmeasured) return;
         std::atomic<Index> count = 0;
         sweeper_.edit(image_, [&](const Band& band) {
-            band.for_each_row([&](const Point&, std::span<float> row) {
-                if (found_.zeros_unmeasured) std::ranges::replace(row, 0.0F, kNan);
-                const Index here = std::ranges::count_if(row, clipped);
-                if (here == 0) return;
-                std::ranges::replace_if(row, clipped, kNan);
-                count += here;
-            });
+            Index here = 0;
+            band.for_each_row([&](const Point&, std::span<float> row) { here += mark_row(row); });
+            count += here;
         });
         if (count >= 5) {
             monitor_.warn(
@@ -292,8 +320,11 @@ private:
 }  // namespace
 
 Input prepare_input(const Job& job, const VolumeId& id, const Psf& psf, const Store& store, int threads,
-                    const Monitor& monitor, const std::optional<Precedent>& precedent) {
-    return Preparation(job, id, psf, store, threads, monitor).run(precedent);
+                    const Monitor& monitor, const std::optional<Precedent>& precedent,
+                    std::shared_ptr<Corrections> corrections) {
+    if (!corrections && !job.settings.before.empty())
+        corrections = std::make_shared<Corrections>(job.settings.before, job.image);
+    return Preparation(job, id, psf, store, threads, monitor).run(precedent, corrections.get());
 }
 
 Index most_iterations(Method method) {

@@ -2,6 +2,7 @@
 
 #include "core/compute/psf.h"
 #include "core/deconv/measurement.h"
+#include "core/job/corrections.h"
 #include "core/job/job.h"
 
 namespace parfocal {
@@ -15,9 +16,11 @@ struct Input {
 };
 
 /// Reads volume `id` of the job's result into `store`, and warns of whatever in it will spoil that. `psf` is its
-/// channel's. Where the store lies and how many `threads` work makes no difference to the outcome.
+/// channel's. Where the store lies and how many `threads` work makes no difference to the outcome, nor whether the
+/// job's volumes share their `corrections`.
 Input prepare_input(const Job& job, const VolumeId& id, const Psf& psf, const Store& store, int threads,
-                    const Monitor& monitor, const std::optional<Precedent>& precedent = {});
+                    const Monitor& monitor, const std::optional<Precedent>& precedent = {},
+                    std::shared_ptr<Corrections> corrections = nullptr);
 
 /// Where the automatic stop gives up.
 Index most_iterations(Method method);

@@ -30,6 +30,7 @@ std::vector<std::string> Job::input_names() const {
         names.push_back(info.name);
         std::ranges::remove_copy(info.files, std::back_inserter(names), info.name);
     }
+    for (const FilterStep& step : settings.before) std::ranges::copy(step.files(), std::back_inserter(names));
     return names;
 }
 

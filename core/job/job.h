@@ -37,7 +37,8 @@ struct Job {
     Selection selection() const { return {image->info(), settings.crop, settings.channels, settings.times}; }
     /// The selected part's own, as float32 and with the voxel size of the settings.
     ImageInfo result_info() const;
-    /// Of the image, the PSFs and the mask, as far as they are there, and of every file that they are made of.
+    /// Of the image, the PSFs, the mask and the flats, as far as they are there, and of every file that they are made
+    /// of.
     std::vector<std::string> input_names() const;
     Record::Inputs names(bool absolute = false) const;
     Record::Inputs input_hashes(const Monitor& monitor) const;

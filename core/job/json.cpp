@@ -35,6 +35,7 @@ Json value_of(const Setting& setting, const Settings& settings) {
         case Setting::Type::List:
         case Setting::Type::Bytes:
         case Setting::Type::Axes:
+        case Setting::Type::Steps:
             break;
     }
     return text;
@@ -73,11 +74,7 @@ Json json_of(const Shape& shape) { return Json::array({shape.z, shape.y, shape.x
 
 Json json_of(const Settings& settings) {
     Json json = Json::object();
-    for (const Setting& setting : all_settings()) {
-        std::string key = setting.name;
-        std::ranges::replace(key, '-', '_');
-        json[key] = value_of(setting, settings);
-    }
+    for (const Setting& setting : all_settings()) json[key_of(setting)] = value_of(setting, settings);
     return json;
 }
 

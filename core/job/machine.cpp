@@ -79,15 +79,21 @@ void Machine::remember_pace(const Device& device, Engine engine, double seconds)
     drivers_.cache.store(pace_key(device, engine), fmt::format("{}", seconds));
 }
 
-std::unique_ptr<Backend> Machine::make_backend(const Device& device, Engine engine) {
-    if (engine == Engine::Cpu) return cpu::make_backend(drivers_.cpu);
+opencl::Target Machine::target(const Device& device) {
     const auto& devices = survey().devices;
     const auto found =
         std::ranges::find(devices, device.id, [](const opencl::ClDevice& each) { return each.description.id; });
     if (found == devices.end()) throw Error(Fault::Usage, fmt::format("{} is not an OpenCL device.", device.name));
     if (!found->description.usable())
         throw Error(Fault::Resource, fmt::format("{} cannot be used. {}", device.name, found->description.reason));
-    const opencl::Target target{api_, *found, drivers_.cache, drivers_.profile, vigil_};
+    return {api_, *found, drivers_.cache, drivers_.profile, vigil_};
+}
+
+std::unique_ptr<Backend> Machine::make_backend(const Device& device, Engine engine) {
+    return engine == Engine::Cpu ? cpu::make_backend(drivers_.cpu) : make_backend(target(device), engine);
+}
+
+std::unique_ptr<Backend> Machine::make_backend(const opencl::Target& target, Engine engine) const {
     return engine == Engine::Fused ? opencl::make_fused_backend(target)
                                    : opencl::make_clfft_backend(target, drivers_.clfft());
 }
@@ -96,6 +102,12 @@ std::unique_ptr<Backend> Machine::open(const Device& device, Engine engine, bool
     std::unique_ptr<Backend> backend;
     test(device, engine, retest, [&]() -> Backend& { return *(backend = make_backend(device, engine)); });
     return backend ? std::move(backend) : make_backend(device, engine);
+}
+
+std::unique_ptr<Backend> Machine::open_on(const opencl::Target& target, Engine engine) {
+    std::unique_ptr<Backend> backend = make_backend(target, engine);
+    test(target.device.description, engine, false, [&]() -> Backend& { return *backend; });
+    return backend;
 }
 
 std::shared_ptr<Station> Machine::station(const Device& device, Engine engine) {

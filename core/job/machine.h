@@ -64,8 +64,18 @@ public:
     std::optional<double> pace(const Device& device, Engine engine) const;
     void remember_pace(const Device& device, Engine engine, double seconds) const;
 
-private:
+    /// What a backend on an OpenCL device is made from, for callers that bring their own context.
+    opencl::Target target(const Device& device);
+    std::unique_ptr<Backend> open_on(const opencl::Target& target, Engine engine);
     const opencl::Survey& survey();
+    /// Null where there is no OpenCL.
+    const opencl::Api* api() {
+        survey();
+        return api_.get();
+    }
+
+private:
+    std::unique_ptr<Backend> make_backend(const opencl::Target& target, Engine engine) const;
     std::unique_ptr<Backend> make_backend(const Device& device, Engine engine);
     /// Throws unless the verdict is a pass. `backend` is asked for only if there is none yet.
     void test(const Device& device, Engine engine, bool retest, const std::function<Backend&()>& backend);

@@ -109,6 +109,7 @@ CheckedJob preflight(const Job& job, const Monitor& monitor) {
                        {},
                        {settings.method == Method::Accelerated, settings.boundary, 0, settings.tv,
                         spacing_of(image, settings, monitor)}};
+    if (!settings.before.empty()) checked.corrections = std::make_shared<Corrections>(settings.before, job.image);
     const Selection selection = job.selection();
     for (Index c = 0; c < result.channels; ++c) {
         check_sampling(image, optics_of(image, settings, selection.channels[c]), checked.psfs[c].used, monitor);

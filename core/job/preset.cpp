@@ -59,7 +59,7 @@ Json parse_settings(std::string_view bytes, const std::string& name) {
 
 Error unknown_key(const std::string& key, const std::string& name) {
     std::vector<std::string> known{"settings", "format"};
-    for (const Setting& setting : all_settings()) known.push_back(replaced(setting.name, '-', '_'));
+    for (const Setting& setting : all_settings()) known.push_back(key_of(setting));
     return {Fault::File, fmt::format("{} has the setting '{}', which this Parfocal does not know.", name, key),
             fmt::format("The nearest is '{}'. Correct its spelling, or update Parfocal.",
                         nearest_word(lower_case(key), known))};
@@ -82,7 +82,7 @@ Settings take_settings(const Json& json, Settings base, const std::string& name,
         const auto setting =
             std::ranges::find(all_settings(), replaced(lower_case(trim(key)), '_', '-'), &Setting::name);
         if (setting == all_settings().end()) throw unknown_key(key, name);
-        if (wanted(*setting) && !setting->parse(base, lower_case(trim(text_of(value))))) {
+        if (wanted(*setting) && !setting->read(base, text_of(value))) {
             throw Error(Fault::File,
                         fmt::format("{} gives {} as {}.", name, key, value.is_string() ? text_of(value) : value.dump()),
                         fmt::format("Make it {}.", setting->expected()));
@@ -124,7 +124,7 @@ std::string read_text(const std::filesystem::path& path) {
 std::string preset_text(const Settings& settings, bool with_device) {
     Json values = json_of(settings);
     for (const Setting& setting : all_settings()) {
-        if (!belongs(setting, with_device)) values.erase(replaced(setting.name, '-', '_'));
+        if (!belongs(setting, with_device)) values.erase(key_of(setting));
     }
     return json_text({{"format", kPresetFormat}, {"settings", values}});
 }

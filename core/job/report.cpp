@@ -66,6 +66,8 @@ std::string methods_text(const Record& record) {
             "The number of iterations was chosen from the Poisson deviance of one voxel in 16 that was held out of a "
             "trial "
             "run. ";
+    if (!settings.before.empty())
+        text += fmt::format("They were first corrected ({}). ", format_steps(settings.before));
     text += fmt::format("An offset of {} counts was subtracted, and a background of {} counts was part of the model. ",
                         range_of(record, &Record::Solved::offset), range_of(record, &Record::Solved::background));
     if (std::ranges::any_of(record.volumes, [](const Record::Solved& volume) { return volume.unmeasured > 0; }))

@@ -339,6 +339,15 @@ std::vector<Setting> declare_solving() {
 
 std::vector<Setting> declare_others() {
     return {
+        structured<std::vector<FilterStep>>(
+            {.name = "before",
+             .label = "Corrections",
+             .help =
+                 "Filters that correct the image first: flat-field, double-flat-field and shift. The offset and the "
+                 "background are then those of the corrected image.",
+             .advanced = true,
+             .type = Type::Steps},
+            &Settings::before, format_steps, [](std::string_view text) { return std::optional(parse_steps(text)); }),
         choice<SampleType>(
             {.name = "dtype",
              .label = "Save as",
@@ -444,15 +453,28 @@ std::string Setting::expected() const {
             return "auto; or T, C and Z in the order that renames the file's, as in ZCT to swap Z and T; or its planes "
                    "dealt out "
                    "with the slowest axis first and sizes for all but one, as in ZC2 for two channels in turn";
+        case Type::Steps:
+            return R"(none, or filters as 'parfocal filter' takes them, with | between, as in "flat-field --flat flat.tif | shift --by 0,1.5,0")";
         case Type::DeviceName:
             break;
     }
     return "auto, cpu, all, an id from 'parfocal devices', or part of a device's name; several with commas between";
 }
 
+bool Setting::read(Settings& settings, std::string_view text) const {
+    // Steps hold the names of files.
+    return parse(settings, type == Type::Steps ? std::string(trim(text)) : lower_case(trim(text)));
+}
+
+std::string key_of(const Setting& setting) {
+    std::string key = setting.name;
+    std::ranges::replace(key, '-', '_');
+    return key;
+}
+
 void Setting::set(Settings& settings, std::string_view text) const {
     Settings changed = settings;
-    if (!parse(changed, lower_case(trim(text)))) {
+    if (!read(changed, text)) {
         const bool comma = type == Type::Number && text.find(',') != std::string_view::npos;
         throw Error(Fault::Usage, fmt::format("'{}' is not a value for --{}.", text, name),
                     fmt::format("Give {}{}.", expected(), comma ? ", with a point as the decimal separator" : ""));

@@ -12,6 +12,7 @@
 #include "core/compute/device.h"
 #include "core/compute/geometry.h"
 #include "core/image/image_info.h"
+#include "core/job/filter_step.h"
 #include "core/job/selection.h"
 
 namespace parfocal {
@@ -51,6 +52,7 @@ struct Settings {
 
     std::optional<Index> series;
     std::string axes;  ///< See core/io/axes.h.
+    std::vector<FilterStep> before;
 
     /// Whether a trial run may look for the count.
     bool searches() const { return !iterations && method != Method::WienerButterworth; }
@@ -70,7 +72,8 @@ struct Setting {
         Region,
         List,
         Bytes,
-        Axes
+        Axes,
+        Steps
     };
 
     struct Choice {
@@ -98,12 +101,16 @@ struct Setting {
 
     /// "a whole number from 1 to 10000"
     std::string expected() const;
+    /// As `parse`, in any case and with spaces around it.
+    bool read(Settings& settings, std::string_view text) const;
     /// Throws an Error that says what is expected.
     void set(Settings& settings, std::string_view text) const;
 };
 
 const std::vector<Setting>& all_settings();
 const Setting& find_setting(std::string_view name);
+/// In JSON and Python: "psf_as_is".
+std::string key_of(const Setting& setting);
 
 /// `settings` with those that describe one image taken from `image_settings`.
 Settings with_image_settings(Settings settings, const Settings& image_settings);

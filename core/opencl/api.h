@@ -40,7 +40,9 @@
     DO(clGetEventInfo)                \
     DO(clGetEventProfilingInfo)       \
     DO(clReleaseEvent)                \
-    DO(clFinish)
+    DO(clFinish)                      \
+    DO(clGetCommandQueueInfo)         \
+    DO(clGetMemObjectInfo)
 
 namespace parfocal::opencl {
 

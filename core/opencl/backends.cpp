@@ -7,6 +7,7 @@
 
 #include "core/compute/grid.h"
 #include "core/image/stopwatch.h"
+#include "core/opencl/cl_toolbox.h"
 #include "core/opencl/clfft_workspace.h"
 #include "core/opencl/fused_workspace.h"
 
@@ -31,9 +32,13 @@ public:
         return 2.0 * kCopies * static_cast<double>(bytes) / stopwatch.seconds();
     }
 
+    std::unique_ptr<Toolbox> create_toolbox(const ToolboxSize& size) final {
+        return std::make_unique<ClToolbox>(context_, size);
+    }
+
 protected:
     explicit ClBackend(const Target& target)
-        : context_(target.api, target.device, target.cache, target.profile, target.vigil) {}
+        : context_(target.api, target.device, target.cache, target.profile, target.vigil, target.borrowed) {}
 
     Context& context() { return context_; }
     const Context& context() const { return context_; }

@@ -16,6 +16,7 @@ struct Target {
     DiskCache cache;
     std::shared_ptr<Profile> profile;  ///< Optional.
     std::shared_ptr<const Vigil> vigil = std::make_shared<Vigil>();
+    Borrowed borrowed;
 };
 
 std::unique_ptr<Backend> make_fused_backend(const Target& target);

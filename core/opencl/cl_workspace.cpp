@@ -1,12 +1,14 @@
 #include "core/opencl/cl_workspace.h"
 
-#include <bit>
+#include <fmt/format.h>
+
 #include <cstring>
 #include <limits>
 #include <numeric>
 #include <utility>
 
 #include "core/compute/hidden.h"
+#include "core/image/rows.h"
 
 namespace parfocal::opencl {
 namespace {
@@ -62,12 +64,6 @@ cl_int4 ClWorkspace::argument(const Window& window) {
         {static_cast<cl_int>(window.shift), static_cast<cl_int>(window.count), static_cast<cl_int>(window.period), 0}};
 }
 
-Shape ClWorkspace::voxel_group(Index limit) {
-    const auto items = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(std::clamp<Index>(limit, 1, 256))));
-    const Index columns = std::min<Index>(items, 32);
-    return {1, items / columns, columns};
-}
-
 Buffer ClWorkspace::allocate(std::uint64_t bytes) {
     Buffer buffer = queue_.allocate(bytes);
     bytes_ += bytes;
@@ -87,6 +83,7 @@ Defines ClWorkspace::defines() const { return {{"PERIODIC", problem().periodic()
 
 Defines ClWorkspace::defines(Step step) const {
     Defines all = defines();
+    all["TEXTBOOK"] = problem().textbook ? 1 : 0;
     all["UPDATE"] = step == Step::Update ? 1 : 0;
     if (step == Step::Update) {
         all["ACCELERATED"] = problem().accelerated ? 1 : 0;
@@ -156,11 +153,54 @@ void ClWorkspace::take(int tray, Space space, const Box& box, const Writer& out)
     context_.ferries[tray].take(array(tray, space), box, out);
 }
 
+const DeviceArray& ClWorkspace::array(Role role) const {
+    return role == Role::Data ? data() : role == Role::Guess ? current() : weight_;
+}
+
+void ClWorkspace::give(Role role, const Reader& values) {
+    queue_.finish();
+    context_.ferries[0].put(array(role), values);
+    if (role == Role::Guess && problem().regularized) queue_.copy(other_, {}, estimate_);
+}
+
+void ClWorkspace::copy_in(Role role, const DeviceArray& from) {
+    queue_.copy(from, {}, array(role));
+    if (role == Role::Guess && problem().regularized) queue_.copy(from, {}, estimate_);
+}
+
+float ClWorkspace::first_voxel() {
+    float value = 0;
+    queue_.read(current(), {}, View::dense(&value, {1, 1, 1}));
+    return value;
+}
+
+void ClWorkspace::check_psf() {
+    const DeviceArray& object = array(tray(), Space::Object);
+    queue_.fill(object.buffer, bytes_of(object.shape), 0);
+    queue_.write(object, problem().field(), Volume({1, 1, 1}, 1).view());
+    load_guess();
+    store(Space::Image);
+    const Zyx<Axis>& axes = problem().axes;
+    const Point origin{axes.z.origin, axes.y.origin, axes.x.origin};
+    Volume found(overlap({{}, psf_.shape - origin}, overlap({{}, data().shape}, {{}, {16, 64, 64}})).shape);
+    queue_.read(data(), {}, found.view());
+    const RowSummary taps = summarize(psf_values_.values());
+    for_each_point(found.shape(), [&](const Point& at) {
+        if (std::abs(found[at] - psf_values_[origin + at]) <= 1e-3F * std::max(taps.max, -taps.min) + 1e-30F) return;
+        throw DeviceFailure(
+            {Fault::Resource,
+             fmt::format("{} computed a wrong convolution, which was discarded.", queue_.device().description.name),
+             "Update the graphics driver, or choose another device or engine."},
+            false);
+    });
+}
+
 void ClWorkspace::shelve() { queue_.copy(current(), problem().field(), data()); }
 
 void ClWorkspace::load_guess() {
     clear_misfits();
-    load(Space::Object, array(tray(), Space::Object), {1, 0, 0});
+    load(Space::Object, array(tray(), Space::Object),
+         {1, 0, problem().keeps_sign ? std::numeric_limits<float>::lowest() : 0});
 }
 
 void ClWorkspace::load_data(float gain, float bias) { load(Space::Image, data(), {gain, bias, 0}); }

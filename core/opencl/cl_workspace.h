@@ -20,8 +20,9 @@ struct Scaling {
 /// What a backend keeps from one workspace to the next.
 struct Context {
     Context(std::shared_ptr<const Api> api, ClDevice device, DiskCache cache = {},
-            std::shared_ptr<Profile> profile = nullptr, std::shared_ptr<const Vigil> vigil = std::make_shared<Vigil>())
-        : queue(std::move(api), std::move(device), std::move(profile), std::move(vigil)),
+            std::shared_ptr<Profile> profile = nullptr, std::shared_ptr<const Vigil> vigil = std::make_shared<Vigil>(),
+            const Borrowed& borrowed = {})
+        : queue(std::move(api), std::move(device), std::move(profile), std::move(vigil), borrowed),
           programs(queue, std::move(cache)) {}
 
     Queue queue;
@@ -47,6 +48,13 @@ public:
     void wait() final { queue_.finish(); }
     std::uint64_t bytes() const final { return bytes_; }
 
+    void give(Role role, const Reader& values) final;
+    float first_voxel() final;
+    void check_psf() final;
+    /// As give(), from an array of the same context.
+    void copy_in(Role role, const DeviceArray& from);
+    void copy_out(Role role, const DeviceArray& to) { queue_.copy(array(role), {}, to); }
+
     /// What this class allocates; an engine adds its own buffers.
     static MemoryNeed memory(const Problem& problem);
 
@@ -71,8 +79,6 @@ protected:
     DeviceArray allocate(const Shape& shape);
     Buffer upload(std::span<const std::complex<float>> table);
     void load(Space space, const DeviceArray& source, const Scaling& scaling);
-    /// The work-group for a kernel with one work-item a voxel.
-    static Shape voxel_group(Index limit);
 
     static std::uint64_t bytes_of(const Shape& shape);
     static cl_int4 argument(const Window& window);
@@ -94,6 +100,7 @@ private:
     void weigh() final;
     void clear_misfits();
     const DeviceArray& array(int tray, Space space) const;
+    const DeviceArray& array(Role role) const;
     const DeviceArray& data() const { return data_[tray()]; }
     const DeviceArray& current() const { return problem().guess_is_estimate() ? other_ : estimate_; }
 

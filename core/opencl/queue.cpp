@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <bit>
 #include <future>
 #include <thread>
 #include <utility>
@@ -27,9 +28,21 @@ Range rectangle(const Zyx<Index>& box) { return range({box.z, box.y, box.x * Ind
 
 }  // namespace
 
+Shape voxel_group(Index limit) {
+    const auto items = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(std::clamp<Index>(limit, 1, 256))));
+    const Index columns = std::min<Index>(items, 32);
+    return {1, items / columns, columns};
+}
+
 Queue::Queue(std::shared_ptr<const Api> api, ClDevice device, std::shared_ptr<Profile> profile,
-             std::shared_ptr<const Vigil> vigil)
+             std::shared_ptr<const Vigil> vigil, const Borrowed& borrowed)
     : api_(std::move(api)), device_(std::move(device)), profile_(std::move(profile)), vigil_(std::move(vigil)) {
+    if (borrowed.context != nullptr) {
+        context_ = {borrowed.context, [](cl_context) {}};
+        queue_ = {borrowed.queue, [](cl_command_queue) { return CL_SUCCESS; }};
+        if (!queue_) start();
+        return;
+    }
     const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
                                                           reinterpret_cast<cl_context_properties>(device_.platform), 0};
     cl_int status = CL_SUCCESS;

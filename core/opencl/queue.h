@@ -41,12 +41,21 @@ struct Vigil {
     double patience_seconds = 10;
 };
 
-/// A device's own context and in-order queue. Every call is checked, and a failure is an Error that names the device.
+/// A context that somebody else owns, and one of its queues that runs in order. Whichever is null is made anew.
+struct Borrowed {
+    cl_context context = nullptr;
+    cl_command_queue queue = nullptr;
+};
+
+/// The work-group for a kernel with one work-item a voxel, of at most `limit`.
+Shape voxel_group(Index limit);
+
+/// A device's context and in-order queue. Every call is checked, and a failure is an Error that names the device.
 class Queue {
 public:
     /// With a `profile`, finish() adds the time of each launch to it.
     Queue(std::shared_ptr<const Api> api, ClDevice device, std::shared_ptr<Profile> profile = nullptr,
-          std::shared_ptr<const Vigil> vigil = std::make_shared<Vigil>());
+          std::shared_ptr<const Vigil> vigil = std::make_shared<Vigil>(), const Borrowed& borrowed = {});
     /// Another queue in the context of `first`, whose work may overlap with that one's.
     explicit Queue(const Queue* first);
     ~Queue();

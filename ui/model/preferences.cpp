@@ -30,7 +30,10 @@ Settings Preferences::settings() const {
 }
 
 void Preferences::set_settings(const Settings& settings) {
-    store_.setValue("settings", qt(preset_text(settings, true)).simplified());
+    // Another day's flat would spoil an image without a word.
+    Settings lasting = settings;
+    lasting.before.clear();
+    store_.setValue("settings", qt(preset_text(lasting, true)).simplified());
 }
 
 QStringList Preferences::recent_files() const { return store_.value("recent").toStringList(); }

@@ -41,7 +41,7 @@ void SettingsForm::show_row(const std::string& name, bool visible) {
 
 bool SettingsForm::assign(const Setting& setting, const std::string& value) {
     Settings settings = get_();
-    if (!setting.parse(settings, lower_case(value))) return false;
+    if (!setting.read(settings, value)) return false;
     set_(settings);
     return true;
 }

@@ -1,5 +1,6 @@
 """Deconvolution of 3D microscope stacks. For clusters, see parfocal.dask."""
 
+from parfocal import filters
 from parfocal._api import deconvolve, devices, model_psf
 from parfocal._core import version as __version__
 from parfocal._files import info, read, write
@@ -14,6 +15,7 @@ __all__ = [
     "__version__",
     "deconvolve",
     "devices",
+    "filters",
     "info",
     "model_psf",
     "read",

@@ -2,6 +2,7 @@
 
 import atexit
 import difflib
+import inspect
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -38,13 +39,15 @@ def machine() -> Iterator[_core.Machine]:
         idle.append(taken)
 
 
-def as_tczyx(values: ArrayLike, name: str) -> NDArray[Any]:
+def as_tczyx(values: ArrayLike, name: str, least_axes: int = 2) -> NDArray[Any]:
     """A view where the engine can read the samples as they are, and otherwise a copy."""
     array = np.asarray(values)
     if array.dtype.kind not in "buif":
         raise UsageError(f"{name} holds {array.dtype.name} values. Give real numbers.")
-    if not 2 <= array.ndim <= 5 or array.size == 0:
-        raise UsageError(f"{name} has the shape {array.shape}. Give 2 to 5 axes, in the order T, C, Z, Y, X.")
+    if not least_axes <= array.ndim <= 5 or array.size == 0:
+        raise UsageError(
+            f"{name} has the shape {array.shape}. Give {least_axes} to 5 axes, in the order T, C, Z, Y, X."
+        )
     usable = array.dtype.newbyteorder("=")
     if usable.kind == "b" or (usable.kind == "f" and usable.itemsize not in (4, 8)):
         usable = np.dtype(np.float32)
@@ -71,11 +74,11 @@ def listed(psf: Psfs) -> list[Any]:
     return [] if psf is None else [psf]
 
 
-def _as_flag(value: object) -> str:
+def as_flag(value: object) -> str:
     if isinstance(value, np.ndarray):
         value = value.tolist()
     if isinstance(value, list | tuple):
-        return ",".join("" if part is None else _as_flag(part) for part in value)
+        return ",".join("" if part is None else as_flag(part) for part in value)
     if isinstance(value, slice) and value.step in (None, 1):
         return f"{value.start or 0}:{'' if value.stop is None else value.stop}"
     return value.__name__ if isinstance(value, type) else str(value)
@@ -88,13 +91,19 @@ def flags(settings: Mapping[str, object]) -> dict[str, str]:
         if name not in known:
             nearest = difflib.get_close_matches(name, known, 1, 0)[0]
             raise UsageError(f"There is no setting '{name}'. The nearest is '{nearest}'.")
-    return {name.replace("_", "-"): _as_flag(value) for name, value in settings.items() if value is not None}
+    given = {name.replace("_", "-"): as_flag(value) for name, value in settings.items() if value is not None}
+    if (steps := settings.get("before")) is not None:
+        given["before"] = _core.absolute_steps(" | ".join(steps) if isinstance(steps, list | tuple) else str(steps))
+    return given
 
 
 def warn(found: Iterable[Mapping[str, str]]) -> None:
-    """At the line that called the caller."""
+    """At the line that called the package."""
     for warning in found:
-        warnings.warn(warning["message"], ParfocalWarning, stacklevel=3)
+        level, frame = 1, inspect.currentframe()
+        while frame is not None and str(frame.f_globals.get("__package__")).partition(".")[0] == "parfocal":
+            level, frame = level + 1, frame.f_back
+        warnings.warn(warning["message"], ParfocalWarning, stacklevel=level)
 
 
 def job(image: Image, psf: Psfs, mask: Image | None, settings: dict[str, str], scratch: FilePath | None) -> _core.Job:

@@ -10,6 +10,15 @@ import zarr
 import parfocal
 
 
+@pytest.fixture(params=["cpu", "opencl"])
+def device(request):
+    """The id of each back end's best device."""
+    for found in parfocal.devices():
+        if found["usable"] and (found["kind"] == "cpu") == (request.param == "cpu"):
+            return found["id"]
+    pytest.skip("There is no OpenCL device.")
+
+
 @pytest.fixture
 def psf():
     z, y, x = np.mgrid[-2:3, -3:4, -3:4]

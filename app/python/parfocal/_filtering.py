@@ -1,0 +1,128 @@
+"""Brings any array to the engine's filters, which work along the last three of five axes."""
+
+import json
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parfocal import _core, _jobs
+from parfocal.errors import UsageError
+
+Axes = int | str | Sequence[int] | None
+
+
+class Common(TypedDict, total=False):
+    """What every filter takes. The last five are for a file."""
+
+    device: str | None
+    engine: str | None
+    memory: str | int | None
+    host_memory: str | int | None
+    progress: Callable[[float, str], object] | None
+    record: dict[str, Any] | None
+    series: int | None
+    file_axes: str | None
+    crop: str | Sequence[slice] | None
+    channels: str | Sequence[int] | None
+    times: str | Sequence[int] | None
+
+
+_FOR_FILES = ("series", "file_axes", "crop", "channels", "times")
+
+
+def is_file(image: object) -> bool:
+    return isinstance(image, str | os.PathLike)
+
+
+def loaded(image: _jobs.Image) -> Any:
+    """A file's name as it is, and anything else as an array."""
+    return image if is_file(image) else np.asarray(image)
+
+
+def rank(image: Any) -> int:
+    return 5 if is_file(image) else int(image.ndim)
+
+
+def from_end(axes: Axes, image: Any) -> list[int]:
+    """As negative numbers. Empty for None."""
+    count = rank(image)
+    if isinstance(axes, str):
+        numbers = ["TCZYX".find(letter) - 5 for letter in axes.upper().replace(",", "")]
+    else:
+        numbers = [] if axes is None else [int(axis) for axis in np.atleast_1d(axes)]
+    found = [axis - count if axis >= 0 else axis for axis in numbers]
+    if not all(-count <= axis < 0 for axis in found) or len(set(found)) < len(found) or len(found) > 3:
+        raise UsageError(f"`axes` cannot be {axes!r}. Give up to three of the image's {count} axes, each once.")
+    return found
+
+
+def by_parts(call: Callable[[Any], NDArray[Any]], values: Any) -> NDArray[Any]:
+    """A linear function of a real array, for one that may be complex."""
+    if is_file(values) or values.dtype.kind != "c":
+        return call(values)
+    result = call(values.real).astype(np.complex64)
+    imaginary = call(values.imag)
+    # Not times 1j, which would make a NaN of both parts.
+    result.real -= imaginary.imag
+    result.imag += imaginary.real
+    return result
+
+
+def run(
+    name: str,
+    image: Any,
+    options: Mapping[str, object],
+    common: Common,
+    *,
+    images: Mapping[str, Any] | None = None,
+    alpha: bool = False,
+) -> NDArray[Any]:
+    """`image` and `images` have been loaded()."""
+    for key in common.keys() - Common.__annotations__.keys():
+        raise UsageError(
+            f"{name} has no argument '{key}'. Beside its own it takes {', '.join(Common.__annotations__)}."
+        )
+    for key in _FOR_FILES:
+        if common.get(key) is not None and not is_file(image):
+            raise UsageError(f"`{key}` is for files. Index or transpose `image` itself.")
+    given = {key.replace("file_", ""): value for key, value in common.items() if key not in ("progress", "record")}
+    settings = _jobs.flags(given)
+    job = _core.FilterJob(
+        _source(name, "image", image, settings, alpha),
+        name,
+        {key.replace("_", "-"): _jobs.as_flag(value) for key, value in options.items() if value is not None},
+        {key: _source(name, key, value, {}, False) for key, value in (images or {}).items() if value is not None},
+        settings,
+    )
+    facts = json.loads(job.describe())
+    result = np.empty([facts["sizes"][axis] for axis in "TCZYX"], facts["dtype"])
+    with _jobs.machine() as machine:
+        done = json.loads(job.run(machine, result, common.get("progress")))
+    _jobs.warn(done["warnings"])
+    if (record := common.get("record")) is not None:
+        record.update(done)
+    return result if is_file(image) else result.reshape(image.shape)
+
+
+def _source(name: str, role: str, values: Any, settings: dict[str, str], alpha: bool) -> _core.Source:
+    if is_file(values):
+        return _core.file_source(values, settings)
+    if values.dtype.kind == "c":
+        raise UsageError(f"{name} is not linear, so `{role}` cannot be complex. Give its magnitude, or each part.")
+    return _core.array_source(_jobs.as_tczyx(values, f"`{role}`", least_axes=1), f"`{role}`", alpha)
+
+
+def along(image: Any, axes: list[int], call: Callable[[Any, str], NDArray[Any]]) -> NDArray[Any]:
+    """Calls `call(image, letters)` with `axes` among the last three, and turns the result back."""
+    if min(axes, default=-1) >= -3:
+        return call(image, "".join("ZYX"[axis] for axis in axes))
+    if is_file(image):
+        raise UsageError("A file is filtered along Z, Y and X. For T or C, read it into an array or give `file_axes`.")
+    others = [axis for axis in (-1, -2, -3) if axis not in axes][: 3 - len(axes)]
+    # X stays last if it can, since it is read fastest there.
+    last = sorted(axes + others)
+    result = call(np.moveaxis(image, last, (-3, -2, -1)), "".join("ZYX"[last.index(axis)] for axis in axes))
+    return np.moveaxis(result, (-3, -2, -1), last)

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/compute/toolbox.h"
+#include "core/cpu/arena.h"
+#include "core/image/workers.h"
+
+namespace parfocal::cpu {
+
+class CpuToolbox final : public Toolbox {
+public:
+    CpuToolbox(const ToolboxSize& size, Workers& workers, std::function<void(std::uint64_t)> before_allocation);
+
+    void put(int array, const Shape& shape, const Reader& values) override;
+    void take(int array, const Box& box, const Writer& out) override;
+    void correlate(int from, int to, const Stencil& stencil) override;
+    void divide(float gain, float fill) override;
+    void find_nearest(int from, int to, const NearestPass& search) override;
+
+private:
+    View reshape(int array, const Shape& shape) { return arrays_.at(array) = View::dense(arrays_[array].data, shape); }
+    /// Side by side, with a few rows of many planes to a task, so that those stay in the cache.
+    void for_each_row_of(const Shape& shape, const std::function<void(Index z, Index y)>& visit);
+
+    Workers& workers_;
+    Arena arena_;
+    std::vector<View> arrays_;
+};
+
+}  // namespace parfocal::cpu

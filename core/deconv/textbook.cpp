@@ -1,0 +1,64 @@
+#include "core/deconv/textbook.h"
+
+#include "core/image/rows.h"
+
+namespace parfocal {
+
+Psf unwrap_psf(ConstView wrapped) {
+    const Shape& shape = wrapped.shape;
+    Zyx<std::vector<int>> used{std::vector<int>(shape.z), std::vector<int>(shape.y), std::vector<int>(shape.x)};
+    for_each_row(shape, [&](Index z, Index y) {
+        const float* row = wrapped.row(z, y);
+        int any = 0;
+        for (Index x = 0; x < shape.x; ++x) any |= row[x] != 0 ? 1 : 0;
+        if (any == 0) return;
+        used.z[z] = used.y[y] = 1;
+        for (Index x = 0; x < shape.x; ++x) used.x[x] |= row[x] != 0 ? 1 : 0;
+    });
+    Shape size;
+    Point origin;
+    for (int axis = 0; axis < 3; ++axis) {
+        // The longest run of zeros, which never takes in the origin.
+        Index longest = 0, end = shape[axis] - shape[axis] / 2;
+        for (Index i = 1, run = 0; i < shape[axis]; ++i) {
+            run = used[axis][i] != 0 ? 0 : run + 1;
+            if (run > longest) std::tie(longest, end) = std::pair(run, i + 1);
+        }
+        size[axis] = shape[axis] - longest;
+        origin[axis] = shape[axis] - end;
+    }
+    Psf psf{Volume(size), origin};
+    for_each_point(size, [&](const Point& at) {
+        const Point from = at - origin;
+        psf.values[at] = wrapped[{wrap(from.z, shape.z), wrap(from.y, shape.y), wrap(from.x, shape.x)}];
+    });
+    return psf;
+}
+
+Problem pose_textbook(const Shape& image, const Psf& psf, bool normalized, bool regularized) {
+    return {.axes = lay_out(image, psf, Boundary::Periodic),
+            .masked = normalized,
+            .regularized = regularized,
+            .keeps_sign = true,
+            .textbook = true};
+}
+
+void iterate_textbook(DeviceWorkspace& workspace, Index count, const UpdateStep& step, const Monitor& monitor) {
+    workspace.load_guess();
+    for (Index done = 0; done < count; ++done) {
+        monitor.check();
+        workspace.compare(0, 0);
+        workspace.update(step);
+        workspace.wait();
+        if (done > 0 && done + 1 < count) continue;
+        // A transform spreads a NaN to every voxel.
+        if (!is_finite(workspace.first_voxel())) {
+            throw Error(
+                Fault::File,
+                "The image, the PSF or the first guess holds values that are NaN or infinite, or the result does.",
+                "Set them to zero, in the mask of valid voxels too, or use parfocal.deconvolve.");
+        }
+    }
+}
+
+}  // namespace parfocal

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/filters/workbench.h"
+#include "core/image/sample_store.h"
+#include "core/image/source.h"
+
+namespace parfocal {
+
+/// An operation on the volumes of one image, whose sizes it was made for.
+class Filter {
+public:
+    virtual ~Filter() = default;
+
+    virtual SampleType result_type(SampleType /*image*/) const { return SampleType::Float32; }
+    /// Whether the result is in the image's units.
+    virtual bool keeps_units() const { return true; }
+    /// Reads what it needs of the whole image or of other files. Comes once, before apply().
+    virtual void prepare(Workbench& /*bench*/, const Source& /*image*/) {}
+    /// Fills `out`, which has the shape of `box`. Voxels around the box count as they would for the whole. Threads may
+    /// call it at once, each with its own bench.
+    virtual void apply(Workbench& bench, const Source& image, const VolumeId& id, const Box& box,
+                       const SampleStore& out) const = 0;
+};
+
+inline Reader reader_of(const Source& source, const VolumeId& id) {
+    return [&source, id](const Point& origin, View out) { source.read(id, origin, out); };
+}
+
+}  // namespace parfocal

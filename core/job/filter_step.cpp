@@ -1,0 +1,212 @@
+#include "core/job/filter_step.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/image/error.h"
+#include "core/image/text.h"
+
+namespace parfocal {
+namespace {
+
+using Type = FilterOption::Type;
+
+template <class Declared>
+std::vector<std::string> names_of(const std::vector<Declared>& all) {
+    std::vector<std::string> names(all.size());
+    std::ranges::transform(all, names.begin(), &Declared::name);
+    return names;
+}
+
+bool accepts_numbers(const FilterOption& option, std::string_view text) {
+    const std::vector<std::string_view> parts = split(text, ',');
+    return parts.size() >= option.least_count && parts.size() <= option.most_count &&
+           std::ranges::all_of(parts, [&](std::string_view part) {
+               const std::optional<double> value = parse_number(part);
+               return value && *value >= option.min && *value <= option.max &&
+                      (!option.whole || *value == std::floor(*value));
+           });
+}
+
+/// Either quote keeps spaces and bars in a word. A backslash is an ordinary letter, as in Windows' paths.
+std::vector<std::vector<std::string>> split_words(std::string_view text) {
+    std::vector<std::vector<std::string>> steps(1);
+    char quote = 0;
+    bool in_word = false;
+    for (const char letter : text) {
+        if (quote == 0 && (letter == ' ' || letter == '|')) {
+            if (letter == '|') steps.emplace_back();
+            in_word = false;
+            continue;
+        }
+        if (!std::exchange(in_word, true)) steps.back().emplace_back();
+        if (quote == 0 ? letter == '\'' || letter == '"' : letter == quote) {
+            quote = quote == 0 ? letter : '\0';
+        } else {
+            steps.back().back() += letter;
+        }
+    }
+    if (quote != 0) throw Error(Fault::Usage, fmt::format("A quote is not closed in: {}", text), "Close it.");
+    return steps;
+}
+
+std::string quoted_word(const std::string& word) {
+    if (word.find_first_of(" |'\"") == std::string::npos) return word;
+    std::string quoted = "\"";
+    for (const char letter : word) quoted += letter == '"' ? R"("'"'")" : std::string(1, letter);
+    return quoted + '"';
+}
+
+FilterStep parse_step(const std::vector<std::string>& words) {
+    const FilterKind& kind = find_filter(words.front());
+    if (!kind.correction) {
+        throw Error(Fault::Usage,
+                    fmt::format("{} is no correction, so it cannot be a step before deconvolution.", kind.name),
+                    "Steps are shift, flat-field and double-flat-field. Run other filters by themselves.");
+    }
+    FilterStep step{kind.name};
+    for (auto word = words.begin() + 1; word != words.end(); ++word) {
+        const std::size_t equals = word->find('='), dashes = word->starts_with("--") ? 2 : 0;
+        const FilterOption& option = kind.option(word->substr(0, equals).substr(dashes));
+        std::string value = equals != std::string::npos ? word->substr(equals + 1)
+                            : option.type == Type::Flag ? "true"
+                            : word + 1 != words.end()   ? *++word
+                                                        : "";
+        if (option.type == Type::File && !value.empty()) value = to_utf8(std::filesystem::absolute(to_path(value)));
+        if (option.type == Type::Shifts && step.options.contains(option.name))
+            value.insert(0, step.text(option.name) + ';');
+        step.set(option.name, value);
+    }
+    step.validate();
+    return step;
+}
+
+}  // namespace
+
+std::string FilterOption::expected() const {
+    const std::string range = fmt::format("from {:g} to {:g}", min, max), kind = whole ? "whole number" : "number";
+    switch (type) {
+        case Type::Flag:
+            return "true or false";
+        case Type::Numbers:
+            if (most_count == 1) return fmt::format("a {} {}", kind, range);
+            return fmt::format("{}{} {}s {}, with commas between", least_count < most_count ? "up to " : "", most_count,
+                               kind, range);
+        case Type::Shifts:
+            return "Z,Y,X or Y,X, as in 0,1.5,-2; several with semicolons between";
+        case Type::Choice:
+            return fmt::format("one of {}", fmt::join(choices, ", "));
+        case Type::Axes:
+            return "some of the letters Z, Y and X, as in YX";
+        case Type::File:
+            break;
+    }
+    return "an image file";
+}
+
+bool FilterOption::accepts(std::string_view text) const {
+    switch (type) {
+        case Type::Flag:
+            return text == "true" || text == "false";
+        case Type::Numbers:
+            return accepts_numbers(*this, text);
+        case Type::Shifts:
+            return std::ranges::all_of(split(text, ';'),
+                                       [&](std::string_view one) { return accepts_numbers(*this, one); });
+        case Type::Choice:
+            return std::ranges::count(choices, text) > 0;
+        case Type::Axes:
+            return !text.empty() && std::ranges::all_of(text, [&](char letter) {
+                return letter >= 'x' && letter <= 'z' && std::ranges::count(text, letter) == 1;
+            });
+        case Type::File:
+            break;
+    }
+    return !text.empty();
+}
+
+const FilterOption& FilterKind::option(std::string_view option_name) const {
+    const auto found = std::ranges::find(options, option_name, &FilterOption::name);
+    if (found != options.end()) return *found;
+    throw Error(Fault::Usage, fmt::format("{} has no option '{}'.", name, option_name),
+                fmt::format("It takes --{}.", fmt::join(names_of(options), ", --")));
+}
+
+const FilterKind& find_filter(std::string_view name) {
+    const auto found = std::ranges::find(all_filters(), name, &FilterKind::name);
+    if (found != all_filters().end()) return *found;
+    throw Error(Fault::Usage, fmt::format("There is no filter '{}'.", name),
+                fmt::format("Choose from: {}.", fmt::join(names_of(all_filters()), ", ")));
+}
+
+void FilterStep::set(std::string_view option, std::string_view text) {
+    const FilterOption& declared = find_filter(name).option(option);
+    std::string value = declared.type == Type::File ? std::string(text) : lower_case(text);
+    if (declared.type != Type::File) std::erase(value, ' ');
+    if (declared.type == Type::Axes) std::erase(value, ',');
+    if (!declared.accepts(value)) {
+        throw Error(Fault::Usage, fmt::format("'{:.200}' is not a value for --{} of {}.", text, option, name),
+                    fmt::format("Give {}.", declared.expected()));
+    }
+    options[declared.name] = value;
+}
+
+std::string FilterStep::text(std::string_view option) const {
+    const FilterOption& declared = find_filter(name).option(option);
+    return options.contains(declared.name) ? options.at(declared.name) : declared.usual;
+}
+
+std::vector<double> FilterStep::numbers(std::string_view option) const {
+    std::vector<double> values;
+    const std::string all = text(option);
+    for (const std::string_view part : split(all, ',')) {
+        if (const std::optional<double> value = parse_number(part)) values.push_back(*value);
+    }
+    return values;
+}
+
+std::vector<std::string> FilterStep::files() const {
+    std::vector<std::string> names;
+    for (const auto& [option, value] : options) {
+        if (find_filter(name).option(option).type == Type::File) names.push_back(value);
+    }
+    return names;
+}
+
+void FilterStep::validate() const {
+    FilterStep scratch{name};
+    for (const auto& [option, value] : options) scratch.set(option, value);
+    for (const FilterOption& option : find_filter(name).options) {
+        if (option.required && !options.contains(option.name))
+            throw Error(Fault::Usage, fmt::format("{} needs --{}.", name, option.name),
+                        fmt::format("Give {}.", option.expected()));
+    }
+}
+
+std::string format_steps(const std::vector<FilterStep>& steps) {
+    std::string text;
+    for (const FilterStep& step : steps) {
+        text += (text.empty() ? "" : " | ") + step.name;
+        for (const FilterOption& option : find_filter(step.name).options) {
+            const std::string value = step.text(option.name);
+            if (value != option.usual)
+                text += " --" + option.name + (option.type == Type::Flag ? "" : " " + quoted_word(value));
+        }
+    }
+    return text.empty() ? "none" : text;
+}
+
+std::vector<FilterStep> parse_steps(std::string_view text) {
+    std::vector<FilterStep> steps;
+    if (lower_case(trim(text)) == "none") return steps;
+    for (const std::vector<std::string>& words : split_words(text)) {
+        if (!words.empty()) steps.push_back(parse_step(words));
+    }
+    return steps;
+}
+
+}  // namespace parfocal
