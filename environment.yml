@@ -28,6 +28,7 @@ dependencies:
   - zstd=1.5
   - sel(linux): ocl-icd=2.3
   - sel(linux): ocl-icd-system=1.0
+  - sel(linux): patchelf=0.19
   # Window
   - qt6-main=6.12
   - vtk=9.7
@@ -46,6 +47,8 @@ dependencies:
   - clang-22=22.1.0  # The built-in headers that clang-tidy needs
   - shellcheck=0.11
   - pytest=9.1
+  - scipy=1.18
+  - scikit-image=0.26
   - tifffile=2026.9
   - imagecodecs=2026.8
   - ome-types=0.6

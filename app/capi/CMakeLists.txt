@@ -10,10 +10,8 @@ target_include_directories(parfocal_c INTERFACE $<INSTALL_INTERFACE:${CMAKE_INST
 set_target_properties(parfocal_c PROPERTIES
   OUTPUT_NAME $<IF:$<PLATFORM_ID:Windows>,libparfocal,parfocal> EXPORT_NAME parfocal SOVERSION 0
   CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)
-# Only the C functions, so that nothing clashes with a host program's own copy of a library.
-target_link_options(parfocal_c PRIVATE
-  $<$<PLATFORM_ID:Linux>:LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map>
-  $<$<PLATFORM_ID:Darwin>:LINKER:-exported_symbol,_parfocal_*>)
+parfocal_self_contained(parfocal_c ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(parfocal_c PRIVATE $<$<PLATFORM_ID:Darwin>:LINKER:-exported_symbol,_parfocal_*>)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Parfocal)
 write_basic_package_version_file(ParfocalConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

@@ -7,14 +7,18 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
 nanobind_add_module(parfocal_python NB_SUPPRESS_WARNINGS ${sources})
 parfocal_publish_headers(parfocal_python)
 target_link_libraries(parfocal_python PRIVATE parfocal::job)
+parfocal_self_contained(parfocal_python ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
 
-# The package as it is installed, in build/python.
+# The package in build/python, with libclij2fft and the command line. packaging/wheel makes a wheel of it.
 set(package ${PROJECT_BINARY_DIR}/python/parfocal)
-set_target_properties(parfocal_python PROPERTIES
-  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH_USE_LINK_PATH ON)
-file(GLOB scripts CONFIGURE_DEPENDS parfocal/*.py parfocal/*.pyi parfocal/py.typed)
-add_custom_target(parfocal_scripts COMMAND ${CMAKE_COMMAND} -E make_directory ${package}
-  COMMAND ${CMAKE_COMMAND} -E copy_if_different ${scripts} ${package})
+set_target_properties(parfocal_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+add_custom_target(parfocal_scripts
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/parfocal ${package}
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:clij2fft> $<TARGET_FILE:parfocal> ${package})
+add_dependencies(parfocal_scripts clij2fft parfocal)
 add_dependencies(parfocal_python parfocal_scripts)
-install(TARGETS parfocal_python LIBRARY DESTINATION parfocal COMPONENT python EXCLUDE_FROM_ALL)
+set_target_properties(parfocal_python PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS parfocal_python clij2fft parfocal
+  LIBRARY DESTINATION parfocal COMPONENT python EXCLUDE_FROM_ALL
+  RUNTIME DESTINATION parfocal COMPONENT python EXCLUDE_FROM_ALL)

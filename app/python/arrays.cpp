@@ -4,23 +4,23 @@
 
 namespace parfocal::python {
 
-std::shared_ptr<Source> source_of(const AnyArray& array, const std::string& name,
-                                  const std::vector<std::string>& channel_names, bool alpha) {
+std::shared_ptr<Source> source_of(const AnyArray& array, ImageInfo info) {
     const auto size = [&](std::size_t axis) { return static_cast<Index>(array.shape(axis)); };
-    ImageInfo info{.name = name, .times = size(0), .channels = size(1), .shape = {size(2), size(3), size(4)}};
-    if (!channel_names.empty() && std::ssize(channel_names) != info.channels) {
+    info.times = size(0);
+    info.channels = size(1);
+    info.shape = {size(2), size(3), size(4)};
+    if (!info.channel_names.empty() && std::ssize(info.channel_names) != info.channels) {
         throw Error(Fault::Usage,
-                    fmt::format("{} has {} channels and {} names for them.", name, info.channels, channel_names.size()),
+                    fmt::format("{} has {} channels and {} names for them.", info.name, info.channels,
+                                info.channel_names.size()),
                     "The channels are its fourth axis from the end.");
     }
-    info.channel_names = channel_names;
-    info.alpha = alpha;
     const auto is_own = [&](SampleType type) {
         return visit_type(type, [&]<class T>(T) { return array.dtype() == nanobind::dtype<T>(); });
     };
     for (info.type = SampleType::Uint8; !is_own(info.type);
          info.type = static_cast<SampleType>(static_cast<int>(info.type) + 1)) {
-        if (info.type == SampleType::Float64) throw Error(Fault::Usage, name + " does not hold real numbers.");
+        if (info.type == SampleType::Float64) throw Error(Fault::Usage, info.name + " does not hold real numbers.");
     }
     ArraySource::Strides strides{};
     for (std::size_t axis = 0; axis < strides.size(); ++axis)

@@ -12,8 +12,7 @@ namespace parfocal::python {
 using AnyArray = nanobind::ndarray<nanobind::ro, nanobind::ndim<5>, nanobind::device::cpu>;
 using ResultArray = nanobind::ndarray<float, nanobind::ndim<5>, nanobind::c_contig, nanobind::device::cpu>;
 
-/// Reads the array where it lies.
-std::shared_ptr<Source> source_of(const AnyArray& array, const std::string& name,
-                                  const std::vector<std::string>& channel_names = {}, bool alpha = false);
+/// Reads the array where it lies. Its sizes and its type complete `info`.
+std::shared_ptr<Source> source_of(const AnyArray& array, ImageInfo info);
 
 }  // namespace parfocal::python

@@ -32,6 +32,7 @@ Settings settings_of(const std::map<std::string, std::string>& flags);
 void bind_images(nanobind::module_& module);
 void bind_jobs(nanobind::module_& module);
 void bind_filters(nanobind::module_& module);
+void bind_declarations(nanobind::module_& module);
 void bind_cluster(nanobind::module_& module);
 
 }  // namespace parfocal::python

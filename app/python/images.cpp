@@ -24,7 +24,7 @@ std::string warnings_of(const std::function<void(const Monitor&)>& work) {
 std::string write_array(const std::filesystem::path& path, const AnyArray& array,
                         const std::vector<std::string>& channel_names,
                         const std::map<std::string, std::string>& settings, bool overwrite) {
-    const std::shared_ptr<Source> source = source_of(array, "`image`", channel_names);
+    const std::shared_ptr<Source> source = source_of(array, {.name = "`image`", .channel_names = channel_names});
     return warnings_of([&](const Monitor& monitor) {
         convert(*source, path, {overwrite}, settings_of(settings).voxel_size, monitor);
     });
@@ -59,8 +59,11 @@ void bind_images(nb::module_& module) {
             nb::arg("out").noconvert());
     module.def(
         "array_source",
-        [](const AnyArray& array, const std::string& name, bool alpha) { return source_of(array, name, {}, alpha); },
-        nb::arg("array"), nb::arg("name"), nb::arg("alpha") = false);
+        [](const AnyArray& array, const std::string& name, const std::map<std::string, std::string>& settings,
+           bool alpha) {
+            return source_of(array, {.name = name, .calibration = {settings_of(settings).voxel_size}, .alpha = alpha});
+        },
+        nb::arg("array"), nb::arg("name"), nb::arg("settings"), nb::arg("alpha") = false);
     module.def("file_source",
                [](const std::filesystem::path& path, const std::map<std::string, std::string>& settings) {
                    const nb::gil_scoped_release release;

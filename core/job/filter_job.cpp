@@ -178,6 +178,8 @@ bool is_for_filters(const Setting& setting) { return setting.of_machine || setti
 
 ImageInfo FilterJob::result_info() const { return result_of(*this, *make_filter(step, described(*this), images)); }
 
+bool FilterJob::keeps_units() const { return make_filter(step, described(*this), images)->keeps_units(); }
+
 Json json_of(const FilterRecord& record) {
     Json options = Json::object(), settings = json_of(record.settings), device = json_of(record.device.device);
     for (const FilterOption& option : find_filter(record.step.name).options) {

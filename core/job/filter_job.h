@@ -17,6 +17,7 @@ struct FilterJob {
 
     /// Throws unless the step suits the image.
     ImageInfo result_info() const;
+    bool keeps_units() const;
 };
 
 bool is_for_filters(const Setting& setting);

@@ -182,7 +182,7 @@ void FilterStep::validate() const {
     for (const auto& [option, value] : options) scratch.set(option, value);
     for (const FilterOption& option : find_filter(name).options) {
         if (option.required && !options.contains(option.name))
-            throw Error(Fault::Usage, fmt::format("{} needs --{}.", name, option.name),
+            throw Error(Fault::Usage, fmt::format("{} (--{}) is missing for {}.", option.label, option.name, name),
                         fmt::format("Give {}.", option.expected()));
     }
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <tuple>
 
 #include "core/deconv/self_test.h"
@@ -45,6 +46,9 @@ const opencl::Survey& Machine::survey() {
         if (found.devices.empty())
             no_opencl_ =
                 found.platforms.empty() ? "No OpenCL platform is installed." : "The OpenCL driver finds no device.";
+        // Some packages set it, on import, to a list that no loader understands.
+        if (const char* vendors = std::getenv("OCL_ICD_VENDORS"); vendors != nullptr && found.platforms.empty())
+            no_opencl_ += fmt::format(" OCL_ICD_VENDORS says to look only in '{}'.", vendors);
     } catch (const Error& error) {
         no_opencl_ = error.cause();
     }

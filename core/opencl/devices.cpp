@@ -165,7 +165,7 @@ void make_ids_distinct(std::vector<ClDevice>& devices) {
 Survey survey(const Api& api) {
     Survey found;
     for (cl_platform_id handle : list_handles<cl_platform_id>(api.clGetPlatformIDs, CL_PLATFORM_NOT_FOUND_KHR)) {
-        Platform& platform = found.platforms.emplace_back(Platform{"Unknown platform"});
+        Platform& platform = found.platforms.emplace_back(Platform{.name = "Unknown platform", .handle = handle});
         try {
             platform.name = text_of(api.clGetPlatformInfo, handle, CL_PLATFORM_NAME);
             platform.version = text_of(api.clGetPlatformInfo, handle, CL_PLATFORM_VERSION);

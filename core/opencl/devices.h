@@ -26,6 +26,7 @@ struct Platform {
     std::string version;
     int devices = 0;
     std::string problem;  ///< Why its devices could not be listed; empty if they could.
+    cl_platform_id handle = nullptr;
 };
 
 struct Survey {

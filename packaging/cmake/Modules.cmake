@@ -36,3 +36,16 @@ function(parfocal_module name)
   parfocal_publish_headers(parfocal_${name})
   target_link_libraries(parfocal_${name} PUBLIC parfocal_options ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
+
+# For a binary that shares its process with others' libraries, drivers included. It has a private C++ runtime, so that
+# it needs no newer one than the system's, and a library shows only what the version script in ARGN lists.
+function(parfocal_self_contained target)
+  if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    return()
+  endif()
+  list(TRANSFORM ARGN PREPEND LINKER:--version-script=)
+  target_link_options(${target} PRIVATE ${ARGN} LINKER:--as-needed)
+  if(NOT PARFOCAL_SANITIZERS)
+    target_link_options(${target} PRIVATE -static-libstdc++ LINKER:--exclude-libs,libstdc++.a)
+  endif()
+endfunction()

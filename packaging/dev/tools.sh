@@ -54,7 +54,8 @@ use_environment() {
         [[ $(uname) != Linux ]] || selector='s/sel(linux): //'
         mkdir -p "$root/.cache"
         sed -e "$selector" "$root/environment.yml" >"$wanted"
-        "$installer" env create --yes --quiet --prefix "$environment" --file "$wanted" >&2
+        "$installer" env create --yes --quiet --prefix "$environment" --file "$wanted" >&2 ||
+            die "the environment could not be made. To see why: $installer env create -p $environment -f $wanted"
         cp "$root/environment.yml" "$environment/parfocal.yml"
     fi
     export CONDA_PREFIX=$environment PATH=$environment/bin:$PATH
@@ -83,6 +84,24 @@ provide_opencl() {
     [[ -d $pocl ]] || "$(find_installer)" create --yes --quiet --prefix "$pocl" --channel conda-forge pocl-cpu >&2
     # Its default way to build work-groups miscompiles clFFT.
     export OCL_ICD_VENDORS=$pocl/etc/OpenCL/vendors POCL_WORK_GROUP_METHOD=cbs
+}
+
+# napari, PyOpenCL and the other packages that tests/peers runs beside the wheel. They bring their own Qt.
+provide_peers() {
+    [[ $(uname) == Linux ]] || return 0
+    local peers=$environment-peers wanted=$root/tests/peers/requirements.txt
+    install_packages libdbus-1-3 libfontconfig1 libglib2.0-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 \
+        libxkbcommon-x11-0 || true
+    if ! cmp -s "$wanted" "$peers/requirements.txt"; then
+        echo "Installing the packages of $wanted into $peers" >&2
+        # No venv: the build environment's Python would lend its libraries to whatever it loads.
+        rm -rf "$peers"
+        "$(find_installer)" create --yes --quiet --prefix "$peers" --channel conda-forge "python=$(python -c \
+            'import sysconfig; print(sysconfig.get_python_version())')" pip >&2
+        "$peers/bin/pip" install --quiet --no-compile --root-user-action ignore --requirement "$wanted" >&2
+        cp "$wanted" "$peers/requirements.txt"
+    fi
+    export PARFOCAL_PEERS=$peers/bin/python
 }
 
 # Runs a command on a display of its own, so that no window opens on the developer's.

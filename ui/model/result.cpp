@@ -85,6 +85,16 @@ QString psf_names(const Job& job) {
     return names.join(", ");
 }
 
+QString step_names(const std::vector<FilterStep>& steps) {
+    QStringList names;
+    for (const FilterStep& step : steps) {
+        QStringList files;
+        for (const std::string& file : step.files()) files << file_name(file);
+        names << qt(find_filter(step.name).label) + (files.isEmpty() ? "" : " (" + files.join(", ") + ')');
+    }
+    return names.join(" and ");
+}
+
 QStringList changed_settings(const Settings& settings, const std::function<bool(const Setting&)>& counts) {
     QStringList parts;
     for (const Setting& setting : all_settings()) {
@@ -95,6 +105,8 @@ QStringList changed_settings(const Settings& settings, const std::function<bool(
         if (part[1].isLower()) part[0] = part[0].toLower();
         if (choice != setting.choices.end()) {
             part += ' ' + qt(choice->label);
+        } else if (setting.type == Setting::Type::Steps) {
+            part += ' ' + step_names(settings.before);
         } else if (setting.type != Setting::Type::Flag) {
             part += ' ' + (setting.type == Setting::Type::Number ? local(value) : qt(value));
         }

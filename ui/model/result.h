@@ -55,6 +55,9 @@ struct Result {
 /// Without their folders; "modelled" if there is none.
 QString psf_names(const Job& job);
 
+/// "Flat field (flat.tif) and Shift"
+QString step_names(const std::vector<FilterStep>& steps);
+
 /// Each setting that is not at its default, as "label value".
 QStringList changed_settings(const Settings& settings, const std::function<bool(const Setting&)>& counts);
 

@@ -25,6 +25,7 @@ Session::Session(const QString& preferences_path, Drivers drivers)
     connect(&hardware, &Hardware::changed, this, &Session::changed);
     connect(&runs, &Runs::progressed, this, &Session::changed);
     connect(&resumable, &Resumable::changed, this, &Session::changed);
+    connect(&filtering, &Filtering::changed, this, &Session::changed);
     connect(&viewer, &Viewer::changed, this, &Session::changed);
 }
 
@@ -37,7 +38,8 @@ QString Session::at_stake(bool closing) const {
     if (runs.run_task().running())
         losses << (runs.current()->file.empty() ? "A run is under way." : "A run is under way, which can be resumed.");
     if (closing && batch.task().running()) losses << "The batch is under way.";
-    if (closing && (runs.save_task().running() || files_to_save_ > 0)) losses << "A file is being saved.";
+    if (closing && (runs.save_task().running() || filtering.save_task().running() || files_to_save_ > 0))
+        losses << "A file is being saved.";
     if (const Index unsaved = runs.unsaved(); unsaved > 0)
         losses << counted(unsaved, "result") + (unsaved == 1 ? " is not saved." : " are not saved.");
     return losses.join(' ');

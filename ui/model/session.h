@@ -2,6 +2,7 @@
 
 #include "core/job/beads.h"
 #include "ui/model/batch.h"
+#include "ui/model/filtering.h"
 #include "ui/model/hardware.h"
 #include "ui/model/lesson.h"
 #include "ui/model/preferences.h"
@@ -42,6 +43,7 @@ public:
     Runs runs{services, document};
     Resumable resumable{services, preferences, document, runs};
     Viewer viewer{services, document, runs};
+    Filtering filtering{services, document, viewer};
     Batch batch{services, document};
     Lesson lesson{services};
 

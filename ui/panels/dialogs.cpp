@@ -10,6 +10,7 @@
 #include "core/job/folders.h"
 #include "core/job/result_files.h"
 #include "ui/model/words.h"
+#include "ui/panels/filter_dialog.h"
 #include "ui/panels/series_picker.h"
 #include "ui/panels/widgets.h"
 
@@ -144,6 +145,8 @@ void Dialogs::choose_series() {
 void Dialogs::reopen(const std::optional<Index>& series, const std::string& axes) {
     unless_losing(false, [this, series, axes] { session_.document.reopen(series, axes); });
 }
+
+void Dialogs::show_filter(const FilterKind& kind) { show_filter_dialog(session_, *this, window_, kind); }
 
 void Dialogs::save_result() {
     const Result* result = session_.result_to_save();

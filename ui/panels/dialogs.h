@@ -28,6 +28,8 @@ public:
     void choose_folder(const QString& title, const Chosen& chosen);
     /// The suggestion's extension is added to a name that has none.
     void save_file(const QString& title, const Path& suggestion, const Chosen& chosen);
+    /// Offers every format, and puts the ending of the chosen one on a name that has none.
+    void save_image(const QString& title, const Path& suggestion, const Chosen& chosen);
     /// A name beside the open image: `ending` in place of its extension.
     Path beside_image(const std::string& ending) const;
 
@@ -37,6 +39,7 @@ public:
     void choose_series();
     /// The open file again, as another of its images.
     void reopen(const std::optional<Index>& series, const std::string& axes);
+    void show_filter(const FilterKind& kind);
     void save_result();
     void run_to_file();
     /// Asks first if it was never saved.
@@ -45,8 +48,6 @@ public:
     void show_page(const QString& title, const QString& html);
 
 private:
-    /// Offers every format, and puts the ending of the chosen one on a name that has none.
-    void save_image(const QString& title, const Path& suggestion, const Chosen& chosen);
     void confirm(const QString& loss, const QString& question, const QString& answer, const Call& go_on);
 
     Session& session_;

@@ -127,6 +127,19 @@ Entries run_entries(Session& session, Dialogs& dialogs, const WindowHooks& windo
     };
 }
 
+Entries process_entries(Session& session, Dialogs& dialogs, const WindowHooks& window) {
+    const auto enabled = [&session, window] {
+        return window.showing_image() && !session.filtering.save_task().running();
+    };
+    Entries entries;
+    for (bool corrections = false; const FilterKind& kind : all_filters()) {
+        if (std::exchange(corrections, kind.correction) != kind.correction) entries.emplace_back();
+        entries.push_back({"filter-" + qt(kind.name), qt(kind.label) + "…", "", qt(kind.help) + '.',
+                           [&] { dialogs.show_filter(kind); }, enabled});
+    }
+    return entries;
+}
+
 Entries view_entries(Viewer& viewer, const WindowHooks& window) {
     const auto pick = [&]<class T>(Actions::Entry entry, T ViewState::* member, T value) {
         entry.run = [&viewer, member, value] { viewer.edit([&](ViewState& state) { state.*member = value; }); };
@@ -216,6 +229,7 @@ void add_menus(Actions& actions, Session& session, Dialogs& dialogs, const Windo
         recent->setEnabled(!recent->isEmpty());
     });
     actions.add_menu("&Run", run_entries(session, dialogs, window));
+    actions.add_menu("&Process", process_entries(session, dialogs, window));
     actions.add_menu("&View", view_entries(session.viewer, window));
     actions.add_menu("&Window", window_entries(session.preferences, window));
     const QString about =

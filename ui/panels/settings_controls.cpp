@@ -1,5 +1,6 @@
 #include <QMenu>
 
+#include "ui/model/words.h"
 #include "ui/panels/settings_form.h"
 #include "ui/panels/step_controls.h"
 #include "ui/panels/widgets.h"
@@ -7,10 +8,34 @@
 
 namespace parfocal::ui {
 
+namespace {
+
+/// Shown only while there are some. The Process menu adds them.
+QWidget* make_corrections(Document& document) {
+    QLabel* note = make_note("caution");
+    QWidget* box =
+        make_column({note, make_button("Remove the corrections", "Deconvolve the image as it is.", [&document] {
+                         Settings settings = document.settings();
+                         settings.before.clear();
+                         document.set_settings(settings);
+                     })});
+    box->hide();
+    QObject::connect(&document, &Document::job_changed, box, [box, note, &document] {
+        const std::vector<FilterStep>& steps = document.settings().before;
+        set_note(note, "Corrected first: " + step_names(steps) + '.');
+        note->setToolTip(plain_tip(qt(format_steps(steps))));
+        box->setVisible(!steps.empty());
+    });
+    return box;
+}
+
+}  // namespace
+
 QWidget* make_settings_controls(Session& session, const Actions& actions) {
     std::vector<std::string> plain, advanced;
     for (const Setting& setting : all_settings()) {
-        if (!setting.of_image && !setting.of_optics && setting.type != Setting::Type::DeviceName)
+        const bool elsewhere = setting.type == Setting::Type::DeviceName || setting.type == Setting::Type::Steps;
+        if (!setting.of_image && !setting.of_optics && !elsewhere)
             (setting.advanced ? advanced : plain).push_back(setting.name);
     }
     auto* more = new SettingsForm(advanced, session.services.notices, session.document);
@@ -28,7 +53,8 @@ QWidget* make_settings_controls(Session& session, const Actions& actions) {
     menu->addActions({actions["load-preset"], actions["save-preset"], actions["defaults"], actions["copy-command"]});
     presets->setMenu(menu);
 
-    QWidget* controls = make_column({new SettingsForm(plain, session.services.notices, session.document),
+    QWidget* controls = make_column({make_corrections(session.document),
+                                     new SettingsForm(plain, session.services.notices, session.document),
                                      make_row({fold, nullptr, presets}), more});
     show_more(session.preferences.window("unfolded-advanced", false).toBool());
     return controls;

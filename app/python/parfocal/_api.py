@@ -17,6 +17,7 @@ def deconvolve(
     psf: _jobs.Psfs = None,
     *,
     mask: _jobs.Image | None = None,
+    psf_voxel_size: Sequence[float | None] | None = None,
     progress: Callable[[float, str], object] | None = None,
     record: dict[str, Any] | None = None,
     scratch: _jobs.FilePath | None = None,
@@ -28,6 +29,7 @@ def deconvolve(
         image: An array whose axes are the last 2 to 5 of T, C, Z, Y, X. Or a file, which gives all five.
         psf: An array or a file, or a list with one for each channel. Without it, a model from the optics.
         mask: Zero where a voxel is not measured.
+        psf_voxel_size: Z, Y, X in µm, of a PSF that is an array. If it differs from `voxel_size`, the PSF is resampled.
         progress: Is called with the share that is done and the stage, from any thread. An exception cancels the run.
         record: A dict, which is filled with what the run did.
         scratch: The folder for volumes that do not fit `host_memory`.
@@ -36,7 +38,7 @@ def deconvolve(
     is_file = isinstance(image, str | os.PathLike)
     if not is_file:
         image = np.asarray(image)
-    job = _jobs.job(image, psf, mask, _jobs.flags(settings), scratch)
+    job = _jobs.job(image, psf, mask, _jobs.flags(settings), scratch, psf_voxel_size)
     part = json.loads(job.describe())
     result = np.empty((len(part["times"]), len(part["channels"]), *part["shape"]), np.float32)
     with _jobs.machine() as machine:

@@ -112,7 +112,7 @@ def _source(name: str, role: str, values: Any, settings: dict[str, str], alpha: 
         return _core.file_source(values, settings)
     if values.dtype.kind == "c":
         raise UsageError(f"{name} is not linear, so `{role}` cannot be complex. Give its magnitude, or each part.")
-    return _core.array_source(_jobs.as_tczyx(values, f"`{role}`", least_axes=1), f"`{role}`", alpha)
+    return _core.array_source(_jobs.as_tczyx(values, f"`{role}`", least_axes=1), f"`{role}`", settings, alpha)
 
 
 def along(image: Any, axes: list[int], call: Callable[[Any, str], NDArray[Any]]) -> NDArray[Any]:

@@ -57,12 +57,12 @@ def as_tczyx(values: ArrayLike, name: str, least_axes: int = 2) -> NDArray[Any]:
 
 
 def source(image: Image, name: str, settings: dict[str, str] | None = None) -> _core.Source:
-    """`settings` may choose a file's series and correct its axes."""
+    """`settings` may choose a file's series and correct its axes, or give an array's voxel size."""
     if isinstance(image, str | os.PathLike):
         return _core.file_source(image, settings or {})
     if any((settings or {}).get(key, "auto") != "auto" for key in ("series", "axes")):
         raise UsageError(f"`series` and `axes` are for files. Index or transpose {name} itself, into T, C, Z, Y, X.")
-    return _core.array_source(as_tczyx(image, name), name)
+    return _core.array_source(as_tczyx(image, name), name, settings or {})
 
 
 def listed(psf: Psfs) -> list[Any]:
@@ -106,10 +106,17 @@ def warn(found: Iterable[Mapping[str, str]]) -> None:
         warnings.warn(warning["message"], ParfocalWarning, stacklevel=level)
 
 
-def job(image: Image, psf: Psfs, mask: Image | None, settings: dict[str, str], scratch: FilePath | None) -> _core.Job:
+def job(
+    image: Image,
+    psf: Psfs,
+    mask: Image | None,
+    settings: dict[str, str],
+    scratch: FilePath | None,
+    psf_voxel_size: Sequence[float | None] | None = None,
+) -> _core.Job:
     if settings.get("dtype", "float32") != "float32" or settings.get("check", "false").lower() != "false":
         raise UsageError("From Python, results are float32 and come without the check. Use the command line for those.")
-    psfs = [source(one, "`psf`") for one in listed(psf)]
+    psfs = [source(one, "`psf`", flags({"voxel_size": psf_voxel_size})) for one in listed(psf)]
     return _core.Job(
         source(image, "`image`", settings), psfs, None if mask is None else source(mask, "`mask`"), settings, scratch
     )

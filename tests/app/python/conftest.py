@@ -38,11 +38,6 @@ def noisy():
 
 
 @pytest.fixture
-def error():
-    return lambda result, right: np.linalg.norm(np.asarray(result, float) - right) / np.linalg.norm(right)
-
-
-@pytest.fixture
 def cli(tmp_path):
     def run(*arguments, status=0):
         command = [os.environ["PARFOCAL_PROGRAM"], *map(str, arguments), "--json"]

@@ -1,0 +1,1 @@
+"""Makes the wheel, and the native libraries that it carries."""

@@ -1,0 +1,128 @@
+#include "ui/model/filtering.h"
+
+#include "core/image/array.h"
+#include "core/image/text.h"
+#include "ui/model/words.h"
+
+namespace parfocal::ui {
+namespace {
+
+constexpr Shape kLargestPreview{1, 1024, 1024};
+
+Volume filtered_part(const FilterJob& job, const Monitor& monitor, QStringList& warnings) {
+    const ImageInfo info = job.result_info();
+    std::vector<std::byte> samples(info.bytes());
+    // Its own, since the window's machine may be deconvolving.
+    Machine machine;
+    for (const Warning& warning : run_filter(job, machine, samples, monitor).warnings) warnings << qt(warning.message);
+    return ArraySource(info, {samples.data(), [](const void*) {}}, ArraySource::dense(info)).read({});
+}
+
+}  // namespace
+
+Filtering::Filtering(Services& services, Document& document, const Viewer& viewer)
+    : services_(services),
+      document_(document),
+      viewer_(viewer),
+      preview_task_(services.analysis, [this] { emit changed(); }),
+      save_task_(services.compute, [this] { emit changed(); }) {
+    connect(&viewer, &Viewer::changed, this, &Filtering::start_preview);
+    connect(&document, &Document::job_changed, this, &Filtering::start_preview);
+}
+
+void Filtering::begin(const std::string& name) {
+    end();
+    step_ = {name};
+    for (const FilterOption& option : find_filter(name).options) {
+        if (!option.example.empty()) step_.set(option.name, option.example);
+    }
+    if (earlier_.contains(name)) step_ = earlier_[name];
+    const std::vector<FilterStep>& in_use = document_.settings().before;
+    if (const auto used = std::ranges::find(in_use, name, &FilterStep::name); used != in_use.end()) step_ = *used;
+    start_preview();
+}
+
+void Filtering::end() {
+    if (!step_.name.empty()) earlier_[step_.name] = step_;
+    step_ = {};
+    asked_.reset();
+    preview_ = {};
+    preview_task_.cancel();
+    save_task_.cancel();
+}
+
+bool Filtering::set(const std::string& option, const std::string& text) {
+    try {
+        if (text.empty()) step_.options.erase(option);
+        if (!text.empty()) step_.set(option, text);
+    } catch (const Error&) {
+        return false;
+    }
+    // A blur is one or the other.
+    if (step_.name == "blur" && !text.empty() && (option == "sigma" || option == "box"))
+        step_.options.erase(option == "box" ? "sigma" : "box");
+    start_preview();
+    emit changed();
+    return true;
+}
+
+FilterJob Filtering::job() const {
+    return {.image = document_.job().image, .step = step_, .settings = document_.settings()};
+}
+
+void Filtering::start_preview() {
+    if (step_.name.empty() || !document_.has_image()) return;
+    const ViewState& view = viewer_.state();
+    const Box box = box_around(view.cursor, kLargestPreview, document_.info().shape);
+    FilterJob part = job();
+    part.settings = {.voxel_size = part.settings.voxel_size,
+                     .device = "cpu",
+                     .crop = crop_of(box),
+                     .channels = {view.channel},
+                     .times = {view.time}};
+    if (std::exchange(asked_, std::pair(step_, part.settings)) == asked_) return;
+    preview_task_.start(
+        [this, part](const Task::Link& link) -> Call {
+            const Job raw{.image = part.image, .settings = part.settings};
+            Volume plane(raw.selection().box.shape);
+            raw.input({})({}, plane.view());
+            Preview made{std::make_shared<Stack>(std::move(plane))};
+            try {
+                QStringList warnings;
+                made.after = std::make_shared<Stack>(filtered_part(part, link.monitor, warnings));
+                made.problem = warnings.join('\n');
+                made.keeps_units = part.keeps_units();
+            } catch (const Error& error) {
+                made.problem = qt(error.what());
+            }
+            return [this, made, step = part.step] { std::tie(preview_, previewed_step_) = std::tie(made, step); };
+        },
+        [this](const Error& error) { preview_ = {.problem = qt(error.what())}; });
+}
+
+void Filtering::save(const std::filesystem::path& path) {
+    services_.notices.dismiss();
+    save_task_.start(
+        [this, path, whole = job(), policy = document_.output_policy(),
+         &machine = services_.machine](const Task::Link& link) -> Call {
+            filter_to_file(whole, machine, path, policy, link.monitor);
+            return [this, path] {
+                emit services_.notices.told("Saved " + qt(to_utf8(path)));
+                emit saved(path);
+            };
+        },
+        services_.notices.reporter());
+}
+
+void Filtering::use_before_deconvolution() {
+    Settings settings = document_.settings();
+    auto place = std::ranges::find(settings.before, step_.name, &FilterStep::name);
+    // A flat belongs to the camera's pixels, so it comes before anything is moved.
+    if (place == settings.before.end())
+        place = settings.before.emplace(std::ranges::find(settings.before, "shift", &FilterStep::name));
+    *place = step_;
+    document_.set_settings(settings);
+    emit services_.notices.told(qt(find_filter(step_.name).label) + " now comes before each deconvolution.");
+}
+
+}  // namespace parfocal::ui
