@@ -9,6 +9,6 @@ foreach(script IN LISTS scripts)
   add_test(NAME Peers.${name}
     COMMAND sh -c "[ -n \"$PARFOCAL_PEERS\" ] || exit 77; unset CONDA_PREFIX; exec \"$PARFOCAL_PEERS\" -B -m pytest \"$0\"" ${script})
   set_tests_properties(Peers.${name} PROPERTIES FIXTURES_REQUIRED wheel LABELS peers SKIP_RETURN_CODE 77
-    ENVIRONMENT PARFOCAL_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache)
+    ENVIRONMENT "PARFOCAL_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache;NAPARI_CONFIG=${CMAKE_CURRENT_BINARY_DIR}/napari.yaml")
 endforeach()
 set_tests_properties(Peers.test_napari PROPERTIES RESOURCE_LOCK display)

@@ -12,24 +12,17 @@ from scipy import ndimage
 import parfocal
 
 
-@pytest.fixture(scope="module")
-def window(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("NAPARI_CONFIG", str(tmp_path_factory.mktemp("napari") / "settings.yaml"))
-        viewer = napari.Viewer()
-        yield viewer, viewer.window.add_plugin_dock_widget("parfocal")[1]
-        viewer.close()
+@pytest.fixture
+def viewer():
+    """A new one each time, since napari may crash in Mesa when it draws after a layer was removed."""
+    viewer = napari.Viewer()
+    yield viewer
+    viewer.close()
 
 
 @pytest.fixture
-def viewer(window):
-    window[0].layers.clear()
-    return window[0]
-
-
-@pytest.fixture
-def widget(window):
-    return window[1]
+def widget(viewer):
+    return viewer.window.add_plugin_dock_widget("parfocal")[1]
 
 
 def run(widget, operation, **fields):
@@ -99,8 +92,8 @@ def test_filters_keep_labels_colours_and_time(viewer, widget):
         (picture, {"rgb": True}, (1, 1, 0), 0.51),
         (movie, {"axis_labels": list("tyx")}, (0, 1, 1), 1e-5),
     ]:
-        viewer.layers.clear()
         layer = viewer.add_image(values, **options)
+        widget.image.setCurrentText(layer.name)
         run(widget, "blur", sigma=1)
         wait_until(lambda: not widget.running)
         assert viewer.layers[-1].rgb == layer.rgb
