@@ -4,9 +4,9 @@
 
 #include "core/deconv/textbook.h"
 #include "core/image/rows.h"
-#include "core/image/store.h"
 #include "core/image/text.h"
 #include "core/opencl/natural_fft.h"
+#include "core/opencl/textbook_buffers.h"
 
 namespace parfocal::clij2fft {
 namespace {
@@ -15,8 +15,7 @@ using Kind = Request::Kind;
 using Give = std::function<void(DeviceWorkspace&, Role)>;
 
 /// Correlating is convolving with the PSF turned round.
-Psf psf_for(const Request& request, ConstView wrapped) {
-    Psf psf = unwrap_psf(wrapped);
+Psf psf_for(const Request& request, Psf psf) {
     if (summarize(psf.values.values()).finite < voxels(psf.values.shape()))
         throw Refusal(CL_INVALID_VALUE, "The PSF holds values that are NaN or infinite.", "Set them to zero.");
     if (request.kind != Kind::Correlate) return psf;
@@ -66,16 +65,6 @@ const Array& array_for(Role role, const Request& request, const Arrays<Array>& a
                                                                      : arrays.image;
 }
 
-void settle_normal(opencl::Context& context, const opencl::DeviceArray& normal) {
-    const std::vector<opencl::Kernel> kernels =
-        context.programs.build({{opencl::assemble_source({}, {"normal.cl"}), "settle_normal", "normal"}});
-    const Index count = voxels(normal.shape);
-    context.queue.set_arguments(kernels.front(), 0, normal.buffer, static_cast<cl_ulong>(count));
-    context.queue.launch(kernels.front(), {1, 1, count},
-                         {1, 1, opencl::voxel_group(context.programs.group_limit(kernels.front())).x}, count);
-    context.queue.finish();
-}
-
 opencl::Context context_of(const opencl::Target& target) {
     return {target.api, target.device, target.cache, target.profile, target.vigil, target.borrowed};
 }
@@ -100,7 +89,7 @@ void first_that_works(const std::vector<Engine>& engines, const Monitor& monitor
 
 void solve_on_host(const Request& request, const Arrays<float*>& arrays, Machine& machine, const Device& device,
                    const Monitor& monitor) {
-    const Psf psf = psf_for(request, ConstView::dense(arrays.psf, request.shape));
+    const Psf psf = psf_for(request, unwrap_psf(ConstView::dense(arrays.psf, request.shape)));
     const bool normalized = arrays.normal != nullptr;
     std::vector<Engine> engines = engines_of(device);
     if (device.kind != DeviceKind::Cpu) engines.push_back(Engine::Cpu);
@@ -131,12 +120,9 @@ void solve_on_buffers(const Request& request, const Arrays<long long>& buffers, 
         array_of(target, buffers.out, shape, "out"),
         normalized ? array_of(target, buffers.normal, shape, "normal") : opencl::DeviceArray()};
     opencl::Context context = context_of(target);
-    const Psf psf = [&] {
-        const Store wrapped(shape);
-        context.queue.read(arrays.psf, {}, wrapped.view());
-        return psf_for(request, wrapped.view());
-    }();
-    if (normalized) settle_normal(context, arrays.normal);
+    const auto read_psf = [&](const Point& origin, View out) { context.queue.read(arrays.psf, origin, out); };
+    const Psf psf = psf_for(request, unwrap_psf(read_psf, shape, opencl::used_lines(context, arrays.psf).values()));
+    if (normalized) opencl::settle_normal(context, arrays.normal);
     std::unique_ptr<Backend> backend;
     std::unique_ptr<DeviceWorkspace> workspace;
     const auto on_device = [](DeviceWorkspace& any) -> opencl::ClWorkspace& {

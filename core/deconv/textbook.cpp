@@ -6,31 +6,45 @@ namespace parfocal {
 
 Psf unwrap_psf(ConstView wrapped) {
     const Shape& shape = wrapped.shape;
-    Zyx<std::vector<int>> used{std::vector<int>(shape.z), std::vector<int>(shape.y), std::vector<int>(shape.x)};
+    std::vector<float> used(shape.z + shape.y + shape.x);
     for_each_row(shape, [&](Index z, Index y) {
         const float* row = wrapped.row(z, y);
         int any = 0;
         for (Index x = 0; x < shape.x; ++x) any |= row[x] != 0 ? 1 : 0;
         if (any == 0) return;
-        used.z[z] = used.y[y] = 1;
-        for (Index x = 0; x < shape.x; ++x) used.x[x] |= row[x] != 0 ? 1 : 0;
+        used[z] = used[shape.z + y] = 1;
+        for (Index x = 0; x < shape.x; ++x) used[shape.z + shape.y + x] += row[x] != 0 ? 1 : 0;
     });
+    return unwrap_psf(reader_of(wrapped), shape, used);
+}
+
+Psf unwrap_psf(const Reader& wrapped, const Shape& shape, std::span<const float> used) {
     Shape size;
     Point origin;
-    for (int axis = 0; axis < 3; ++axis) {
+    for (int axis = 0; axis < 3; used = used.subspan(shape[axis++])) {
         // The longest run of zeros, which never takes in the origin.
         Index longest = 0, end = shape[axis] - shape[axis] / 2;
         for (Index i = 1, run = 0; i < shape[axis]; ++i) {
-            run = used[axis][i] != 0 ? 0 : run + 1;
+            run = used[i] != 0 ? 0 : run + 1;
             if (run > longest) std::tie(longest, end) = std::pair(run, i + 1);
         }
         size[axis] = shape[axis] - longest;
         origin[axis] = shape[axis] - end;
     }
     Psf psf{Volume(size), origin};
-    for_each_point(size, [&](const Point& at) {
-        const Point from = at - origin;
-        psf.values[at] = wrapped[{wrap(from.z, shape.z), wrap(from.y, shape.y), wrap(from.x, shape.x)}];
+    // Its eight corners.
+    for_each_point({2, 2, 2}, [&](const Point& far) {
+        Box part;
+        Point from;
+        for (int axis = 0; axis < 3; ++axis) {
+            part.origin[axis] = far[axis] != 0 ? 0 : origin[axis];
+            part.shape[axis] = far[axis] != 0 ? origin[axis] : size[axis] - origin[axis];
+            from[axis] = far[axis] != 0 ? shape[axis] - origin[axis] : 0;
+        }
+        if (voxels(part.shape) == 0) return;
+        Volume values(part.shape);
+        wrapped(from, values.view());
+        copy(values.view(), psf.values.view().crop(part.origin, part.shape));
     });
     return psf;
 }

@@ -10,6 +10,9 @@ namespace parfocal {
 /// From a PSF of the image's size whose origin is its first voxel. Planes, rows and columns of zeros are left out,
 /// which makes the grid smaller. It is not scaled.
 Psf unwrap_psf(ConstView wrapped);
+/// For one that lies elsewhere. `used` has a value for each plane, then each row, then each column, and is zero where
+/// that holds nothing else.
+Psf unwrap_psf(const Reader& wrapped, const Shape& shape, std::span<const float> used);
 
 /// Still without a grid. With `normalized`, the workspace takes a Role::Normal.
 Problem pose_textbook(const Shape& image, const Psf& psf, bool normalized, bool regularized);
