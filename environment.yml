@@ -8,6 +8,7 @@ dependencies:
   - cmake=4.4
   - ninja=1.13
   - sel(linux): sysroot_linux-64=2.28
+  - sel(linux): binutils=2.46  # ar and strip, under those names
   # Engine and command line
   - blosc=1.21
   - cli11=2.7

@@ -10,7 +10,7 @@ namespace parfocal {
 /// One pass of a correlation:
 ///     out[z, y, x] = sum of taps[i, j, k] * in[planes[z + i], rows[y + j], x + k]
 /// A tap of zero is left out, and so is one that meets a plane or a row of -1.
-struct Stencil {
+struct TapPass {
     ConstView taps;
     std::vector<std::int32_t> planes, rows;
 
@@ -43,7 +43,7 @@ public:
     /// At positions in `box`.
     virtual void take(int array, const Box& box, const Writer& out) = 0;
 
-    virtual void correlate(int from, int to, const Stencil& stencil) = 0;
+    virtual void correlate(int from, int to, const TapPass& stencil) = 0;
     /// Array 0 becomes gain * (0 - 1) / (2 - 1), or `fill` where that divisor is not positive. Arrays 1 and 2 may each
     /// be one plane that serves all.
     virtual void divide(float gain, float fill) = 0;

@@ -29,7 +29,7 @@ void CpuToolbox::for_each_row_of(const Shape& shape, const std::function<void(In
     });
 }
 
-void CpuToolbox::correlate(int from, int to, const Stencil& stencil) {
+void CpuToolbox::correlate(int from, int to, const TapPass& stencil) {
     const ConstView in = arrays_.at(from), taps = stencil.taps;
     const View out = reshape(to, stencil.result(in.shape));
     for_each_row_of(out.shape, [&](Index z, Index y) {

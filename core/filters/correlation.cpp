@@ -51,7 +51,7 @@ public:
             tools.put(0, shape, reader_from(task_.anywhere, corner));
             int array = 0;
             for (const Volume& factor : task_.weights.factors) {
-                const Stencil stencil{factor.view(), positions(kAxisZ, factor, tile.shape, shape),
+                const TapPass stencil{factor.view(), positions(kAxisZ, factor, tile.shape, shape),
                                       positions(kAxisY, factor, tile.shape, shape)};
                 tools.correlate(array, 1 - array, stencil);
                 shape = stencil.result(shape);

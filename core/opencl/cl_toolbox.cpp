@@ -44,7 +44,7 @@ void ClToolbox::take(int array, const Box& box, const Writer& out) {
     context_.ferries[0].take(arrays_.at(array), box, out);
 }
 
-void ClToolbox::correlate(int from, int to, const Stencil& stencil) {
+void ClToolbox::correlate(int from, int to, const TapPass& stencil) {
     const Index taps = voxels(stencil.taps.shape);
     Volume table({1, 1, taps + std::ssize(stencil.planes) + std::ssize(stencil.rows)});
     float* values = table.values().data();

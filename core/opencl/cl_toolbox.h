@@ -10,7 +10,7 @@ public:
 
     void put(int array, const Shape& shape, const Reader& values) override;
     void take(int array, const Box& box, const Writer& out) override;
-    void correlate(int from, int to, const Stencil& stencil) override;
+    void correlate(int from, int to, const TapPass& stencil) override;
     void divide(float gain, float fill) override;
     void find_nearest(int from, int to, const NearestPass& search) override;
 

@@ -22,8 +22,8 @@ public:
         save(name);
     }
 
-    void save(const QString& name) {
-        if (!window.grab().save(destination_ + '/' + name + ".png"))
+    void save(const QString& name, QWidget* shown = nullptr) {
+        if (!(shown != nullptr ? shown : &window)->grab().save(destination_ + '/' + name + ".png"))
             throw std::runtime_error("cannot write to " + destination_.toStdString());
     }
 
@@ -68,6 +68,11 @@ public:
         type("NA", "1.3");
         type("Immersion", "1.515");
         take("optics");
+
+        window.findChild<QAction*>("filter-blur")->trigger();
+        settle();
+        save("filter", find("After").window());
+        click("Close");
 
         press("F4");
         take("simulate");
