@@ -91,8 +91,8 @@ int on_host(Kind kind, int iterations, float tv, const std::array<std::size_t, 3
         require({arrays.image, arrays.psf, arrays.out});
         try {
             const Request request = request_of(kind, shape, iterations, tv);
-            solve_on_host(request, arrays, machine,
-                          caller().on_processor ? machine.processor() : device_at(machine, platform, device), monitor);
+            const Device named = device_at(machine, platform, device);
+            solve_on_host(request, arrays, machine, caller().on_processor ? machine.processor() : named, monitor);
         } catch (...) {
             // Many callers look at no status, and would take their first guess for the result.
             std::fill_n(arrays.out, voxels(shape), NAN);

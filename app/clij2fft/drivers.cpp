@@ -4,6 +4,10 @@
 
 #include <mutex>
 
+#ifndef _WIN32
+#include <pthread.h>
+#endif
+
 namespace parfocal::clij2fft {
 namespace {
 
@@ -14,7 +18,13 @@ struct Pool {
 
 /// The interface has no handle to keep this in. It is never destroyed, since drivers may be unloaded first.
 Pool& pool() {
-    static auto* const kept = new Pool;
+    static auto* kept = [] {
+#ifndef _WIN32
+        // A fork can neither use its parent's contexts nor free them.
+        pthread_atfork(nullptr, nullptr, [] { new (&pool()) Pool; });
+#endif
+        return new Pool;
+    }();
     return *kept;
 }
 

@@ -23,6 +23,7 @@ void bind_filters(nb::module_& module) {
     module.def("absolute_steps", [](const std::string& text) { return format_steps(parse_steps(text)); });
     nb::class_<FilterJob>(module, "FilterJob")
         .def(nb::new_(&make_filter_job))
+        .def("keeps_units", &FilterJob::keeps_units, nb::call_guard<nb::gil_scoped_release>())
         .def("describe",
              [](const FilterJob& job) {
                  return without_gil(nb::none(), [&](const Monitor&) { return json_text(json_of(job.result_info())); });

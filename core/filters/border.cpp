@@ -20,7 +20,7 @@ struct Extended {
     void operator()(const Point& origin, View out) const { read(kAxisZ, origin, out); }
 
     /// The box lies inside along the axes before `axis`.
-    void read(int axis, const Point& origin, View out) const {  // NOLINT(misc-no-recursion)
+    void read(int axis, const Point& origin, View out) const {
         if (axis > kAxisX) return inner(origin, out);
         const Index start = origin[axis], count = out.shape[axis];
         const Index first = std::clamp<Index>(-start, 0, count), end = std::clamp(shape[axis] - start, first, count);

@@ -10,7 +10,7 @@
 namespace parfocal {
 namespace {
 
-/// Of the finite values, over all planes and time points. Zero where there is none.
+/// Of the finite values, over all planes and time points. NaN where there is none.
 Volume mean_plane(const Source& source, Index channel, const Monitor& monitor) {
     const ImageInfo& info = source.info();
     Volume mean({1, info.shape.y, info.shape.x});
@@ -33,14 +33,15 @@ Volume mean_plane(const Source& source, Index channel, const Monitor& monitor) {
         });
     }
     std::ranges::transform(sums, counts, mean.values().begin(),
-                           [](double sum, double count) { return static_cast<float>(sum / std::max(count, 1.0)); });
+                           [](double sum, double count) { return static_cast<float>(sum / count); });
     return mean;
 }
 
-/// A flat or a dark image.
+/// A flat or a dark image. It is averaged along Z and T unless it is as long there as the image.
 struct Reference {
     std::shared_ptr<const Source> stack;  ///< If it differs from plane to plane or in time.
-    std::vector<Volume> means;            ///< By channel, or one for all.
+    bool by_plane = false, by_time = false;
+    std::vector<Volume> means;  ///< By channel, or one for all.
 
     Reference(const std::shared_ptr<const Source>& source, const ImageInfo& image, const Monitor& monitor) {
         if (!source) {
@@ -49,18 +50,28 @@ struct Reference {
         }
         const ImageInfo& own = source->info();
         for (Index c = 0; c < own.channels; ++c) means.push_back(mean_plane(*source, c, monitor));
-        const bool matches =
-            (own.times == 1 || own.times == image.times) && (own.shape.z == 1 || own.shape.z == image.shape.z);
-        if (matches && own.times * own.shape.z > 1) stack = source;
+        by_plane = own.shape.z > 1 && own.shape.z == image.shape.z;
+        by_time = own.times > 1 && own.times == image.times;
+        if (by_plane || by_time) stack = source;
     }
 
     const Volume& mean(Index channel) const { return means[channel % std::ssize(means)]; }
-    Shape part(const Shape& tile) const { return {stack && stack->info().shape.z > 1 ? tile.z : 1, tile.y, tile.x}; }
-    Reader reader(const VolumeId& id, Point origin) const {
-        if (!stack || stack->info().shape.z == 1) origin.z = 0;
-        return reader_from(stack ? reader_of(*stack, {id.t % stack->info().times, id.c % stack->info().channels})
-                                 : reader_of(mean(id.c).view()),
-                           origin);
+    Shape part(const Shape& tile) const { return {by_plane ? tile.z : 1, tile.y, tile.x}; }
+
+    Reader reader(const VolumeId& id, Point corner) const {
+        if (!by_plane) corner.z = 0;
+        if (!stack) return reader_from(reader_of(mean(id.c).view()), corner);
+        return [this, id, corner](const Point& origin, View out) {
+            const ImageInfo& own = stack->info();
+            const Shape repeats{by_plane ? 1 : own.shape.z, by_time ? 1 : own.times, 1};
+            Volume one(out.shape);
+            fill(out, 0);
+            for_each_row(repeats, [&](Index z, Index t) {
+                stack->read({by_time ? id.t : t, id.c % own.channels}, corner + origin + Point{z, 0, 0}, one.view());
+                for_each_point(out.shape,
+                               [&](const Point& at) { out[at] += one[at] / static_cast<float>(voxels(repeats)); });
+            });
+        };
     }
 };
 
@@ -81,7 +92,7 @@ public:
         gains_.clear();
         for (Index c = 0; c < info.channels; ++c) {
             if (!flat_file_) flat_->means[c] = high_passed(bench, mean_plane(image, c, bench.monitor()));
-            gains_.push_back(inspect(c, (flat_file_ ? flat_file_->info() : info).name, bench.monitor()));
+            gains_.push_back(inspect(info, c, bench.monitor()));
         }
     }
 
@@ -107,8 +118,12 @@ public:
 private:
     Volume high_passed(Workbench& bench, Volume mean) const {
         if (sigma_ == 0) return mean;
-        Volume smooth(mean.shape());
-        correlate(bench, {reader_of(mean.view()), mean.shape(), Border::Reflect},
+        // A hole would grow by the Gaussian's reach.
+        Volume smooth(mean.shape()), filled = mean;
+        const RowSummary found = summarize(mean.values());
+        std::ranges::replace_if(filled.values(), std::not_fn(is_finite),
+                                static_cast<float>(found.sum / static_cast<double>(found.finite)));
+        correlate(bench, {reader_of(filled.view()), mean.shape(), Border::Reflect},
                   Weights::of_lines({{}, gaussian_line(sigma_), gaussian_line(sigma_)}), {{}, mean.shape()},
                   writer_to(smooth.view()), Summation::Direct);
         std::ranges::transform(mean.values(), smooth.values(), mean.values().begin(),
@@ -117,24 +132,34 @@ private:
     }
 
     /// Gives the channel's gain.
-    float inspect(Index channel, const std::string& name, const Monitor& monitor) const {
-        const std::span<const float> flat = flat_->mean(channel).values(), dark = dark_->mean(channel).values();
+    float inspect(const ImageInfo& image, Index channel, const Monitor& monitor) const {
+        const Shape planes{flat_->by_plane || dark_->by_plane ? image.shape.z : 1,
+                           flat_->by_time || dark_->by_time ? image.times : 1, 1};
+        Volume flat({1, image.shape.y, image.shape.x}), dark(flat.shape());
         double sum = 0;
-        std::size_t live = 0;
-        for (std::size_t i = 0; i < flat.size(); ++i) {
-            sum += std::max(flat[i] - dark[i], 0.0F);
-            live += flat[i] > dark[i] ? 1 : 0;
-        }
+        Index live = 0;
+        for_each_row(planes, [&](Index z, Index t) {
+            monitor.check();
+            flat_->reader({t, channel}, {z, 0, 0})({}, flat.view());
+            dark_->reader({t, channel}, {z, 0, 0})({}, dark.view());
+            for (std::size_t i = 0; i < flat.values().size(); ++i) {
+                const float response = flat.values()[i] - dark.values()[i];
+                sum += response > 0 ? response : 0;
+                live += response > 0 ? 1 : 0;
+            }
+        });
+        const Index dead = voxels(planes) * voxels(flat.shape()) - live;
+        const std::string& name = (flat_file_ ? flat_file_->info() : image).name;
         const char* level = dark_file_ ? "the dark image" : "zero";
         if (live == 0 && flat_file_) {
             throw Error(Fault::File, fmt::format("The flat image {} is nowhere above {}.", name, level),
                         "Give an image of an evenly lit field, and check that flat and dark are not swapped.");
         }
-        if (live < flat.size()) {
+        if (dead > 0) {
             monitor.warn(
                 {"dead-pixels",
-                 fmt::format("{} is not above {} in {} pixels, which cannot be corrected. They {}.", name, level,
-                             flat.size() - live, std::isnan(options_.fill) ? "count as not measured" : "become zero")});
+                 fmt::format("{} is not above {} in {} pixels, which cannot be corrected. They {}.", name, level, dead,
+                             std::isnan(options_.fill) ? "count as not measured" : "become zero")});
         }
         return options_.keep_counts && live > 0 ? static_cast<float>(sum / static_cast<double>(live)) : 1;
     }

@@ -9,9 +9,8 @@ struct FlatOptions {
     float fill = 0;            ///< Where the divisor is not positive.
 };
 
-/// (image - dark) / (flat - dark). `dark` may be null. Each has the image's Y and X, and one channel or the image's. If
-/// its Z and T are the image's or one, it is used plane for plane; otherwise its planes are averaged. Throws if one
-/// does not fit.
+/// (image - dark) / (flat - dark). `dark` may be null. Each has the image's Y and X, and one channel or the image's, or
+/// this throws. Along Z and T it is averaged unless it is as long as the image.
 std::unique_ptr<Filter> make_flat_field(const ImageInfo& image, std::shared_ptr<const Source> flat,
                                         std::shared_ptr<const Source> dark, const FlatOptions& options);
 

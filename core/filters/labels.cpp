@@ -29,7 +29,7 @@ public:
     void apply(Workbench& bench, const Source& image, const VolumeId& id, const Box& box,
                const SampleStore& out) const override {
         const ImageInfo& info = image.info();
-        const Shape halo = reach_ + reach_;
+        const Shape reach = overlap({{}, reach_}, {{}, info.shape - Shape{1, 1, 1}}).shape, halo = reach + reach;
         const auto size = [&](const Shape& tile) {
             return ToolboxSize{std::vector<Index>(4, voxels(overlap({{}, tile + halo}, {{}, info.shape}).shape))};
         };
@@ -38,7 +38,7 @@ public:
         if (!chosen) throw bench.no_room(box.shape, halo, need);
         Toolbox& tools = bench.toolbox(size(*chosen));
         bench.for_each_tile(box.shape, *chosen, [&](const Box& tile) {
-            const Box seen = overlap({box.origin + tile.origin - reach_, tile.shape + halo}, {{}, info.shape});
+            const Box seen = overlap({box.origin + tile.origin - reach, tile.shape + halo}, {{}, info.shape});
             visit_type(info.type, [&]<class T>(T) {
                 std::vector<T> labels(voxels(seen.shape));
                 image.read_samples(id, seen, std::as_writable_bytes(std::span(labels)));

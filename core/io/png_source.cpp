@@ -45,6 +45,11 @@ public:
             png_read_info(png_, info_);
             stored_row_bytes_ = png_get_rowbytes(png_, info_);
             if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE) png_set_palette_to_rgb(png_);
+            if (png_get_valid(png_, info_, PNG_INFO_tRNS) != 0) {
+                png_set_tRNS_to_alpha(png_);
+            } else if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_GRAY && png_get_bit_depth(png_, info_) < 8) {
+                info.bit_depth = png_get_bit_depth(png_, info_);
+            }
             png_set_packing(png_);
             passes_ = png_set_interlace_handling(png_);
             png_read_update_info(png_, info_);

@@ -78,9 +78,10 @@ std::unique_ptr<ImageWriter> make_writer(const std::filesystem::path& path, cons
                                          const OutputPolicy& policy, int threads) {
     const OutputFormat format = output_format(path);
     if (writable_type(format, info.type) != info.type) {
-        throw Error(Fault::Usage,
-                    fmt::format("{} cannot hold samples of the type {}.", to_utf8(path), type_name(info.type)),
-                    "End the name in .ome.tif or .ome.zarr.");
+        throw Error(
+            Fault::Usage, fmt::format("{} cannot hold samples of the type {}.", to_utf8(path), type_name(info.type)),
+            writable_type(OutputFormat::OmeTiff, info.type) == info.type ? "End the name in .ome.tif or .ome.zarr."
+                                                                         : "End the name in .ome.zarr.");
     }
     if (format == OutputFormat::OmeZarr) return std::make_unique<ZarrWriter>(path, info, policy, threads);
     if (format == OutputFormat::Png) return std::make_unique<PngWriter>(path, info, policy);

@@ -129,7 +129,7 @@ private:
             lowered_room_ = std::min<std::uint64_t>(record_.device.room / 2, 1 << 30);
             return;
         }
-        if (++rung_ == candidates_.size()) throw failure;  // NOLINT(misc-throw-by-value-catch-by-reference)
+        if (++rung_ == candidates_.size()) throw failure;
         lowered_room_.reset();
         const auto& [device, engine] = candidates_[rung_];
         monitor_.warn({"fallback", fmt::format("{} Parfocal tries the {} engine on {}.", failure.cause(),
@@ -156,7 +156,16 @@ private:
 
 /// A picture has no room for a scale, so its values must stay those of the image.
 SampleType type_for_png(const FilterJob& job, const Filter& filter, const fs::path& path) {
-    const SampleType own = job.image->info().type;
+    const ImageInfo& image = job.image->info();
+    const Selection part(image, {}, job.settings.channels, {});
+    if ((part.channels.size() == 2 || part.channels.size() == 4) &&
+        !(image.alpha && part.channels.back() == image.channels - 1)) {
+        throw Error(
+            Fault::Usage,
+            fmt::format("{} would take the last of {} channels for opacity.", to_utf8(path), part.channels.size()),
+            "End the name in .tif, .ome.tif or .ome.zarr.");
+    }
+    const SampleType own = image.type;
     if (filter.keeps_units() && (own == SampleType::Uint8 || own == SampleType::Uint16)) return own;
     throw Error(Fault::Usage,
                 fmt::format("{} holds only 8 or 16 bits, in which this result would be lost.", to_utf8(path)),
@@ -164,9 +173,10 @@ SampleType type_for_png(const FilterJob& job, const Filter& filter, const fs::pa
 }
 
 /// From floats. Says whether they all fit.
-bool round_into(const SampleStore& store, const Box& box, SampleType type, std::span<std::byte> samples) {
+bool round_into(const SampleStore& store, const Box& box, float gain, SampleType type, std::span<std::byte> samples) {
     std::vector<float> values(voxels(box.shape));
     store.read(box, std::as_writable_bytes(std::span(values)));
+    for (float& value : values) value *= gain;
     to_samples(values, type, samples);
     const RowSummary found = summarize(values);
     return found.min >= -0.5F && found.max <= (type == SampleType::Uint8 ? 255.5F : 65535.5F);
@@ -228,12 +238,16 @@ FilterRecord filter_to_file(const FilterJob& job, Machine& machine, const fs::pa
     OutputFile record_file(record_path(output), policy);
 
     const SampleStore store(info.shape, sample_bytes(run.info().type), run.scratch());
+    // A PNG of 1, 2 or 4 bits is read as its numbers, and is written in 8 with the same white.
+    const ImageInfo& image = job.image->info();
+    const float white =
+        image.format == "PNG" && image.bit_depth ? 255.0F / static_cast<float>((1 << *image.bit_depth) - 1) : 1;
     std::mutex telling;
     for (Index number = 0; number < info.volumes(); ++number) {
         run.compute(info.volume(number), store);
         writer->write_samples(info.volume(number), [&](const Box& box, std::span<std::byte> samples) {
             if (info.type == run.info().type) store.read(box, samples);
-            const bool fit = info.type == run.info().type || round_into(store, box, info.type, samples);
+            const bool fit = info.type == run.info().type || round_into(store, box, white, info.type, samples);
             const std::scoped_lock lock(telling);
             run.monitor().check();
             if (fit) return;

@@ -32,6 +32,16 @@ bool accepts_numbers(const FilterOption& option, std::string_view text) {
            });
 }
 
+/// Drops spaces but those within a number: "1 2" is not twelve.
+std::string without_padding(const std::string& text) {
+    std::string tight;
+    for (const std::string_view list : split(text, ';')) {
+        for (const std::string_view part : split(list, ',')) (tight += trim(part)) += ',';
+        tight.back() = ';';
+    }
+    return tight.substr(0, tight.size() - 1);
+}
+
 /// Either quote keeps spaces and bars in a word. A backslash is an ordinary letter, as in Windows' paths.
 std::vector<std::vector<std::string>> split_words(std::string_view text) {
     std::vector<std::vector<std::string>> steps(1);
@@ -146,7 +156,7 @@ const FilterKind& find_filter(std::string_view name) {
 void FilterStep::set(std::string_view option, std::string_view text) {
     const FilterOption& declared = find_filter(name).option(option);
     std::string value = declared.type == Type::File ? std::string(text) : lower_case(text);
-    if (declared.type != Type::File) std::erase(value, ' ');
+    if (declared.type != Type::File) value = without_padding(value);
     if (declared.type == Type::Axes) std::erase(value, ',');
     if (!declared.accepts(value)) {
         throw Error(Fault::Usage, fmt::format("'{:.200}' is not a value for --{} of {}.", text, option, name),

@@ -3,6 +3,11 @@
 #include <CL/cl_ext.h>
 #include <fmt/format.h>
 
+#ifndef _WIN32
+#include <unistd.h>
+#endif
+
+#include "core/image/error.h"
 #include "core/opencl/library.h"
 
 namespace parfocal::opencl {
@@ -16,6 +21,13 @@ std::shared_ptr<const Api> load_api() {
     const std::vector<std::string> names{"libOpenCL.so.1", "libOpenCL.so"};
 #endif
     const Library library("PARFOCAL_OPENCL_LIBRARY", names, "No OpenCL library is installed.");
+#ifndef _WIN32
+    // A fork has the driver's state but not its threads, and would wait for them for ever.
+    static const pid_t first_user = getpid();
+    if (getpid() != first_user)
+        throw Error(Fault::Resource,
+                    "OpenCL does not work in a fork of a process that has used it. Start workers with 'spawn'.");
+#endif
     auto api = std::make_shared<Api>();
 #define BIND(name) library.bind(api->name, #name);
     PARFOCAL_OPENCL_FUNCTIONS(BIND)

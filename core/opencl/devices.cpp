@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <mutex>
 #include <set>
 
 #include "core/image/error.h"
@@ -163,6 +164,9 @@ void make_ids_distinct(std::vector<ClDevice>& devices) {
 }  // namespace
 
 Survey survey(const Api& api) {
+    // Drivers start up at the first question, which not all of them survive on two threads at once.
+    static std::mutex asking;
+    const std::scoped_lock lock(asking);
     Survey found;
     for (cl_platform_id handle : list_handles<cl_platform_id>(api.clGetPlatformIDs, CL_PLATFORM_NOT_FOUND_KHR)) {
         Platform& platform = found.platforms.emplace_back(Platform{.name = "Unknown platform", .handle = handle});

@@ -98,3 +98,12 @@ def test_filters_keep_labels_colours_and_time(viewer, widget):
         wait_until(lambda: not widget.running)
         assert viewer.layers[-1].rgb == layer.rgb
         np.testing.assert_allclose(viewer.layers[-1].data, ndimage.gaussian_filter(1.0 * values, sigma), atol=step)
+
+
+def test_a_picture_over_its_flat_is_not_rounded_to_black(viewer, widget):
+    viewer.add_image(np.full((20, 20, 3), 60, np.uint8), rgb=True)
+    viewer.add_image(np.full((20, 20), 200), name="flat")
+    widget.forms["flat-field"].fields["flat"].setCurrentText("flat")
+    run(widget, "flat-field")
+    wait_until(lambda: not widget.running)
+    np.testing.assert_allclose(viewer.layers[-1].data, 0.3, rtol=1e-6)

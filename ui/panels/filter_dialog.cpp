@@ -70,13 +70,19 @@ private:
         } else if (option.type == Type::File) {
             add_row(form, label, make_file_field(option));
         } else {
-            // Only where one number is all that it takes can a comma be a decimal separator.
-            const bool single = option.type == Type::Numbers && option.most_count == 1;
-            auto* box = new ValueBox(
-                label, help, qt(option.expected()), session_.services.notices,
-                [=](const QString& text) { return set(single ? typed_number(text) : text.trimmed().toStdString()); });
+            // Where a comma is the decimal separator, spaces part the numbers.
+            const bool spaced = local(".") == "," && option.type != Type::Axes;
+            const QString expected =
+                spaced ? qt(option.expected()).replace("commas", "spaces").replace("0,1.5,-2", "0 1,5 -2")
+                       : qt(option.expected());
+            auto* box = new ValueBox(label, help, expected, session_.services.notices, [=](QString text) {
+                text = text.simplified().replace("; ", ";").replace(" ;", ";");
+                if (spaced) text.replace(',', '.');
+                return set(text.replace(", ", ",").replace(' ', ',').toStdString());
+            });
             box->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
-            showers_.emplace_back([=] { box->show_value(single ? local(value().toStdString()) : value()); });
+            showers_.emplace_back(
+                [=] { box->show_value(spaced ? value().replace(',', ' ').replace('.', ',') : value()); });
             add_row(form, label, box, qt(option.unit));
         }
     }

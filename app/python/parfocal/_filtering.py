@@ -54,8 +54,9 @@ def from_end(axes: Axes, image: Any) -> list[int]:
     else:
         numbers = [] if axes is None else [int(axis) for axis in np.atleast_1d(axes)]
     found = [axis - count if axis >= 0 else axis for axis in numbers]
-    if not all(-count <= axis < 0 for axis in found) or len(set(found)) < len(found) or len(found) > 3:
-        raise UsageError(f"`axes` cannot be {axes!r}. Give up to three of the image's {count} axes, each once.")
+    distinct = len({axis for axis in found if -count <= axis < 0}) == len(found)
+    if axes is not None and not (distinct and 1 <= len(found) <= 3):
+        raise UsageError(f"`axes` cannot be {axes!r}. Give one to three of the image's {count} axes, each once.")
     return found
 
 
@@ -103,7 +104,7 @@ def run(
         done = json.loads(job.run(machine, result, common.get("progress")))
     _jobs.warn(done["warnings"])
     if (record := common.get("record")) is not None:
-        record.update(done)
+        record.update(done, keeps_units=job.keeps_units())
     return result if is_file(image) else result.reshape(image.shape)
 
 

@@ -133,6 +133,8 @@ def blur(
     if axes is None and widths.size > 1:
         # One for every axis of the array, as SciPy takes them, may be more than three if the others do nothing.
         used = [axis for axis in range(-widths.size, 0) if widths[axis] != idle] or [-1]
+        if len(used) > 3 or used[0] < -rank(values):
+            raise UsageError(f"`{key}` has {widths.size} values for {rank(values)} axes. At most three can blur.")
         axes, options[key] = used, widths[used]
     elif axes is None and not is_file(values):
         axes = range(-min(values.ndim, 3), 0)
@@ -159,11 +161,9 @@ def shift(
         by: Z, Y, X or Y, X in voxels. Or a list of those, with one for each time point, channel or plane.
         per: Which of the three, if the length of the list does not tell.
     """
-    text = (
-        by
-        if isinstance(by, str)
-        else ";".join(as_flag([0, *one] if one.size == 1 else one) for one in np.atleast_2d(by))
-    )
+    listed: Any = [by] if isinstance(by, str) or np.isscalar(by) else by
+    shifts = [listed] if all(np.isscalar(value) for value in listed) else listed
+    text = by if isinstance(by, str) else ";".join(as_flag([0, *one] if len(one) == 1 else list(one)) for one in shifts)
     return by_parts(lambda part: run("shift", part, {"by": text, "per": per}, common), loaded(image))
 
 

@@ -7,6 +7,7 @@ import imagecodecs
 import numpy as np
 import pytest
 import tifffile
+from PIL import Image
 from scipy import ndimage
 
 import parfocal
@@ -84,6 +85,20 @@ def test_a_png_keeps_its_type_and_transparent_pixels_lend_no_colour(tmp_path, cl
     assert written.dtype == dtype and np.abs(written - right).max() <= 0.52
     if samples % 2 == 0:
         np.testing.assert_allclose(filters.blur(picture, 1.5, alpha=True, device=device), right, rtol=1e-5)
+
+
+def test_a_png_of_one_bit_keeps_its_white_and_a_transparent_colour_is_transparent(tmp_path, cli):
+    left = np.broadcast_to(np.arange(30) < 15, (8, 30))
+    Image.fromarray(left).save(tmp_path / "bit.png")
+    Image.fromarray(np.where(left[..., None], (0, 90, 0), (200, 55, 0)).astype("u1")).save(
+        tmp_path / "key.png", transparency=(200, 55, 0)
+    )
+    for name in ("bit", "key"):
+        cli("filter", "blur", f"{name}.png", "-o", f"{name}-out.png", "--box", 3)
+    assert imagecodecs.imread(tmp_path / "bit-out.png")[0, 13:17].tolist() == [255, 170, 85, 0]
+    assert imagecodecs.imread(tmp_path / "key-out.png")[0, 15].tolist() == [0, 90, 0, 85]
+    refusal = cli("filter", "blur", "key.png", "-o", "two.png", "--box", 3, "--channels", "1,2", status=2)
+    assert "opacity" in refusal["error"]["message"]
 
 
 def test_what_would_be_lost_is_refused_or_told(tmp_path, cli):

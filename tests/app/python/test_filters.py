@@ -279,11 +279,15 @@ def test_any_type_and_layout_gives_the_same(dtype):
     [
         (lambda image: filters.blur(image), "either a sigma or"),
         (lambda image: filters.blur(image, 1, box=3), "either a sigma or"),
+        (lambda image: filters.blur(image, "1 2"), "not a value for --sigma"),
         (lambda image: filters.blur(image, -1), "from 0 to 1000"),
         (lambda image: filters.blur(image, np.nan), "not a value for --sigma"),
         (lambda image: filters.blur(image, box=2.5), "whole number"),
         (lambda image: filters.blur(image, 1, mode="edge"), "one of reflect"),
         (lambda image: filters.blur(image, 1, axes=(0, 0)), "each once"),
+        (lambda image: filters.blur(image, 1, axes=()), "one to three"),
+        (lambda image: filters.blur(image[0], (1, 2, 2)), "3 values for 2 axes"),
+        (lambda image: filters.shift(image, [(1, 2), (1, 2, 3, 4)]), "not a value for --by"),
         (lambda image: filters.blur(image, 1, axes="T"), "3 axes"),
         (lambda image: filters.blur(image, 1, iterations=3), "no argument 'iterations'"),
         (lambda image: filters.blur(image, 1, crop="1:2,:,:"), "is for files"),
@@ -296,3 +300,17 @@ def test_any_type_and_layout_gives_the_same(dtype):
 def test_bad_arguments_are_named(call, words):
     with pytest.raises(ValueError, match=words):
         call(signed(3, 4, 5))
+
+
+def test_a_flat_is_averaged_only_where_it_differs_from_the_image_in_length(device):
+    image, flat = signed(3, 1, 4, 6, 7), 2 + signed(2, 1, 4, 6, 7) / 9
+    close(filters.flat_field(image, flat, device=device), image / flat.mean(0), 1e-6)
+    flat, dark = 2 + signed(3, 1, 5, 6, 7) / 9, np.zeros((4, 6, 7))
+    right = image / flat.mean(2, keepdims=True)
+    dark[1, 2, 3], dark[2, 0, 0] = np.nan, 9
+    with pytest.warns(parfocal.ParfocalWarning, match="in 6 pixels"):
+        close(filters.flat_field(image, flat, dark, device=device), np.where(dark == 0, right, 0), 1e-6)
+
+
+def test_a_radius_may_be_larger_than_the_image(device):
+    assert (filters.dilate_labels(np.pad([[[5]]], [(0, 2), (4, 5), (9, 0)]), 2000, device=device) == 5).all()

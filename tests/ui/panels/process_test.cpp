@@ -1,4 +1,3 @@
-#include "core/io/open.h"
 #include "tests/ui/driver/driver.h"
 
 namespace parfocal::test {
@@ -37,6 +36,16 @@ TEST_F(Process, ThePreviewIsThePlaneInViewOfWhatIsSaved) {
     EXPECT_THAT(session.document.info().name, HasSubstr("smooth.tif"));
     EXPECT_EQ(session.document.raw().find({0, 1})->at({5, 7, 9}), shown->at({0, 7, 9}));
     EXPECT_EQ(session.document.voxel_um(), kVoxelUm);
+}
+
+TEST_F(Process, ADecimalCommaIsNoListOfAxes) {
+    open();
+    const QLocale before;
+    QLocale::setDefault(QLocale(QLocale::German));
+    begin("blur");
+    type("Gaussian sigma", "0 1,5 2");
+    QLocale::setDefault(before);
+    EXPECT_EQ(session.filtering.step().text("sigma"), "0,1.5,2");
 }
 
 TEST_F(Process, ACorrectionThatFitsBecomesAStepOfTheJob) {

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from parfocal._api import devices
 from parfocal.errors import ResourceError, UsageError
 
 _Result = TypeVar("_Result")
@@ -22,6 +23,7 @@ _FIRST_INVALID = -30  # OpenCL's statuses from here down are for wrong arguments
 @functools.cache
 def getlib() -> ctypes.CDLL:
     """The library, with the types of all its functions declared. One that fails raises."""
+    devices()  # Starts the drivers, which only one thread of either library may do at a time.
     name = {"win32": "clij2fft.dll", "darwin": "libclij2fft.dylib"}.get(sys.platform, "libclij2fft.so")
     lib = ctypes.CDLL(str(Path(__file__).parents[1] / name))
     lib.parfocal_clij2fft_message.restype = ctypes.c_char_p
@@ -66,6 +68,8 @@ def interruptibly(*tasks: Callable[[], _Result], on_processor: bool = False) -> 
     """Runs calls of the library side by side, while this thread stays free to hear Ctrl+C. One failure ends all."""
     lib, stop = getlib(), threading.Event()
     cancelled = _CANCELLED(stop.is_set)
+    # In a fork, only the package may know that OpenCL is lost.
+    on_processor = on_processor or len(devices()) == 1
 
     def run(task: Callable[[], _Result]) -> _Result:
         lib.parfocal_clij2fft_control(cancelled, on_processor)

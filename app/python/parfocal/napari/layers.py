@@ -38,7 +38,7 @@ class Snapshot:
             "name": f"{self.name} {what}",
             "metadata": self._state["metadata"] | {"parfocal_record": record},
         }
-        if state.get("rgb") and self._data.dtype == np.uint8:
+        if state.get("rgb") and self._data.dtype == np.uint8 and record.get("keeps_units", True):
             data = np.clip(np.rint(data), 0, 255).astype(np.uint8)
         return data, state, "labels" if self._is_labels and data.dtype.kind != "f" else "image"
 
