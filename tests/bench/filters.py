@@ -38,9 +38,7 @@ def compare(title: str, ours: Callable[[], Any], rivals: Rivals) -> None:
             seconds[name] = min(seconds[name], time.perf_counter() - start)
     print(title)
     for name, taken in seconds.items():
-        print(
-            f"  {name:28} {1000 * taken:8.1f} ms {taken / seconds['Parfocal']:6.2f}x  differs by {differences[name]:.0e}"
-        )
+        print(f"  {name:16} {1000 * taken:8.1f} ms {taken / seconds['Parfocal']:6.2f}x  off by {differences[name]:.0e}")
 
 
 def compare_on(device: dict[str, Any], blurs: Rivals, convolutions: Rivals) -> None:

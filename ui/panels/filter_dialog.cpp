@@ -41,7 +41,12 @@ public:
         connect(&filtering_, &Filtering::changed, this, &FilterDialog::refresh);
         connect(&filtering_, &Filtering::saved, this, [this](const Dialogs::Path& path) {
             accept();
-            if (open_->isChecked()) dialogs_.open_image(path);
+            if (!open_->isChecked()) return;
+            // Or the result would be corrected twice.
+            Settings settings = session_.document.settings();
+            std::erase_if(settings.before, [&](const FilterStep& step) { return step.name == kind_.name; });
+            session_.document.set_settings(settings);
+            dialogs_.open_image(path);
         });
         connect(&session.document, &Document::image_opened, this, &QDialog::reject);
         connect(this, &QDialog::finished, this, [this] {

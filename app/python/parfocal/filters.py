@@ -1,7 +1,7 @@
 """The filters of `parfocal filter`, on a graphics card or the CPU.
 
-An image is an array whose axes are the last 1 to 5 of T, C, Z, Y, X, or a file, which gives all five. The result has its
-shape and is float32, unless a function says otherwise. A complex image gives complex64 where the filter is linear.
+An image is an array whose axes are the last 1 to 5 of T, C, Z, Y, X, or a file, which gives all five. The result has
+its shape and is float32, unless a function says otherwise. A complex image gives complex64 where the filter is linear.
 
 Every function also takes `device`, `engine`, `memory`, `host_memory`, `progress` and `record` as `parfocal.deconvolve`
 does, and for a file `series`, `file_axes`, `crop`, `channels` and `times`.

@@ -21,7 +21,7 @@ def carry(tools: Toolchain, binaries: list[Path], folder: Path) -> list[Path]:
         print(f"The wheel uses the libraries in {tools.prefix}, so it works only on this computer.", file=sys.stderr)
         return []
     originals = closure(tools, [*binaries, tools.prefix / "lib" / _CLFFT]) | {_CLFFT: tools.prefix / "lib" / _CLFFT}
-    # A process holds one library of each name, so under their own they would stand in for other packages' or lose to them.
+    # A process holds one library of each name, so under their own they would clash with other packages'.
     names = {name: name if name == _CLFFT else name.replace(".so", "-parfocal.so", 1) for name in originals}
     folder.mkdir(parents=True)
     for name, original in originals.items():

@@ -36,13 +36,13 @@ def gpu_mem(platform: int = 0) -> int:
 
 def rl_mem_footprint(img: NDArray[Any], psf: NDArray[Any], depth: Sequence[int] = (0, 0, 0)) -> int:
     """clij2-fft's estimate, in bytes, for scripts that print it. Chunks are not sized by it."""
-    return math.ceil(44 * math.prod(n + p / 2 + d for n, p, d in zip(img.shape, psf.shape, depth, strict=True)))
+    return int(np.ceil(44 * math.prod(n + p / 2 + d for n, p, d in zip(img.shape, psf.shape, depth, strict=True))))
 
 
 def chunk_factor(img: NDArray[Any], psf: NDArray[Any], depth: Sequence[int], mem_to_use: float = -1) -> int:
     """The least power of two whose square brings that estimate below `mem_to_use` GiB, or for -1 below `gpu_mem()`."""
     budget = _budget(mem_to_use) or gpu_mem()
-    return next(2**k for k in itertools.count() if rl_mem_footprint(img, psf, depth) < budget * 4**k)
+    return next(1 << k for k in itertools.count() if rl_mem_footprint(img, psf, depth) < budget * 4**k)
 
 
 def _budget(mem_to_use: float) -> float | None:

@@ -16,7 +16,7 @@ from parfocal import _core, _filtering
 from parfocal.napari.form import Form, LayerBox
 from parfocal.napari.layers import Snapshot, voxel_um
 
-_SETTINGS = ("voxel_size", "method", "iterations", "tv", "background")
+_SETTINGS = ("voxel_size", "method", "iterations", "tv", "background", "saturation")
 _OPTICS = ("modality", "na", "immersion_index", "emission_nm", "excitation_nm", "pinhole_au", "sheet_um")
 _PSF = {
     "name": "psf",
@@ -162,10 +162,14 @@ class ParfocalWidget(QWidget):
         record = layer_data[1]["metadata"]["parfocal_record"]
         count = f", {record['volumes'][0]['iterations']} iterations" if "volumes" in record else ""
         lines = [f"Done in {record['seconds']:.2g} s on {record['devices'][0]['name']}{count}."]
-        self.status.setText("\n".join(lines + [warning["message"] for warning in record["warnings"]]))
+        self._say("\n".join(lines + [warning["message"] for warning in record["warnings"]]))
 
     def _fail(self, error: BaseException) -> None:
-        self.status.setText("Cancelled." if isinstance(error, _CancelledError) else str(error))
+        self._say("Cancelled." if isinstance(error, _CancelledError) else str(error))
+
+    def _say(self, message: str) -> None:
+        """The engine knows a layer only as an argument."""
+        self.status.setText(message.replace("`image`", "The layer"))
 
     def _finish(self) -> None:
         self._stop = None
