@@ -9,6 +9,7 @@
 
 #include "core/image/error.h"
 #include "core/opencl/library.h"
+#include "core/opencl/unregistered.h"
 
 namespace parfocal::opencl {
 
@@ -18,7 +19,8 @@ std::shared_ptr<const Api> load_api() {
 #elif defined(__APPLE__)
     const std::vector<std::string> names{"/System/Library/Frameworks/OpenCL.framework/OpenCL"};
 #else
-    const std::vector<std::string> names{"libOpenCL.so.1", "libOpenCL.so"};
+    // The last is the packages' own loader, for a system that has none.
+    const std::vector<std::string> names{"libOpenCL.so.1", "libOpenCL.so", "libOpenCL-parfocal.so.1"};
 #endif
     const Library library("PARFOCAL_OPENCL_LIBRARY", names, "No OpenCL library is installed.");
 #ifndef _WIN32
@@ -32,6 +34,9 @@ std::shared_ptr<const Api> load_api() {
 #define BIND(name) library.bind(api->name, #name);
     PARFOCAL_OPENCL_FUNCTIONS(BIND)
 #undef BIND
+#ifdef __linux__
+    add_unregistered_driver(*api);
+#endif
     return api;
 }
 

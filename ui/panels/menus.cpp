@@ -9,6 +9,7 @@
 #include "core/image/version.h"
 #include "ui/model/line_profile.h"
 #include "ui/model/words.h"
+#include "ui/panels/help.h"
 #include "ui/views/theme.h"
 
 namespace parfocal::ui {
@@ -237,10 +238,15 @@ void add_menus(Actions& actions, Session& session, Dialogs& dialogs, const Windo
             "<h2>Parfocal %1</h2><p>Deconvolution of 3D microscope stacks, under the BSD 3-Clause licence.</p>"
             "<p>Built with Qt %2 (LGPL 3), VTK, Highway, libtiff, HDF5 and clFFT.</p>")
             .arg(qt(version()), qVersion());
-    actions.add_menu("&Help", {{"keys", "Mouse and keys", "F1", "List every shortcut.",
-                                [&] { dialogs.show_page("Mouse and keys", kMouseHelp + actions.keys_html()); }},
-                               {"about", "About Parfocal", "", "The version and the licence.",
-                                [&dialogs, about] { dialogs.show_page("About Parfocal", about); }}});
+    actions.add_menu(
+        "&Help",
+        {{"manual", "Manual", "Shift+F1", "Read the manual, which needs no network.", [&] { show_manual(dialogs); }},
+         {"keys", "Mouse and keys", "F1", "List every shortcut.",
+          [&] { dialogs.show_page("Mouse and keys", kMouseHelp + actions.keys_html()); }},
+         {"diagnostics", "Diagnostics", "", "Test the devices, and make a report to paste into a bug.",
+          [&] { show_diagnostics(session, dialogs); }},
+         {"about", "About Parfocal", "", "The version and the licence.",
+          [&dialogs, about] { dialogs.show_page("About Parfocal", about); }}});
 }
 
 }  // namespace parfocal::ui

@@ -172,6 +172,15 @@ TEST_F(CommandLine, WorksWithNoOpenClLibraryAndWithNoPlatform) {
     }
 }
 
+TEST_F(CommandLine, ADriverThatTheLoaderDoesNotKnowComputes) {
+    std::string driver;
+    if (!(std::ifstream("/etc/OpenCL/vendors/pocl.icd") >> driver)) GTEST_SKIP() << "PoCL is not installed.";
+    const Finished finished =
+        deconvolve({"--json", "--engine=fused"}, "OCL_ICD_VENDORS=/none PARFOCAL_OPENCL_DRIVER=" + driver);
+    ASSERT_EQ(finished.status, 0) << finished.err;
+    EXPECT_EQ(Json::parse(finished.out)["devices"][0]["id"], "opencl-cpu");
+}
+
 TEST_F(CommandLine, InfoDevicesAndBenchAnswerInJson) {
     const Json info = Json::parse(parfocal({"info", "cell.tif", "--stats", "--json"}).out);
     EXPECT_EQ(info["sizes"], (Json{{"T", 1}, {"C", 1}, {"Z", 9}, {"Y", 15}, {"X", 21}}));

@@ -1,0 +1,35 @@
+#include <QApplication>
+#include <QClipboard>
+#include <QTextBrowser>
+
+#include "tests/ui/driver/driver.h"
+
+namespace parfocal::test {
+namespace {
+
+using testing::HasSubstr;
+
+struct Help : testing::Test, Driver {};
+
+TEST_F(Help, TheManualIsBuiltInWithItsPictures) {
+    window.findChild<QAction*>("manual")->trigger();
+    auto& manual = find<QTextBrowser>("Manual");
+    EXPECT_THAT(manual.toPlainText().toStdString(), HasSubstr("Troubleshooting"));
+    emit manual.anchorClicked(QUrl("guide.md"));
+    EXPECT_THAT(manual.toPlainText().toStdString(), HasSubstr("The first minute"));
+    EXPECT_FALSE(manual.loadResource(QTextDocument::ImageResource, QUrl("images/filter.png")).value<QImage>().isNull());
+    click("Back");
+    EXPECT_EQ(manual.source().fileName(), "README.md");
+}
+
+TEST_F(Help, DiagnosticsSayWhatIsMissing) {
+    window.findChild<QAction*>("diagnostics")->trigger();
+    settle();
+    click("Copy the report");
+    const std::string report = QApplication::clipboard()->text().toStdString();
+    for (const char* part : {"Parfocal 0.", "Self-test of cpu: passed", "To use a graphics card", "Qt 6."})
+        EXPECT_THAT(report, HasSubstr(part));
+}
+
+}  // namespace
+}  // namespace parfocal::test
