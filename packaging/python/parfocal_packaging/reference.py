@@ -40,11 +40,14 @@ def manual_page(every: list[Command], version: str) -> str:
     return page + ".SH SEE ALSO\nThe window is\n.BR parfocal\\-gui ,\nand its Help menu has the manual.\n"
 
 
+def _cases(every: list[Command], line: str) -> str:
+    """A line for each command with its words, its subcommands and its flags, the longest first."""
+    parts = [((*command.words, ""), command.children, command.flags) for command in reversed(every)]
+    return "".join(line.format(*map(" ".join, part)) for part in parts)
+
+
 def bash_completion(every: list[Command]) -> str:
-    cases = "".join(
-        f"        '{' '.join((*command.words, ''))}'*) words='{' '.join(command.children)}' flags='{' '.join(command.flags)}' ;;\n"
-        for command in reversed(every)
-    )
+    cases = _cases(every, "        '{}'*) words='{}' flags='{}' ;;\n")
     return f"""_parfocal() {{
     local now=${{COMP_WORDS[COMP_CWORD]}} words flags
     case "${{COMP_WORDS[*]:1:COMP_CWORD-1}} " in
@@ -57,10 +60,7 @@ complete -o default -F _parfocal parfocal
 
 
 def zsh_completion(every: list[Command]) -> str:
-    cases = "".join(
-        f"    '{' '.join((*command.words, ''))}'*) names=({' '.join(command.children)}) flags=({' '.join(command.flags)}) ;;\n"
-        for command in reversed(every)
-    )
+    cases = _cases(every, "    '{}'*) names=({}) flags=({}) ;;\n")
     return f"""#compdef parfocal
 local -a names flags
 case "${{words[2,CURRENT-1]}} " in

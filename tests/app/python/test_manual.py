@@ -46,7 +46,8 @@ def test_commands_that_are_shown_have_those_flags(commands):
 
 def test_bash_completes_commands_and_their_flags(commands):
     def complete(*words):
-        script = f'{reference.bash_completion(commands)}COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _parfocal; echo ${{COMPREPLY[@]}}'
+        call = 'COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _parfocal; echo ${COMPREPLY[@]}'
+        script = reference.bash_completion(commands) + call
         return subprocess.check_output(["bash", "-c", script, "bash", "parfocal", *words], text=True).split()
 
     assert complete("de") == ["deconvolve", "devices"]

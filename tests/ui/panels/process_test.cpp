@@ -1,3 +1,5 @@
+#include <QLocale>
+
 #include "tests/ui/driver/driver.h"
 
 namespace parfocal::test {
