@@ -94,8 +94,14 @@ private:
     void set_up() {
         const auto& [device, engine] = candidates_.at(rung_);
         monitor_.report({"Preparing " + device.name});
-        station_ = machine_.station(device, engine);
-        machine_.verify(*station_);
+        try {
+            station_ = machine_.station(device, engine);
+            machine_.verify(*station_);
+        } catch (const Error& error) {
+            // An engine that is missing, or fails its self-test, is passed over too.
+            if (error.fault() != Fault::Resource) throw;
+            throw DeviceFailure(error, false);
+        }
         const std::uint64_t host_share = device.shares_host_memory ? usable_host_bytes(job_.settings) / 4 : UINT64_MAX;
         record_.device = {device, engine, 0,
                           lowered_room_.value_or(std::min(usable_bytes(device, job_.settings), host_share))};
@@ -120,7 +126,8 @@ private:
         record_.device.tasks += bench_->tally.tiles;
     }
 
-    /// To less memory, or else to the next engine or device. Throws if there is none.
+    /// To less memory, or else to the next engine or device. Throws if there is none. Only while `failure` is being
+    /// handled.
     void step_down(const DeviceFailure& failure) {
         const bool was_working = bench_.has_value();
         bench_.reset();
@@ -129,7 +136,10 @@ private:
             lowered_room_ = std::min<std::uint64_t>(record_.device.room / 2, 1 << 30);
             return;
         }
-        if (++rung_ == candidates_.size()) throw failure;
+        // Of a device's engines, the first has the most to tell.
+        if (rung_ == 0 || candidates_[rung_ - 1].device.id != candidates_[rung_].device.id)
+            cause_ = std::current_exception();
+        if (++rung_ == candidates_.size()) std::rethrow_exception(cause_);
         lowered_room_.reset();
         const auto& [device, engine] = candidates_[rung_];
         monitor_.warn({"fallback", fmt::format("{} Parfocal tries the {} engine on {}.", failure.cause(),
@@ -151,6 +161,7 @@ private:
     std::optional<std::uint64_t> lowered_room_;
     std::shared_ptr<Station> station_;
     std::optional<Workbench> bench_;
+    std::exception_ptr cause_;
     bool prepared_ = false;
 };
 

@@ -1,0 +1,66 @@
+// What a filter does when its device fails. tests/app/python compares the results with SciPy's.
+#include "core/job/filter_job.h"
+
+#include "core/image/image.h"
+#include "tests/support/faulty_driver.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/specimens.h"
+
+namespace parfocal::test {
+namespace {
+
+struct Filtered {
+    std::vector<float> values;
+    FilterRecord record;
+};
+
+Filtered shifted(const Drivers& drivers, const std::string& device = "auto", const Shape& shape = {4, 10, 12}) {
+    const FilterJob job{
+        std::make_shared<Image>("cell", noisy_image(shape)), {"shift", {{"by", "1,0,-2"}}}, {}, {.device = device}};
+    Machine machine(drivers);
+    std::vector<float> values(voxels(shape));
+    const FilterRecord record = run_filter(job, machine, std::as_writable_bytes(std::span(values)));
+    return {values, record};
+}
+
+Drivers card_that_compiles_nothing(DeviceMemory& memory) {
+    Drivers drivers = card_drivers(&memory);
+    drivers.cache = {};
+    drivers.clfft = []() -> std::shared_ptr<const opencl::ClFftApi> { throw Error(Fault::Resource, "No clFFT."); };
+    drivers.opencl = [real = drivers.opencl] {
+        auto api = std::make_shared<opencl::Api>(*real());
+        api->clBuildProgram = [](auto...) { return CL_BUILD_PROGRAM_FAILURE; };
+        return api;
+    };
+    return drivers;
+}
+
+TEST(FilterJob, ABrokenCardGivesWayToTheProcessorUnlessItWasNamed) {
+    DeviceMemory memory;
+    const Drivers broken = card_that_compiles_nothing(memory);
+    const Filtered result = shifted(broken);
+    EXPECT_EQ(result.values, shifted(drivers_without_opencl()).values);
+    EXPECT_EQ(result.record.device.engine, Engine::Cpu);
+    EXPECT_EQ(result.record.warnings.at(0).code, "fallback");
+    const std::string card = Machine(broken).inventory().devices.front().id;
+    EXPECT_TRUE(fails([&] { shifted(broken, card); }, Fault::Resource, {"CL_BUILD_PROGRAM_FAILURE"}));
+}
+
+TEST(FilterJob, ACardWithLessFreeMemoryThanItSaysGetsSmallerChunks) {
+    DeviceMemory memory{20 << 20};
+    constexpr Shape kShape{20, 400, 400};
+    const Filtered result = shifted(card_drivers(&memory), "auto", kShape);
+    EXPECT_EQ(result.record.device.engine, Engine::Fused);
+    EXPECT_GT(result.record.chunks, 1);
+    EXPECT_EQ(result.values, shifted(drivers_without_opencl(), "auto", kShape).values);
+}
+
+TEST(FilterJob, ACardThatComputesNothingIsCaught) {
+    shifted({}, "opencl-cpu");
+    const Drivers idle =
+        altered_drivers([](opencl::Api& api) { api.clEnqueueNDRangeKernel = [](auto...) { return CL_SUCCESS; }; });
+    EXPECT_TRUE(fails([&] { shifted(idle, "opencl-cpu"); }, Fault::Resource, {"known answer wrong"}));
+}
+
+}  // namespace
+}  // namespace parfocal::test
