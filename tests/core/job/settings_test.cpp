@@ -38,7 +38,9 @@ TEST(Settings, EveryValueSurvivesItsText) {
                            {900},
                            4,
                            2,
-                           "T3ZC2"};
+                           "T3ZC2",
+                           {{"flat-field", {{"flat", "/It's \"Flat\" | 1.tif"}, {"keep-counts", "true"}}},
+                            {"shift", {{"by", "0,1.5;-2,0"}}}}};
     Settings copy;
     for (const Setting& setting : all_settings()) {
         EXPECT_NE(setting.format(unusual), setting.format({})) << setting.name;
