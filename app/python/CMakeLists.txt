@@ -10,7 +10,7 @@ target_link_libraries(parfocal_python PRIVATE parfocal::job)
 parfocal_self_contained(parfocal_python ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
 
-# The package in build/python, with libclij2fft and the command line. packaging/wheel makes a wheel of it.
+# The package in build/python, with libclij2fft and the command line. packaging/python makes a wheel of it.
 set(package ${PROJECT_BINARY_DIR}/python/parfocal)
 set_target_properties(parfocal_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 add_custom_target(parfocal_scripts

@@ -207,7 +207,7 @@ void correlate_in_turn(const Task& task) {
         const Direct direct(step);
         if (!direct.tile()) throw direct.no_room();
         direct.run();
-        in.values = [between](const Point& origin, View values) { between.read(origin, values); };
+        in.values = between.reader();
     }
 }
 

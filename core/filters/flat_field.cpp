@@ -41,7 +41,7 @@ Volume mean_plane(const Source& source, Index channel, const Monitor& monitor) {
 struct Reference {
     std::shared_ptr<const Source> stack;  ///< If it differs from plane to plane or in time.
     bool by_plane = false, by_time = false;
-    std::vector<Volume> means;  ///< By channel, or one for all.
+    std::vector<Volume> means;  ///< By channel, or one for all. Empty with a `stack`.
 
     Reference(const std::shared_ptr<const Source>& source, const ImageInfo& image, const Monitor& monitor) {
         if (!source) {
@@ -49,10 +49,13 @@ struct Reference {
             return;
         }
         const ImageInfo& own = source->info();
-        for (Index c = 0; c < own.channels; ++c) means.push_back(mean_plane(*source, c, monitor));
         by_plane = own.shape.z > 1 && own.shape.z == image.shape.z;
         by_time = own.times > 1 && own.times == image.times;
-        if (by_plane || by_time) stack = source;
+        if (by_plane || by_time) {
+            stack = source;
+            return;
+        }
+        for (Index c = 0; c < own.channels; ++c) means.push_back(mean_plane(*source, c, monitor));
     }
 
     const Volume& mean(Index channel) const { return means[channel % std::ssize(means)]; }

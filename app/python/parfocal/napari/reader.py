@@ -14,12 +14,12 @@ _COLOURS = ("green", "magenta", "cyan", "yellow", "red", "blue")
 
 def get_reader(path: Paths) -> Callable[[Paths], list[LayerData]] | None:
     """Leaves a folder that is no image to other plugins. For a file, reading it tells the user what is wrong."""
-    for one in _listed(path):
-        try:
-            parfocal.info(one)
-        except parfocal.ParfocalError:
+    try:
+        for one in _listed(path):
             if Path(one).is_dir():
-                return None
+                parfocal.info(one)
+    except parfocal.ParfocalError:
+        return None
     return read_layers
 
 
