@@ -4,6 +4,8 @@
 #include <mutex>
 #include <tuple>
 
+#include "tests/support/fixtures.h"
+
 namespace parfocal::test {
 namespace {
 
@@ -22,13 +24,23 @@ void intercept(std::function<Result(Arguments...)>& function, const char* name, 
     };
 }
 
+/// Others write to `from` meanwhile. An entry that is missed is only made again.
+void copy_entries(const std::filesystem::path& from, const std::filesystem::path& to) {
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(from, ignored))
+        std::filesystem::copy_file(entry, to / entry.path().filename(), ignored);
+}
+
 }  // namespace
 
 #define INTERCEPT(api, name) intercept((api).name, #name, plan)
 
 Drivers altered_drivers(const std::function<void(opencl::Api&)>& change) {
     Drivers drivers;
-    drivers.opencl = [change] {
+    const auto folder = std::make_shared<TemporaryFolder>();
+    copy_entries(drivers.cache.folder(), folder->path());
+    drivers.cache = DiskCache(folder->path());
+    drivers.opencl = [change, folder] {
         auto api = std::make_shared<opencl::Api>(*opencl::load_api());
         change(*api);
         return api;

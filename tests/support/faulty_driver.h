@@ -15,7 +15,8 @@ using FaultPlan = std::function<cl_int(std::string_view function)>;
 /// The real drivers behind `plan`.
 Drivers faulty_drivers(const FaultPlan& plan);
 
-/// The real drivers, with `change` applied to the OpenCL functions.
+/// The real drivers, with `change` applied to the OpenCL functions. They have the real device's identity, so they work
+/// on a copy of its cache: a self-test that they spoil must not count against it.
 Drivers altered_drivers(const std::function<void(opencl::Api&)>& change);
 
 /// What the driver has handed out, less pinned host memory.

@@ -56,7 +56,7 @@ TEST(FilterJob, ACardWithLessFreeMemoryThanItSaysGetsSmallerChunks) {
 }
 
 TEST(FilterJob, ACardThatComputesNothingIsCaught) {
-    shifted({}, "opencl-cpu");
+    shifted({}, "opencl-cpu");  // So that the self-test has passed, and the filter's own check must catch it.
     const Drivers idle =
         altered_drivers([](opencl::Api& api) { api.clEnqueueNDRangeKernel = [](auto...) { return CL_SUCCESS; }; });
     EXPECT_TRUE(fails([&] { shifted(idle, "opencl-cpu"); }, Fault::Resource, {"known answer wrong"}));

@@ -43,9 +43,10 @@ protected:
 
 TEST_F(Recovery, AFailedAllocationIsTriedAgainWithSmallerChunks) {
     DeviceMemory memory;
-    solve(job_, card_drivers(&memory));
+    const Drivers card = card_drivers(&memory);
+    solve(job_, card);
     memory.limit = whole_bytes_ / 2;
-    const Record record = expect_right(card_drivers(&memory));
+    const Record record = expect_right(card);
     EXPECT_GT(record.tiling.count(), 1);
     EXPECT_EQ(record.engine(), Engine::Fused);
     EXPECT_THAT(record.warnings.back().message,

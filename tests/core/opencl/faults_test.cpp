@@ -84,6 +84,10 @@ TEST(SelfTest, AWrongAnswerIsRememberedUntilTheDeviceIsTestedAgain) {
     EXPECT_NO_THROW(machine.open(device, Engine::Fused));
 }
 
+TEST(SelfTest, ADriverThatATestHasAlteredLeavesTheRealCacheAlone) {
+    EXPECT_NE(drivers_that_skip_launches().cache.folder(), Drivers().cache.folder());
+}
+
 TEST(ProgramCache, ASecondStartCompilesNothingAndARefusedBinaryIsCompiledAgain) {
     const Job job = small_job(Engine::Fused);
     solve(job);
