@@ -14,6 +14,9 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+if(WIN32)
+  enable_language(RC)
+endif()
 include(packaging/cmake/Modules.cmake)
 
 add_subdirectory(kernels)

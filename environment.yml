@@ -1,4 +1,5 @@
 # Everything that builds, tests and lints Parfocal. ./dev creates this environment on first use.
+# A wheel is built with the sections that packaging/python/parfocal_packaging/toolchain.py names.
 name: parfocal
 channels:
   - conda-forge
@@ -33,9 +34,12 @@ dependencies:
   # Window
   - qt6-main=6.12
   - vtk=9.7
+  - sel(win): nsis=3.11
+  - sel(win): pefile
+  # Bindings
+  - nanobind=2.12
   # Python package
   - python=3.12
-  - nanobind=2.12
   - scikit-build-core=1.1
   - pip
   - numpy=2.5
@@ -43,10 +47,12 @@ dependencies:
   - distributed=2026.1
   # Tests, lint and benchmarks; nothing that ships links FFTW
   - gtest=1.18
+  - reproc=14.2
   - fftw=3.3
-  - clang-tools=22.1.0
-  - clang-22=22.1.0  # The built-in headers that clang-tidy needs
+  - sel(linux): clang-tools=22.1.0
+  - sel(linux): clang-22=22.1.0  # The built-in headers that clang-tidy needs
   - shellcheck=0.11
+  - sel(linux): actionlint=1.7
   - pytest=9.1
   - scipy=1.18
   - scikit-image=0.26

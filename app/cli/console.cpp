@@ -8,7 +8,9 @@
 #include <cstdio>
 
 #ifdef _WIN32
+#include <fcntl.h>
 #include <io.h>
+#include <windows.h>
 #else
 #include <unistd.h>
 #endif
@@ -60,7 +62,13 @@ std::string progress_line(const Progress& progress) {
 Console::Console() : terminal_(is_terminal()) {
     std::signal(SIGINT, on_interrupt);
     std::signal(SIGTERM, on_interrupt);
-#ifndef _WIN32
+#ifdef _WIN32
+    std::signal(SIGBREAK, on_interrupt);
+    code_page_ = GetConsoleOutputCP();
+    SetConsoleOutputCP(CP_UTF8);
+    // The same bytes as on other systems, and as in the record.
+    _setmode(_fileno(stdout), _O_BINARY);
+#else
     catch_unless_ignored(SIGHUP);
     // These become failed writes, which are reported and leave no partial file.
     std::signal(SIGXFSZ, SIG_IGN);
@@ -68,7 +76,12 @@ Console::Console() : terminal_(is_terminal()) {
 #endif
 }
 
-Console::~Console() { clear_progress(); }
+Console::~Console() {
+    clear_progress();
+#ifdef _WIN32
+    SetConsoleOutputCP(code_page_);
+#endif
+}
 
 Monitor Console::monitor() {
     return {.on_progress = [this](const Progress& progress) { show(progress); },

@@ -26,6 +26,9 @@ private:
     bool terminal_;
     std::size_t shown_ = 0;  ///< The width of the bar that is on the screen.
     Stopwatch since_shown_;
+#ifdef _WIN32
+    unsigned code_page_ = 0;  ///< The console's own, which outlives this program.
+#endif
 };
 
 /// "[######------]  50%  Iteration 11 of 20, 4.2 s left"

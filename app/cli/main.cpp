@@ -7,6 +7,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
 #include "app/cli/options.h"
+#include "core/image/system.h"
 #include "core/image/text.h"
 #include "core/image/version.h"
 
@@ -24,6 +25,7 @@ using Command = std::function<Report(const Monitor&)>;
 class Parser {
 public:
     Parser() {
+        app_.allow_windows_style_options(false);
         app_.set_version_flag("--version", "parfocal " + version());
         app_.add_flag("--json", "Print one JSON object on standard output");
         app_.require_subcommand(0, 1);
@@ -251,6 +253,7 @@ int run_program(int count, char** arguments) {
     // Looked for by hand, so that a wrong command line is answered in JSON too.
     const bool json =
         std::any_of(arguments + 1, arguments + count, [](std::string_view argument) { return argument == "--json"; });
+    allow_long_paths();
     Console console;
     try {
         Parser parser;

@@ -1,2 +1,3 @@
-add_executable(parfocal-gui WIN32 MACOSX_BUNDLE main.cpp)
+add_executable(parfocal-gui WIN32 main.cpp)
 target_link_libraries(parfocal-gui PRIVATE parfocal::panels)
+parfocal_windows_program(parfocal-gui)

@@ -3,6 +3,7 @@
 #include <QTimer>
 #include <iostream>
 
+#include "core/image/system.h"
 #include "core/image/version.h"
 #include "ui/model/words.h"
 #include "ui/panels/main_window.h"
@@ -73,6 +74,7 @@ int run_application() {
 }  // namespace parfocal::ui
 
 int main(int argc, char** argv) try {
+    parfocal::allow_long_paths();
     const QApplication application(argc, argv);
     QApplication::setApplicationName("Parfocal");
     QApplication::setApplicationVersion(parfocal::ui::qt(parfocal::version()));

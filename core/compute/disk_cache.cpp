@@ -2,25 +2,18 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <random>
 #include <sstream>
 
+#include "core/image/system.h"
 #include "core/image/text.h"
 
 namespace parfocal {
 namespace fs = std::filesystem;
 namespace {
 
-fs::path path_from_environment(const std::string& name) {
-#ifdef _WIN32
-    const wchar_t* value = _wgetenv(std::wstring(name.begin(), name.end()).c_str());
-#else
-    const char* value = std::getenv(name.c_str());
-#endif
-    return value != nullptr ? fs::path(value) : fs::path();
-}
+fs::path path_from_environment(const std::string& name) { return to_path(environment_variable(name).value_or("")); }
 
 /// Stands before the value. Some drivers crash on a damaged binary instead of refusing it.
 std::string seal(std::string_view key, std::string_view value) {

@@ -5,13 +5,15 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <random>
+#include <thread>
 #include <utility>
 
 #ifdef _WIN32
 #include <io.h>
-#include <sys/stat.h>
 #include <windows.h>
+#include <winioctl.h>
 #else
 #include <sys/file.h>
 #include <unistd.h>
@@ -28,18 +30,35 @@ constexpr std::size_t kMostAtOnce = std::size_t{1} << 30;
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
-int flags_of(File::Mode mode) {
-    if (mode == File::Mode::Read) return O_RDONLY;
-    return O_RDWR | O_CREAT | (mode == File::Mode::Replace ? O_TRUNC : mode == File::Mode::Scratch ? O_EXCL : 0);
-}
-
 // Each of these returns a negative number and sets errno if it fails.
 #ifdef _WIN32
 
+HANDLE system_handle(int handle) { return reinterpret_cast<HANDLE>(_get_osfhandle(handle)); }
+
+int fail() {
+    const DWORD code = GetLastError();
+    const std::error_condition known = std::system_category().default_error_condition(static_cast<int>(code));
+    errno = code == ERROR_FILE_TOO_LARGE ? EFBIG : known.category() == std::generic_category() ? known.value() : EIO;
+    return -1;
+}
+
 int open_handle(const fs::path& path, File::Mode mode) {
-    return _wopen(path.c_str(),
-                  flags_of(mode) | O_BINARY | O_NOINHERIT | (mode == File::Mode::Scratch ? O_TEMPORARY : 0),
-                  _S_IREAD | _S_IWRITE);
+    using enum File::Mode;
+    const DWORD creation = mode == Read      ? OPEN_EXISTING
+                           : mode == Replace ? CREATE_ALWAYS
+                           : mode == Keep    ? OPEN_ALWAYS
+                                             : CREATE_NEW;
+    // Shared for deleting too, so that a result that is shown can be replaced, as on other systems.
+    const HANDLE file = CreateFileW(path.c_str(), GENERIC_READ | (mode == Read ? 0 : GENERIC_WRITE),
+                                    FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr, creation,
+                                    FILE_ATTRIBUTE_NORMAL | (mode == Scratch ? FILE_FLAG_DELETE_ON_CLOSE : 0), nullptr);
+    if (file == INVALID_HANDLE_VALUE) return fail();
+    // Or a write far into a file would first fill it with zeros. Not every disk can.
+    if (DWORD unused = 0; mode == Scratch || mode == Keep)
+        DeviceIoControl(file, FSCTL_SET_SPARSE, nullptr, 0, nullptr, 0, &unused, nullptr);
+    const int handle = _open_osfhandle(reinterpret_cast<std::intptr_t>(file), 0);
+    if (handle < 0) CloseHandle(file);
+    return handle;
 }
 
 template <class Function, class Bytes>
@@ -48,10 +67,8 @@ std::int64_t transfer(Function function, int handle, Bytes* bytes, std::size_t s
     place.Offset = static_cast<DWORD>(offset);
     place.OffsetHigh = static_cast<DWORD>(offset >> 32);
     DWORD done = 0;
-    if (function(reinterpret_cast<HANDLE>(_get_osfhandle(handle)), bytes, static_cast<DWORD>(size), &done, &place))
-        return done;
-    errno = GetLastError() == ERROR_DISK_FULL ? ENOSPC : EIO;
-    return -1;
+    if (function(system_handle(handle), bytes, static_cast<DWORD>(size), &done, &place)) return done;
+    return GetLastError() == ERROR_HANDLE_EOF ? 0 : fail();
 }
 
 std::int64_t read_at(int handle, std::span<std::byte> bytes, std::uint64_t offset) {
@@ -61,15 +78,23 @@ std::int64_t write_at(int handle, std::span<const std::byte> bytes, std::uint64_
     return transfer(WriteFile, handle, bytes.data(), bytes.size(), offset);
 }
 std::int64_t get_size(int handle) { return _filelengthi64(handle); }
-int set_size(int handle, std::uint64_t bytes) { return -_chsize_s(handle, static_cast<long long>(bytes)); }
+int set_size(int handle, std::uint64_t bytes) {
+    FILE_END_OF_FILE_INFO end{};
+    end.EndOfFile.QuadPart = static_cast<LONGLONG>(bytes);
+    return SetFileInformationByHandle(system_handle(handle), FileEndOfFileInfo, &end, sizeof end) ? 0 : fail();
+}
 int flush_to_disk(int handle) { return _commit(handle); }
 int close_handle(int handle) { return _close(handle); }
 bool locked_by_another(int handle) {
-    return !LockFile(reinterpret_cast<HANDLE>(_get_osfhandle(handle)), 0, 0, 1, 0) &&
-           GetLastError() == ERROR_LOCK_VIOLATION;
+    return !LockFile(system_handle(handle), 0, 0, 1, 0) && GetLastError() == ERROR_LOCK_VIOLATION;
 }
 
 #else
+
+int flags_of(File::Mode mode) {
+    if (mode == File::Mode::Read) return O_RDONLY;
+    return O_RDWR | O_CREAT | (mode == File::Mode::Replace ? O_TRUNC : mode == File::Mode::Scratch ? O_EXCL : 0);
+}
 
 int open_handle(const fs::path& path, File::Mode mode) {
     const int handle = open(path.c_str(), flags_of(mode) | O_CLOEXEC, 0666);
@@ -85,7 +110,13 @@ std::int64_t write_at(int handle, std::span<const std::byte> bytes, std::uint64_
 }
 std::int64_t get_size(int handle) { return lseek(handle, 0, SEEK_END); }
 int set_size(int handle, std::uint64_t bytes) { return ftruncate(handle, static_cast<off_t>(bytes)); }
-int flush_to_disk(int handle) { return fsync(handle); }
+int flush_to_disk(int handle) {
+#ifdef __APPLE__
+    // There fsync() leaves the data in the drive's own cache. Network disks have only that.
+    if (fcntl(handle, F_FULLFSYNC) == 0) return 0;
+#endif
+    return fsync(handle);
+}
 int close_handle(int handle) { return close(handle); }
 // Some cluster file systems have no locks, which must not stop the work.
 bool locked_by_another(int handle) { return flock(handle, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; }
@@ -180,6 +211,26 @@ void require_disk_space(const fs::path& folder, std::uint64_t bytes, const std::
                 fmt::format("The disk is too full for {}: it needs {}, and {} are free.", what, format_bytes(bytes),
                             format_bytes(space.available)),
                 kFreeSpace);
+}
+
+std::error_code move_over(const fs::path& from, const fs::path& to) {
+    std::error_code code;
+    fs::rename(from, to, code);
+#ifdef _WIN32
+    // A virus scanner holds a new file for a moment. And a file that is open cannot be replaced, but can make way.
+    std::error_code ignored;
+    for (int attempt = 0; code && attempt < 40 && fs::exists(from, ignored); ++attempt) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        const fs::path aside = temporary_name(folder_of(to));
+        if (attempt > 3 && fs::is_regular_file(to, ignored)) fs::rename(to, aside, ignored);
+        fs::rename(from, to, code);
+        if (code)
+            fs::rename(aside, to, ignored);
+        else
+            fs::remove(aside, ignored);
+    }
+#endif
+    return code;
 }
 
 fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }

@@ -51,6 +51,9 @@ Error write_failure(const std::string& name, std::error_code code);
 /// Throws unless the disk of `folder` has `bytes` free for `what`.
 void require_disk_space(const std::filesystem::path& folder, std::uint64_t bytes, const std::string& what);
 
+/// Renames, replacing a file that has that name, even one that a File has open.
+std::error_code move_over(const std::filesystem::path& from, const std::filesystem::path& to);
+
 /// The folder that `path` lies in, never empty.
 std::filesystem::path folder_of(const std::filesystem::path& path);
 /// A name in `folder` that is hidden and not taken.

@@ -1,26 +1,15 @@
 #include "core/job/diagnostics.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#ifndef _WIN32
-#include <sys/utsname.h>
-#endif
-
+#include "core/image/system.h"
 #include "core/image/text.h"
 #include "core/image/version.h"
+#include "core/io/libraries.h"
 
 namespace parfocal {
 namespace {
-
-std::string system_name() {
-#ifdef _WIN32
-    return "Windows";
-#else
-    utsname system{};
-    return uname(&system) == 0 ? fmt::format("{} {} {}", system.sysname, system.release, system.machine)
-                               : "an unknown system";
-#endif
-}
 
 constexpr const char* kWhatToInstall =
 #if defined(_WIN32)
@@ -29,8 +18,7 @@ constexpr const char* kWhatToInstall =
     "update macOS, which includes OpenCL. A virtual machine has none.";
 #else
     "install its OpenCL driver and the loader (ocl-icd-libopencl1 on Debian and Ubuntu): for NVIDIA the maker's own "
-    "driver, "
-    "for AMD rocm-opencl-icd or mesa-opencl-icd, for Intel intel-opencl-icd.";
+    "driver, for AMD rocm-opencl-icd or mesa-opencl-icd, for Intel intel-opencl-icd.";
 #endif
 
 /// By engine: "passed", or what went wrong.
@@ -55,7 +43,13 @@ Diagnostics diagnose(Machine& machine, bool test, const Monitor& monitor) {
 
     Diagnostics report{
         {{"version", version()}, {"system", system_name()}, {"devices", Json::array()}, {"platforms", Json::array()}}};
-    if (test) report.text = fmt::format("Parfocal {} on {}\n", version(), system_name());
+    if (test) {
+        const std::vector<std::string> libraries = library_versions();
+        report.json["compiler"] = compiler();
+        report.json["libraries"] = libraries;
+        report.text = fmt::format("Parfocal {} on {}\nBuilt with {}; {}\n", version(), system_name(), compiler(),
+                                  fmt::join(libraries, ", "));
+    }
     for (const Device& device : inventory.devices) {
         Json json = json_of(device);
         report.text += fmt::format("{}{}\n    {} ({})\n    {} of memory, at most {} in one piece\n    {}, {}\n",

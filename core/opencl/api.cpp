@@ -8,12 +8,11 @@
 #endif
 
 #include "core/image/error.h"
-#include "core/opencl/library.h"
 #include "core/opencl/unregistered.h"
 
 namespace parfocal::opencl {
 
-std::shared_ptr<const Api> load_api() {
+Library open_library() {
 #if defined(_WIN32)
     const std::vector<std::string> names{"OpenCL.dll"};
 #elif defined(__APPLE__)
@@ -22,7 +21,11 @@ std::shared_ptr<const Api> load_api() {
     // The last is the packages' own loader, for a system that has none.
     const std::vector<std::string> names{"libOpenCL.so.1", "libOpenCL.so", "libOpenCL-parfocal.so.1"};
 #endif
-    const Library library("PARFOCAL_OPENCL_LIBRARY", names, "No OpenCL library is installed.");
+    return {"PARFOCAL_OPENCL_LIBRARY", names, "No OpenCL library is installed."};
+}
+
+std::shared_ptr<const Api> load_api() {
+    const Library library = open_library();
 #ifndef _WIN32
     // A fork has the driver's state but not its threads, and would wait for them for ever.
     static const pid_t first_user = getpid();

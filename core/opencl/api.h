@@ -7,6 +7,8 @@
 #include <string>
 
 // Every OpenCL 1.2 function that we call.
+#include "core/opencl/library.h"
+
 #define PARFOCAL_OPENCL_FUNCTIONS(DO) \
     DO(clGetPlatformIDs)              \
     DO(clGetPlatformInfo)             \
@@ -54,7 +56,9 @@ struct Api {
 #undef PARFOCAL_DECLARE
 };
 
-/// Opens the system's library, or the one that PARFOCAL_OPENCL_LIBRARY names. Throws if there is none.
+/// The system's library, or the one that PARFOCAL_OPENCL_LIBRARY names. Throws if there is none.
+Library open_library();
+/// The functions of open_library().
 std::shared_ptr<const Api> load_api();
 
 /// "CL_OUT_OF_RESOURCES"

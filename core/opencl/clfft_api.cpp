@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "core/image/error.h"
-#include "core/opencl/library.h"
+#include "core/opencl/api.h"
 
 namespace parfocal::opencl {
 namespace {
@@ -51,7 +51,13 @@ std::shared_ptr<const ClFftApi> load_clfft() {
 #else
     const std::vector<std::string> names{"libclFFT.so.2"};
 #endif
-    return std::make_shared<ClFftUser>(Library("PARFOCAL_CLFFT_LIBRARY", names, "The clFFT library is not installed."));
+    const Library library("PARFOCAL_CLFFT_LIBRARY", names, "The clFFT library is not installed.");
+#ifdef __APPLE__
+    // conda-forge's clFFT links Khronos's loader, which cannot take Apple's handles. The packages link it anew.
+    if (library.symbol("clGetPlatformIDs") != open_library().symbol("clGetPlatformIDs"))
+        throw Error(Fault::Resource, "The clFFT library was built for another OpenCL library.");
+#endif
+    return std::make_shared<ClFftUser>(library);
 }
 
 }  // namespace parfocal::opencl

@@ -1,5 +1,7 @@
 #pragma once
 
+// First, as on macOS clFFT.h would take Apple's header in its place.
+#include <CL/cl.h>
 #include <clFFT.h>
 
 #include <functional>

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
-
 #ifdef _WIN32
 #include <windows.h>
 #else
@@ -11,16 +9,41 @@
 #endif
 
 #include "core/image/error.h"
+#include "core/image/system.h"
 #include "core/image/text.h"
 
 namespace parfocal::opencl {
 
+#ifdef _WIN32
+namespace {
+
+/// Of the program, or of our library where another program has loaded it.
+std::filesystem::path own_folder() {
+    HMODULE own = nullptr;
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
+                       reinterpret_cast<LPCWSTR>(&own_folder), &own);
+    std::wstring path(32768, 0);
+    path.resize(GetModuleFileNameW(own, path.data(), static_cast<DWORD>(path.size())));
+    return std::filesystem::path(path).parent_path();
+}
+
+/// Never from the working folder or the PATH, where anyone may have put a file.
+HMODULE load(const std::filesystem::path& name) {
+    constexpr DWORD kPlaces = LOAD_LIBRARY_SEARCH_DEFAULT_DIRS;
+    const HMODULE found = LoadLibraryExW((own_folder() / name).make_preferred().c_str(), nullptr,
+                                         kPlaces | LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR);
+    return found != nullptr ? found : LoadLibraryExW(name.c_str(), nullptr, kPlaces);
+}
+
+}  // namespace
+#endif
+
 Library::Library(const char* override_variable, std::vector<std::string> names, const std::string& absent) {
-    if (const char* chosen = std::getenv(override_variable); chosen != nullptr && *chosen != '\0') names = {chosen};
+    if (const auto chosen = environment_variable(override_variable)) names = {*chosen};
     std::string failures;
     for (const std::string& name : names) {
 #ifdef _WIN32
-        handle_ = LoadLibraryExW(to_path(name).c_str(), nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
+        handle_ = load(to_path(name));
         if (handle_ == nullptr) failures += fmt::format("{}: error {}\n", name, GetLastError());
 #else
         handle_ = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);

@@ -18,10 +18,11 @@ public:
         function = reinterpret_cast<Result (*)(Arguments...)>(symbol(name));
     }
 
-private:
     using Symbol = void (*)();
+    /// Its own, or on POSIX systems that of a library that it links.
     Symbol symbol(const char* name) const;
 
+private:
     void* handle_ = nullptr;
     std::string name_;
 };

@@ -2,6 +2,11 @@
 
 #include <cmath>
 
+#ifdef __MINGW32__
+// Its header hides this from standard C++.
+extern "C" double _jn(int order, double x);
+#endif
+
 namespace parfocal {
 
 /// Of the first kind. std::cyl_bessel_j is missing from Apple's standard library.

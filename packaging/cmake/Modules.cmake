@@ -1,10 +1,19 @@
 # Compiler settings for everything that is ours.
 add_library(parfocal_options INTERFACE)
 if(MSVC)
-  target_compile_options(parfocal_options INTERFACE /W4 /utf-8 /Zc:preprocessor $<$<BOOL:${PARFOCAL_WERROR}>:/WX>)
+  # Off: conversions between number types, which GCC's -Wall leaves alone too, padding for alignment, and setjmp.
+  target_compile_options(parfocal_options INTERFACE
+    /W4 /wd4244 /wd4245 /wd4267 /wd4305 /wd4324 /wd4611 /utf-8 /permissive- /Zc:preprocessor /Zc:__cplusplus /bigobj
+    $<$<BOOL:${PARFOCAL_WERROR}>:/WX>)
+  # The second lets std::mutex work with the old msvcp140.dll that Fiji's Java has loaded.
+  target_compile_definitions(parfocal_options INTERFACE _CRT_SECURE_NO_WARNINGS _DISABLE_CONSTEXPR_MUTEX_CONSTRUCTOR)
 else()
   target_compile_options(parfocal_options INTERFACE
     -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${PARFOCAL_WERROR}>:-Werror>)
+endif()
+if(MINGW)
+  # GCC does not align the stack for AVX on Windows (its bug 54412).
+  target_compile_options(parfocal_options INTERFACE -Wa,-muse-unaligned-vector-move,-mbig-obj)
 endif()
 if(WIN32)
   target_compile_definitions(parfocal_options INTERFACE NOMINMAX WIN32_LEAN_AND_MEAN)
@@ -47,5 +56,18 @@ function(parfocal_self_contained target)
   target_link_options(${target} PRIVATE ${ARGN} LINKER:--as-needed)
   if(NOT PARFOCAL_SANITIZERS)
     target_link_options(${target} PRIVATE -static-libstdc++ LINKER:--exclude-libs,libstdc++.a)
+  endif()
+endfunction()
+
+# Gives a program its icon, its version and its manifest on Windows.
+function(parfocal_windows_program target)
+  if(NOT WIN32)
+    return()
+  endif()
+  configure_file(${PROJECT_SOURCE_DIR}/packaging/windows/program.rc.in ${target}.rc @ONLY)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${target}.rc)
+  if(MSVC)
+    # The linker would add a second manifest.
+    target_link_options(${target} PRIVATE /MANIFEST:NO)
   endif()
 endfunction()

@@ -1,11 +1,11 @@
 #include "tests/support/fixtures.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <fstream>
 #include <random>
 #include <sstream>
 
+#include "core/image/system.h"
 #include "core/image/text.h"
 #include "core/io/writer.h"
 
@@ -48,10 +48,7 @@ void write_image(const fs::path& path, const Source& image) {
     Output::publish({&writer->finish()});
 }
 
-fs::path test_data() {
-    const char* folder = std::getenv("PARFOCAL_TEST_DATA");
-    return folder != nullptr ? fs::path(folder) : fs::path();
-}
+fs::path test_data() { return to_path(environment_variable("PARFOCAL_TEST_DATA").value_or("")); }
 
 std::optional<Error> error_of(const std::function<void()>& action) {
     try {

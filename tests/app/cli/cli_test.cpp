@@ -1,6 +1,7 @@
 // The real program, as a script would call it.
 #include <fstream>
 
+#include "core/io/file_hash.h"
 #include "core/io/open.h"
 #include "core/job/json.h"
 #include "tests/support/fixtures.h"
@@ -21,12 +22,12 @@ protected:
         write_image(folder_ / "psf.tif", Image("", psf_));
     }
 
-    Finished parfocal(const std::vector<std::string>& arguments, const std::string& prefix = {}) const {
-        return run_program("parfocal", arguments, folder_.path(), prefix);
+    Finished parfocal(const std::vector<std::string>& arguments, const Launch& launch = {}) const {
+        return run_program("parfocal", arguments, folder_.path(), launch);
     }
-    Finished deconvolve(std::vector<std::string> options, const std::string& prefix = {}) const {
+    Finished deconvolve(std::vector<std::string> options, const Launch& launch = {}) const {
         options.insert(options.begin(), {"deconvolve", "cell.tif", "--psf", "psf.tif"});
-        return parfocal(options, prefix);
+        return parfocal(options, launch);
     }
     void expect_failure(const Finished& finished, int status, const std::string& words) const {
         EXPECT_EQ(finished.status, status) << finished.err;
@@ -42,17 +43,17 @@ protected:
 TEST_F(CommandLine, EveryOptionReachesTheSolver) {
     const Volume mask = patchy_mask(image_.shape());
     write_image(folder_ / "mask.tif", Image("", mask));
-    const Finished finished = deconvolve({"-o", "<r> é.tif", "--psf-as-is", "--method=rl", "--iterations=12",
+    const Finished finished = deconvolve({"-o", "r & é 细胞.tif", "--psf-as-is", "--method=rl", "--iterations=12",
                                           "--tv=0.01", "--background=20", "--saturation=none", "--mask=mask.tif",
                                           "--boundary=periodic", "--voxel-size=0.5,,", "--device=cpu", "--json"});
     ASSERT_EQ(finished.status, 0) << finished.err;
-    const std::unique_ptr<Source> result = open_image(folder_ / "<r> é.tif");
+    const std::unique_ptr<Source> result = open_image(folder_ / "r & é 细胞.tif");
     EXPECT_EQ(result->info().calibration.voxel_um, (VoxelSize{0.5, 0.125, 0.125}));
     EXPECT_LT(
         relative_error(result->read({}),
                        reference_deconvolve(image_, psf_, 12, {false, Boundary::Periodic, 20, 0.01, {4, 1, 1}}, &mask)),
         kAgreement);
-    EXPECT_EQ(finished.out, read_bytes(folder_ / "<r> é.tif.json"));
+    EXPECT_EQ(finished.out, read_bytes(folder_ / "r & é 细胞.tif.json"));
 }
 
 // Programs read these records, so whatever format 1 has held must stay, with its type.
@@ -80,8 +81,9 @@ TEST_F(CommandLine, ARecordRepeatsItsRunBitForBitAndKnowsItsInputs) {
     ASSERT_EQ(again.status, 0) << again.err;
     for (const std::string ending : {".tif", "_trust.tif", "_residual.tif"})
         EXPECT_TRUE(read_bytes(folder_ / ("a" + ending)) == read_bytes(folder_ / ("b" + ending))) << ending;
-    EXPECT_THAT(parfocal({"--version"}, "openssl sha256 demo/image.tif;").out,
-                HasSubstr(first["sha256"]["image"].get<std::string>()));
+    EXPECT_EQ(first["sha256"]["image"], file_sha256(folder_ / "demo/image.tif"));
+    write_bytes(folder_ / "abc", "abc");  // The example of FIPS 180.
+    EXPECT_EQ(file_sha256(folder_ / "abc"), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
 
     const Json other = Json::parse(
         parfocal({"deconvolve", "cell.tif", "--iterations=2", "--check=false", "--settings=a.tif.json", "--json"}).out);
@@ -153,32 +155,59 @@ TEST_F(CommandLine, AnOutputIsReplacedOnlyWithOverwrite) {
 }
 
 TEST_F(CommandLine, AWriteThatRunsOutOfSpaceLeavesNoFile) {
-    expect_failure(deconvolve({"--device=cpu"}, "ulimit -f 8;"), 3, "no space");
+    SKIP_WITHOUT_SHELL();
+    expect_failure(deconvolve({"--device=cpu"}, {.script = "ulimit -f 8"}), 3, "no space");
 }
 
 TEST_F(CommandLine, CtrlCLeavesNoFile) {
-    // In the foreground, since a shell starts background programs with the signal ignored.
-    const std::string interrupt_once_writing =
-        R"(sh -c '(until ls .*.resume >/dev/null 2>&1; do sleep 0.05; done; kill -INT $$) & exec "$0" "$@"')";
-    expect_failure(deconvolve({"--device=cpu", "--iterations=100000"}, interrupt_once_writing), 130, "Interrupted");
+    const Program program(
+        "parfocal", {"deconvolve", "cell.tif", "--psf=psf.tif", "--device=cpu", "--iterations=100000"}, folder_.path());
+    program.await(folder_ / ".cell_deconvolved.tif.resume");
+    program.interrupt();
+    expect_failure(program.wait(), 130, "Interrupted");
 }
 
 TEST_F(CommandLine, WorksWithNoOpenClLibraryAndWithNoPlatform) {
-    for (const char* prefix : {"PARFOCAL_OPENCL_LIBRARY=/none", "OCL_ICD_VENDORS=/none"}) {
-        const Finished finished = deconvolve({"--json", "--overwrite"}, prefix);
+    std::vector<Launch> launches{{{"PARFOCAL_OPENCL_LIBRARY=/none"}}};
+#ifdef __linux__
+    launches.push_back({{"OCL_ICD_VENDORS=/none"}});
+#endif
+    for (const Launch& launch : launches) {
+        const Finished finished = deconvolve({"--json", "--overwrite"}, launch);
         EXPECT_EQ(Json::parse(finished.out)["engine"], "cpu");
         EXPECT_THAT(finished.err, HasSubstr("No OpenCL"));
-        EXPECT_EQ(Json::parse(parfocal({"devices", "--json"}, prefix).out)["devices"].size(), 1U);
+        EXPECT_EQ(Json::parse(parfocal({"devices", "--json"}, launch).out)["devices"].size(), 1U);
     }
 }
 
+#ifdef __linux__
 TEST_F(CommandLine, ADriverThatTheLoaderDoesNotKnowComputes) {
     std::string driver;
     if (!(std::ifstream("/etc/OpenCL/vendors/pocl.icd") >> driver)) GTEST_SKIP() << "PoCL is not installed.";
     const Finished finished =
-        deconvolve({"--json", "--engine=fused"}, "OCL_ICD_VENDORS=/none PARFOCAL_OPENCL_DRIVER=" + driver);
+        deconvolve({"--json", "--engine=fused"}, {{"OCL_ICD_VENDORS=/none", "PARFOCAL_OPENCL_DRIVER=" + driver}});
     ASSERT_EQ(finished.status, 0) << finished.err;
     EXPECT_EQ(Json::parse(finished.out)["devices"][0]["id"], "opencl-cpu");
+}
+#endif
+
+TEST_F(CommandLine, DiagnosticsNameTheVersionsTheTestsAndWhatToInstall) {
+    const Finished finished = parfocal({"devices", "--test"}, {{"PARFOCAL_OPENCL_LIBRARY=/none"}});
+    for (const char* words : {"Parfocal ", "libtiff 4.", "HDF5 ", "Self-test of cpu: passed", "To use a graphics card"})
+        EXPECT_THAT(finished.out, HasSubstr(words));
+}
+
+TEST_F(CommandLine, APathMayBeLongerThanWindowsLikes) {
+    const std::string part = "µ细胞" + std::string(120, 'x'), deep = part + "/" + part + "/" + part + "/";
+    create_directories(folder_ / deep);
+    ASSERT_EQ(parfocal({"convert", "cell.tif", deep + "cell.ome.zarr"}).status, 0);
+    const Finished finished =
+        parfocal({"deconvolve", deep + "cell.ome.zarr", "--psf=psf.tif", "--device=cpu", "-o", deep + "out.tif"});
+    ASSERT_EQ(finished.status, 0) << finished.err;
+    ASSERT_EQ(deconvolve({"--device=cpu", "-o", "near.tif"}).status, 0);
+    EXPECT_EQ(
+        relative_error(open_image(folder_ / (deep + "out.tif"))->read({}), open_image(folder_ / "near.tif")->read({})),
+        0);
 }
 
 TEST_F(CommandLine, InfoDevicesAndBenchAnswerInJson) {

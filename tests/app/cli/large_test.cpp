@@ -1,6 +1,4 @@
 // Batches, several devices, and runs that are killed.
-#include <fmt/format.h>
-
 #include <random>
 
 #include "core/io/open.h"
@@ -29,9 +27,12 @@ protected:
         write_image(folder_ / name, image);
     }
 
-    Finished deconvolve(std::vector<std::string> options, const std::string& prefix = {}) const {
+    Program start(std::vector<std::string> options, const Launch& launch = {}) const {
         options.insert(options.begin(), {"deconvolve", "--psf", "psf.tif", "--psf-as-is", "--json"});
-        return run_program("parfocal", options, folder_.path(), prefix);
+        return {"parfocal", options, folder_.path(), launch};
+    }
+    Finished deconvolve(const std::vector<std::string>& options, const Launch& launch = {}) const {
+        return start(options, launch).wait();
     }
 
     /// The largest over the volumes.
@@ -77,7 +78,7 @@ TEST_F(LargeJobs, SeveralUnequalDevicesGiveTheResultOfOne) {
         {{"--device=opencl-cpu,opencl-cpu-2", "--memory=600K", "--chunking=blend"}, 0.01}};
     for (auto [options, tolerance] : cases) {
         options.insert(options.end(), {"cell.tif", "-o", "many.tif", "--iterations=3", "--overwrite"});
-        const Finished finished = deconvolve(options, "POCL_DEVICES='pthread pthread'");
+        const Finished finished = deconvolve(options, {{"POCL_DEVICES=pthread pthread"}});
         ASSERT_EQ(finished.status, 0) << finished.err;
         const Json devices = Json::parse(finished.out)["devices"];
         EXPECT_EQ(devices.size(), options[0] == "--device=all" ? 3U : 2U);
@@ -102,13 +103,11 @@ TEST_F(LargeJobs, ARunKilledTenTimesAndResumedEqualsTheUnbrokenOne) {
         const double seconds = Json::parse(deconvolve(options).out)["seconds"];
         options.back() = out;
         // First as soon as some work is kept, however fast the computer is.
-        deconvolve(
-            options,
-            R"(sh -c '(while kill -0 $$ && ! ls .*.resume/state.json; do sleep 0.02; done; kill -9 $$) >/dev/null 2>&1 & exec "$0" "$@"')");
-        ASSERT_TRUE(fs::exists(folder_ / ("." + out + ".resume") / "state.json"));
+        const fs::path state = folder_ / ("." + out + ".resume") / "state.json";
+        start(options).await(state);
+        ASSERT_TRUE(fs::exists(state));
         for (int kill = 0; kill < 10 && !fs::exists(folder_ / out); ++kill)
-            deconvolve(options, fmt::format("timeout -s KILL {:.3f}",
-                                            std::uniform_real_distribution(0.01, 0.25 * seconds)(random)));
+            start(options).ends_within(std::uniform_real_distribution(0.01, 0.25 * seconds)(random));
         const Finished last = deconvolve(options);
         ASSERT_EQ(last.status, 0) << last.err;
         EXPECT_EQ(difference(out, chunking + "-unbroken.tif"), 0);
@@ -117,12 +116,13 @@ TEST_F(LargeJobs, ARunKilledTenTimesAndResumedEqualsTheUnbrokenOne) {
 }
 
 TEST_F(LargeJobs, AFullDiskKeepsTheFinishedVolumes) {
+    SKIP_WITHOUT_SHELL();
     write_series("cell.tif", 2, {9, 100, 90});
     std::vector<std::string> options{"cell.tif", "--device=cpu", "--iterations=3", "--dtype=uint16", "-o", "whole.tif"};
     ASSERT_EQ(deconvolve(options).status, 0);
     options.back() = "out.tif";
     // In blocks of 512 bytes: room for the result, and for three of the four volumes that wait as floats.
-    const Finished full = deconvolve(options, "ulimit -f 2200;");
+    const Finished full = deconvolve(options, {.script = "ulimit -f 2200"});
     EXPECT_EQ(full.status, 3);
     EXPECT_THAT(full.err, testing::HasSubstr("--resume"));
     EXPECT_FALSE(fs::exists(folder_ / "out.tif"));
