@@ -2,6 +2,12 @@
 # Finds or installs what ./dev needs: the conda environment, an OpenCL runtime and a virtual display.
 
 : "${root:?is set by ./dev}"
+# As conda names it. On Windows this runs in Git Bash.
+case $(uname) in
+    Linux) system=linux ;;
+    Darwin) system=osx ;;
+    *) system=win ;;
+esac
 # Compilers from conda do not work from a folder with a space in its path.
 environment=$root/.deps
 [[ $root != *' '* ]] || environment=${XDG_CACHE_HOME:-$HOME/.cache}/parfocal/environment
@@ -12,6 +18,9 @@ die() {
     exit 1
 }
 
+# A path as programs other than the shell take it.
+native() { if [[ $system == win ]]; then cygpath --mixed "$1"; else echo "$1"; fi; }
+
 cores() { nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }
 
 download_micromamba() {
@@ -21,6 +30,7 @@ download_micromamba() {
         'Linux aarch64') platform=linux-aarch64 ;;
         'Darwin x86_64') platform=osx-64 ;;
         'Darwin arm64') platform=osx-arm64 ;;
+        MINGW*x86_64) platform=win-64 ;;
         *) die "install micromamba, mamba or conda, and run this again." ;;
     esac
     local address=https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-$platform
@@ -36,12 +46,15 @@ download_micromamba() {
 
 find_installer() {
     local name own=$root/.cache/micromamba
+    [[ $system != win ]] || own+=.exe
     for name in micromamba mamba conda; do
         command -v "$name" && return
     done
     [[ -x $own ]] || download_micromamba "$own" >&2
     echo "$own"
 }
+
+packaging_module() { (cd "$root" && PYTHONPATH=packaging/python python -B -m "$@"); }
 
 # Creates the environment, and again whenever environment.yml has changed.
 use_environment() {
@@ -50,15 +63,23 @@ use_environment() {
         installer=$(find_installer)
         echo "Installing the compiler and the libraries into $environment" >&2
         # conda does not know micromamba's selectors, so they are resolved here.
-        local wanted=$root/.cache/environment.yml selector='/sel(linux)/d'
-        [[ $(uname) != Linux ]] || selector='s/sel(linux): //'
+        local wanted=$root/.cache/environment.yml
         mkdir -p "$root/.cache"
-        sed -e "$selector" "$root/environment.yml" >"$wanted"
+        sed -e "s/sel($system): //" -e '/- sel(/d' "$root/environment.yml" >"$wanted"
         "$installer" env create --yes --quiet --prefix "$environment" --file "$wanted" >&2 ||
             die "the environment could not be made. To see why: $installer env create -p $environment -f $wanted"
         cp "$root/environment.yml" "$environment/parfocal.yml"
     fi
-    export CONDA_PREFIX=$environment PATH=$environment/bin:$PATH
+    CONDA_PREFIX=$(native "$environment")
+    export CONDA_PREFIX PATH=$environment/bin:$PATH PYTHONUTF8=1
+    [[ $system != linux && -z ${compiler:-} ]] || return 0
+    [[ $system != win ]] || PATH=$environment:$environment/Library/bin:$environment/Scripts:$PATH
+    compiler=$(packaging_module parfocal_packaging.compiler)
+    eval "$compiler"
+    [[ $system == win ]] || return 0
+    PATH=$(cygpath --path "${WINDOWS_PATH:?}")
+    # It is not looked for on the path.
+    export PARFOCAL_CLFFT_LIBRARY=$CONDA_PREFIX/Library/bin/clFFT.dll
 }
 
 # Installs those of the Debian packages that are missing. Fails where there is no apt.
@@ -76,19 +97,28 @@ install_packages() {
             "${missing[@]}" >/dev/null
 }
 
+# PoCL, so that the OpenCL engines are tested on any computer.
 provide_opencl() {
-    [[ $(uname) == Linux && -z ${OCL_ICD_VENDORS:-} ]] || return 0
+    [[ -z ${OCL_ICD_VENDORS:-} ]] || return 0
     install_packages pocl-opencl-icd && return
     # conda-forge's PoCL cannot share an environment with VTK.
     local pocl=$environment-pocl
     [[ -d $pocl ]] || "$(find_installer)" create --yes --quiet --prefix "$pocl" --channel conda-forge pocl-cpu >&2
     # Its default way to build work-groups miscompiles clFFT.
-    export OCL_ICD_VENDORS=$pocl/etc/OpenCL/vendors POCL_WORK_GROUP_METHOD=cbs
+    export POCL_WORK_GROUP_METHOD=cbs
+    if [[ $system == win ]]; then
+        # An administrator's loader ignores this, and looks only in the registry.
+        OCL_ICD_FILENAMES=$(cygpath --windows "$pocl/Library/bin/pocl.dll")
+        export OCL_ICD_FILENAMES PARFOCAL_OPENCL_LIBRARY=$CONDA_PREFIX/Library/bin/OpenCL.dll PATH=$PATH:$pocl/Library/bin
+        return
+    fi
+    export OCL_ICD_VENDORS=$pocl/etc/OpenCL/vendors
+    [[ $system != osx ]] || export PARFOCAL_OPENCL_LIBRARY=$environment/lib/libOpenCL.1.dylib
 }
 
 # napari, PyOpenCL and the other packages that tests/peers runs beside the wheel. They bring their own Qt.
 provide_peers() {
-    [[ $(uname) == Linux ]] || return 0
+    [[ $system == linux ]] || return 0
     local peers=$environment-peers wanted=$root/tests/peers/requirements.txt
     install_packages libdbus-1-3 libfontconfig1 libglib2.0-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 \
         libxkbcommon-x11-0 || true
@@ -106,7 +136,7 @@ provide_peers() {
 
 # Runs a command on a display of its own, so that no window opens on the developer's.
 on_virtual_display() {
-    if [[ $(uname) != Linux ]]; then
+    if [[ $system != linux ]]; then
         "$@"
         return
     fi

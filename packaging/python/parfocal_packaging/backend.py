@@ -4,7 +4,6 @@
 """
 
 import importlib.machinery
-import platform
 import shutil
 import sys
 import tempfile
@@ -19,7 +18,11 @@ from scikit_build_core.build import (
     get_requires_for_build_sdist,
 )
 
-from parfocal_packaging import libraries, licences, toolchain
+from parfocal_packaging import licences, toolchain
+from parfocal_packaging.build import Build
+from parfocal_packaging.elf import Elf
+from parfocal_packaging.libraries import Libraries
+from parfocal_packaging.macho import MachO
 
 __all__ = [
     "build_editable",
@@ -46,29 +49,48 @@ def build_wheel(wheel_directory: str, config_settings: Settings = None, metadata
     settings = dict(config_settings or {})
     with tempfile.TemporaryDirectory() as scratch:
         if "from-build" in settings:
-            build = Path(settings.pop("from-build")).absolute()
-            tools = toolchain.Toolchain.of_build(build)
+            build = Build(Path(settings.pop("from-build")).absolute())
         else:
-            build, tools = Path(scratch, "build"), toolchain.Toolchain.fetch()
-            options = ["-DPARFOCAL_TESTS=OFF", "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=12"]
-            tools.run("cmake", "--preset", "headless", "-B", build, *options)
-            tools.run("cmake", "--build", build, "--target", "parfocal_python")
-        package = _stage(tools, build, Path(scratch, "stage"))
+            build = _compile(Path(scratch, "build"))
+        package = stage(build, Path(scratch, "stage"))
+        if not any((package / f"_core{suffix}").exists() for suffix in importlib.machinery.EXTENSION_SUFFIXES):
+            raise RuntimeError(
+                f"{build.folder} was built for another Python than {sys.executable}. Use CPython 3.10 or later."
+            )
+        python = f"cp{sys.version_info.major}{sys.version_info.minor}"
         settings |= {"wheel.cmake": "false", "wheel.platlib": "true", "wheel.packages": str(package)}
-        if sys.platform == "linux":
-            # ICU, which HDF5 brings, needs the C++ runtime of GCC 12.
-            python = f"cp{sys.version_info.major}{sys.version_info.minor}"
-            settings["wheel.tags"] = f"{python}-{python}-manylinux_2_35_{platform.machine()}"
-        return scikit_build.build_wheel(wheel_directory, settings)
+        return scikit_build.build_wheel(wheel_directory, settings | {"wheel.tags": f"{python}-{python}-{_tag(build)}"})
 
 
-def _stage(tools: toolchain.Toolchain, build: Path, stage: Path) -> Path:
-    package = stage / "parfocal"
+def _compile(folder: Path) -> Build:
+    tools = toolchain.Toolchain.fetch()
+    options = ["-DPARFOCAL_TESTS=OFF", "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=12"]
+    tools.run("cmake", "--preset", "headless", "-B", folder, *options)
+    tools.run("cmake", "--build", folder, "--target", "parfocal_python")
+    return Build(folder)
+
+
+def _tag(build: Build) -> str:
+    if build.system == "Darwin":
+        return f"macosx_{build.cache['CMAKE_OSX_DEPLOYMENT_TARGET'].replace('.', '_')}_{build.processor}"
+    # ICU, which HDF5 brings, needs the C++ runtime of GCC 12.
+    return "win_amd64" if build.system == "Windows" else f"manylinux_2_35_{build.processor}"
+
+
+def _libraries(build: Build) -> Libraries:
+    if build.system == "Windows":
+        from parfocal_packaging.pe import Pe  # Only there is pefile installed.
+
+        return Pe(build.tools)
+    return MachO(build.tools) if build.system == "Darwin" else Elf(build.tools)
+
+
+def stage(build: Build, root: Path) -> Path:
+    """Gives the folder of the package, with everything that the wheel holds."""
+    package = root / "parfocal"
     shutil.copytree("app/python/parfocal", package, ignore=shutil.ignore_patterns("__pycache__"))
     scripts = set(package.iterdir())
-    tools.run("cmake", "--install", build, "--component", "python", "--prefix", stage, "--strip")
-    if not any((package / f"_core{suffix}").exists() for suffix in importlib.machinery.EXTENSION_SUFFIXES):
-        raise RuntimeError(f"{build} was built for another Python than {sys.executable}. Use CPython 3.10 or later.")
-    carried = libraries.carry(tools, sorted(set(package.iterdir()) - scripts), package / "libraries")
-    licences.collect(tools.prefix, carried, package / "libraries" / "licences")
+    build.install(root, "python")
+    carried = _libraries(build).carry_in_wheel(sorted(set(package.iterdir()) - scripts), package)
+    licences.collect(build.tools.prefix, carried, package / "libraries" / "licences")
     return package

@@ -1,22 +1,20 @@
-"""Makes the relocatable archive and the .deb from a build: python -m parfocal_packaging.linux BUILD FOLDER"""
+"""Makes the relocatable archive and the .deb."""
 
 import gzip
 import os
-import platform
 import shutil
 import subprocess
 import sys
 import tarfile
-import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from parfocal_packaging import libraries, licences, reference
-from parfocal_packaging.toolchain import Toolchain
+from parfocal_packaging import licences, reference
+from parfocal_packaging.build import Build
+from parfocal_packaging.elf import LOADER, Elf
 
 # These must match the system's drivers. Every desktop has them.
 _GRAPHICS = {"libGL.so.1", "libEGL.so.1", "libGLX.so.0", "libOpenGL.so.0", "libGLdispatch.so.0"}
-_DEBIAN_DEPENDS = "libc6 (>= 2.28), libgl1, libegl1, libopengl0, xkb-data"
-_LOADER = "libOpenCL.so.1"
 _PLUGINS = (
     "platforms/libqxcb.so",
     "platforms/libqoffscreen.so",
@@ -35,19 +33,18 @@ def _write(path: Path, content: str | bytes) -> None:
     path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
-def _add_libraries(tools: Toolchain, root: Path, programs: list[Path]) -> list[Path]:
+def _add_libraries(elf: Elf, root: Path, programs: list[Path], plugins: Iterable[str]) -> list[Path]:
     """Gives the originals."""
-    lib = tools.prefix / "lib"
-    copies = {root / "lib/plugins" / name: lib / "qt6/plugins" / name for name in _PLUGINS}
-    copies[root / "lib" / libraries.CLFFT] = lib / libraries.CLFFT
-    needed = libraries.closure(tools, [*programs, *copies.values()], _GRAPHICS | {_LOADER})
+    lib = elf.tools.prefix / "lib"
+    copies = {root / "lib/plugins" / name: lib / "qt6/plugins" / name for name in plugins}
+    needed = elf.closure([*programs, *copies.values()], _GRAPHICS | {LOADER})
     copies |= {root / "lib" / name: original for name, original in needed.items()}
     # Under a name that is tried only where the system has no loader.
-    copies[root / "lib/libOpenCL-parfocal.so.1"] = lib / _LOADER
+    copies[root / "lib/libOpenCL-parfocal.so.1"] = lib / LOADER
     for copy, original in copies.items():
-        libraries.copy_stripped(tools, original, copy)
+        elf.copy(original, copy)
     for binary in [*programs, *copies]:
-        libraries.search_in(tools, binary, root / "lib")
+        elf.search_in(binary, root / "lib")
     return list(copies.values())
 
 
@@ -61,34 +58,38 @@ def _add_reference(root: Path, version: str) -> None:
     _write(root / "share/zsh/vendor-completions/_parfocal", reference.zsh_completion(every))
 
 
-def stage(tools: Toolchain, build: Path, root: Path) -> str:
-    """Fills `root` with everything that both packages hold, and gives the version."""
-    tools.run("cmake", "--install", build, "--component", "Unspecified", "--prefix", root, "--strip", capture=True)
+def _add_window(root: Path, font: Path) -> Path:
+    """Puts a script in the program's place, which tells the libraries where their data are."""
     window = root / "libexec/parfocal-gui"
     _write(window.with_name("qt.conf"), "[Paths]\nPrefix = ..\nPlugins = lib/plugins\n")
     (root / "bin/parfocal-gui").rename(window)
     shutil.copy(_SOURCES / "parfocal-gui.sh", root / "bin/parfocal-gui")
-    font = tools.prefix / "fonts/DejaVuSans.ttf"
     _write(root / "share/parfocal/fonts" / font.name, font.read_bytes())
     shutil.copy(_SOURCES / "fonts.conf", root / "share/parfocal")
-    originals = _add_libraries(tools, root, [root / "bin/parfocal", window])
-    licences.collect(tools.prefix, [*originals, font], root / "share/doc/Parfocal/licences")
-    version = subprocess.check_output([root / "bin/parfocal", "--version"], text=True).split()[-1]
-    _add_reference(root, version)
-    return version
+    return window
 
 
-def make_archive(root: Path, version: str, folder: Path) -> Path:
+def _stage(build: Build, root: Path) -> None:
+    """Fills `root` with everything that both packages hold."""
+    build.install(root)
+    fonts = [build.tools.prefix / "fonts/DejaVuSans.ttf"] * build.has_window
+    programs = [root / "bin/parfocal", *(_add_window(root, font) for font in fonts)]
+    originals = _add_libraries(Elf(build.tools), root, programs, _PLUGINS * build.has_window)
+    licences.collect(build.tools.prefix, [*originals, *fonts], root / "share/doc/Parfocal/licences")
+    _add_reference(root, build.version)
+
+
+def _make_archive(build: Build, root: Path, folder: Path) -> Path:
     def as_nobody(entry: tarfile.TarInfo) -> tarfile.TarInfo:
         return entry.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
-    archive = folder / f"parfocal-{version}-linux-{platform.machine()}.tar.gz"
+    archive = folder / f"parfocal-{build.version}-linux-{build.processor}.tar.gz"
     with tarfile.open(archive, "w:gz", compresslevel=6) as packed:
-        packed.add(root, f"parfocal-{version}", filter=as_nobody)
+        packed.add(root, f"parfocal-{build.version}", filter=as_nobody)
     return archive
 
 
-def make_deb(root: Path, version: str, folder: Path) -> Path:
+def _make_deb(build: Build, root: Path, folder: Path) -> Path:
     """Moves `root` to /opt/parfocal, with links to its programs and its files for the desktop in /usr."""
     tree = root.with_name("deb")
     (tree / "opt").mkdir(parents=True)
@@ -104,33 +105,29 @@ def make_deb(root: Path, version: str, folder: Path) -> Path:
     architecture = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
     fields = {
         "Package": "parfocal",
-        "Version": version,
+        "Version": build.version,
         "Architecture": architecture,
         "Maintainer": os.environ.get("PARFOCAL_MAINTAINER", "The Parfocal project"),
         "Installed-Size": sum(file.lstat().st_size for file in tree.rglob("*")) // 1024,
-        "Depends": _DEBIAN_DEPENDS,
+        "Depends": "libc6 (>= 2.28)" + ", libgl1, libegl1, libopengl0, xkb-data" * build.has_window,
         "Recommends": "ocl-icd-libopencl1 | libopencl1",
         "Section": "science",
         "Priority": "optional",
         "Description": "deconvolution of 3D microscope stacks\n A window and a command line, on OpenCL or the CPU.",
     }
     _write(tree / "DEBIAN/control", "".join(f"{name}: {value}\n" for name, value in fields.items()))
-    package = folder / f"parfocal_{version}_{architecture}.deb"
+    package = folder / f"parfocal_{build.version}_{architecture}.deb"
     subprocess.run(
         ["dpkg-deb", "--root-owner-group", "-Zxz", "-z1", "--build", tree, package], check=True, stdout=sys.stderr
     )
     return package
 
 
-def main(build: Path, folder: Path) -> None:
-    os.umask(0o022)
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch, "root")
-        version = stage(Toolchain.of_build(build), build, root)
-        print(make_archive(root, version, folder))
-        print(make_deb(root, version, folder) if shutil.which("dpkg-deb") else "No .deb: dpkg-deb is not installed.")
-
-
-if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+def make_packages(build: Build, scratch: Path, folder: Path) -> Iterator[Path]:
+    root = scratch / "root"
+    _stage(build, root)
+    yield _make_archive(build, root, folder)
+    if shutil.which("dpkg-deb"):
+        yield _make_deb(build, root, folder)
+    else:
+        print("No .deb: dpkg-deb is not installed.", file=sys.stderr)

@@ -10,6 +10,10 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from parfocal_packaging import compiler
+
+_SECTIONS = ("Build", "Engine and command line", "Bindings")
+
 
 def _installer() -> str | None:
     return next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
@@ -17,19 +21,15 @@ def _installer() -> str | None:
 
 def requirements() -> list[str]:
     """What it takes from PyPI."""
-    return [] if _installer() else ["py-rattler>=0.15"]
+    return ["py-rattler>=0.15"] * (not _installer()) + ["pefile"] * (sys.platform == "win32")
 
 
 def _packages() -> list[str]:
     """Those that the engine and the package need, for the Python that runs this."""
-    text = Path("environment.yml").read_text()
-    lines = re.findall(r"^  - (sel\(linux\): )?(\S+=\S+)", text, re.MULTILINE)
-    window = [name for _, name in lines].index(next(name for _, name in lines if name.startswith("qt6-main")))
-    wanted = [
-        name
-        for number, (linux, name) in enumerate(lines)
-        if (number < window or name.startswith("nanobind")) and (sys.platform == "linux" or not linux)
-    ]
+    system = {"win32": "win", "darwin": "osx"}.get(sys.platform, "linux")
+    sections = dict(re.findall(r"^  # (.*)\n((?:  - .*\n)+)", Path("environment.yml").read_text(), re.MULTILINE))
+    lines = re.findall(r"- (?:sel\((\w+)\): )?(\S+)", "".join(sections[name] for name in _SECTIONS))
+    wanted = [name for only, name in lines if only in ("", system)]
     return [*wanted, f"python={sys.version_info.major}.{sys.version_info.minor}"]
 
 
@@ -88,16 +88,11 @@ class Toolchain:
             (prefix / "complete").touch()
         return Toolchain(prefix)
 
-    @staticmethod
-    def of_build(build: Path) -> "Toolchain":
-        found = re.findall(r"^CMAKE_PREFIX_PATH:\w+=(.+)$", (build / "CMakeCache.txt").read_text(), re.MULTILINE)
-        return Toolchain(Path(found[0]))
-
     def run(self, *command: str | Path, capture: bool = False) -> str:
-        folders = [self.prefix / "bin", self.prefix / "Library" / "bin", self.prefix]
-        path = os.pathsep.join([*map(str, folders), os.environ.get("PATH", "")])
-        program = shutil.which(str(command[0]), path=path) or command[0]
-        environment = _plain_environment() | {"PATH": path, "CONDA_PREFIX": str(self.prefix)}
+        environment = _plain_environment() | compiler.variables() | {"CONDA_PREFIX": str(self.prefix)}
+        folders = [self.prefix / "bin", self.prefix / "Library" / "bin", self.prefix, self.prefix / "NSIS"]
+        environment["PATH"] = os.pathsep.join([*map(str, folders), environment.get("PATH", "")])
+        program = shutil.which(str(command[0]), path=environment["PATH"]) or command[0]
         output = subprocess.PIPE if capture else None
         return (
             subprocess.run([program, *command[1:]], check=True, env=environment, stdout=output, text=True).stdout or ""
