@@ -139,8 +139,7 @@ private:
         if (picture) {
             const Job result{open_image(output)};
             const ImageInfo info = job_.result_info();
-            picture->write(
-                encode_png(draw_comparison(job_.input({}), result.input({}), info.shape, info.calibration.voxel_um)));
+            picture->write(comparison_png(job_.input({}), result.input({}), info.shape, info.calibration.voxel_um));
             Output::publish({&*picture});
             monitor_.note("Before and after: " + arguments_.comparison);
         }

@@ -9,6 +9,7 @@
 namespace parfocal::cli {
 
 Report filter(const FilterArguments& arguments, const Monitor& monitor) {
+    // Wrong usage is told before a file that cannot be opened.
     arguments.step.validate();
     if (arguments.settings.host_memory) return_freed_memory();
     const FilterJob job{.image = open_input(to_path(arguments.file), arguments.settings),

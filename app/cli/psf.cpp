@@ -52,8 +52,7 @@ Report model_psf(const PsfArguments& arguments, const Monitor& monitor) {
 
 Report distil_psf(const PsfArguments& arguments, const Monitor& monitor) {
     const BeadOutcome outcome =
-        distil_file({to_path(arguments.file), to_path(arguments.output), arguments.bead_um,
-                     arguments.settings.voxel_size, arguments.settings.series, arguments.settings.axes},
+        distil_file({to_path(arguments.file), to_path(arguments.output), arguments.bead_um, arguments.settings},
                     {arguments.overwrite}, monitor);
     if (arguments.bead_um == 0)
         monitor.note("The beads' own size stays in the PSF. Give it with --bead-um to take it out.");

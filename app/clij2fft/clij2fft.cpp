@@ -73,7 +73,7 @@ Shape shape_of(std::uint64_t n0, std::uint64_t n1, std::uint64_t n2) {
                   fmt::format("Give sizes from 1 to {}.", kLongest));
 }
 
-Request request_of(Kind kind, const Shape& shape, int iterations = 0, float tv = 0) {
+Request request_of(Kind kind, const Shape& shape, int iterations, float tv) {
     if (iterations < 0 || !std::isfinite(tv))
         throw Refusal(CL_INVALID_VALUE,
                       fmt::format("{} iterations with a regularization of {} cannot be done.", iterations, tv));

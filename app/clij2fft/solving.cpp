@@ -5,6 +5,8 @@
 #include "core/deconv/textbook.h"
 #include "core/image/rows.h"
 #include "core/image/text.h"
+#include "core/job/ladder.h"
+#include "core/opencl/cl_workspace.h"
 #include "core/opencl/natural_fft.h"
 #include "core/opencl/textbook_buffers.h"
 
@@ -65,24 +67,21 @@ const Array& array_for(Role role, const Request& request, const Arrays<Array>& a
                                                                      : arrays.image;
 }
 
-opencl::Context context_of(const opencl::Target& target) {
-    return {target.api, target.device, target.cache, target.profile, target.vigil, target.borrowed};
-}
-
-/// Calls `attempt` for each in turn until one computes. If none does, the first failure tells the most.
-void first_that_works(const std::vector<Engine>& engines, const Monitor& monitor,
-                      const std::function<void(Engine)>& attempt) {
-    std::exception_ptr first;
-    for (const Engine engine : engines) {
+/// Calls `attempt` for the engines of each device in turn, until one computes.
+void first_that_works(const std::vector<Device>& devices, const Monitor& monitor,
+                      const std::function<void(const Candidate&)>& attempt) {
+    std::vector<Candidate> rungs;
+    for (const Device& device : devices) {
+        for (const Engine engine : engines_of(device)) rungs.push_back({device, engine});
+    }
+    for (Ladder ladder(std::move(rungs));;) {
         try {
-            return attempt(engine);
+            return attempt(ladder.current());
         } catch (const Error& error) {
             if (error.fault() != Fault::Resource) throw;
-            if (!first && engines.size() > 1) monitor.note(error.cause() + " Another engine is tried.");
-            if (!first) first = std::current_exception();
+            ladder.step_down(error, monitor);
         }
     }
-    std::rethrow_exception(first);
 }
 
 }  // namespace
@@ -91,13 +90,13 @@ void solve_on_host(const Request& request, const Arrays<float*>& arrays, Machine
                    const Monitor& monitor) {
     const Psf psf = psf_for(request, unwrap_psf(ConstView::dense(arrays.psf, request.shape)));
     const bool normalized = arrays.normal != nullptr;
-    std::vector<Engine> engines = engines_of(device);
-    if (device.kind != DeviceKind::Cpu) engines.push_back(Engine::Cpu);
+    std::vector<Device> devices{device};
+    if (device.kind != DeviceKind::Cpu) devices.push_back(machine.processor());
     std::shared_ptr<Station> station;
     std::unique_ptr<DeviceWorkspace> workspace;
-    first_that_works(engines, monitor, [&](Engine engine) {
+    first_that_works(devices, monitor, [&](const Candidate& candidate) {
         workspace.reset();
-        station = machine.station(engine == Engine::Cpu ? machine.processor() : device, engine);
+        station = machine.station(candidate.device, candidate.engine);
         machine.verify(*station);
         workspace = set_up(station->backend(), station->device(), request, psf, normalized);
         const auto give = [&](DeviceWorkspace& to, Role role) {
@@ -119,7 +118,7 @@ void solve_on_buffers(const Request& request, const Arrays<long long>& buffers, 
         array_of(target, buffers.image, shape, "image"), array_of(target, buffers.psf, shape, "psf"),
         array_of(target, buffers.out, shape, "out"),
         normalized ? array_of(target, buffers.normal, shape, "normal") : opencl::DeviceArray()};
-    opencl::Context context = context_of(target);
+    opencl::Context context(target);
     const auto read_psf = [&](const Point& origin, View out) { context.queue.read(arrays.psf, origin, out); };
     const Psf psf = psf_for(request, unwrap_psf(read_psf, shape, opencl::used_lines(context, arrays.psf).values()));
     if (normalized) opencl::settle_normal(context, arrays.normal);
@@ -128,9 +127,9 @@ void solve_on_buffers(const Request& request, const Arrays<long long>& buffers, 
     const auto on_device = [](DeviceWorkspace& any) -> opencl::ClWorkspace& {
         return dynamic_cast<opencl::ClWorkspace&>(any);
     };
-    first_that_works(engines_of(target.device.description), monitor, [&](Engine engine) {
+    first_that_works({target.device.description}, monitor, [&](const Candidate& candidate) {
         workspace.reset();
-        backend = machine.open_on(target, engine);
+        backend = machine.open_on(target, candidate.engine);
         workspace = set_up(*backend, target.device.description, request, psf, normalized);
         const auto give = [&](DeviceWorkspace& to, Role role) {
             on_device(to).copy_in(role, array_for(role, request, arrays));
@@ -147,7 +146,7 @@ void transform_buffer(const Shape& shape, bool forward, long long in, long long 
     const Shape spectrum{shape.z, shape.y, 2 * (shape.x / 2 + 1)};
     const opencl::DeviceArray from = array_of(target, in, forward ? shape : spectrum, "in");
     const opencl::DeviceArray to = array_of(target, out, forward ? spectrum : shape, "out");
-    opencl::Context context = context_of(target);
+    opencl::Context context(target);
     opencl::NaturalFft fft(context);
     forward ? fft.forward(shape, from.buffer, to.buffer) : fft.inverse(shape, from.buffer, to.buffer);
 }

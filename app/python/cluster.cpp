@@ -2,12 +2,11 @@
 #include <nanobind/ndarray.h>
 
 #include "app/python/bindings.h"
-#include "core/image/text.h"
 #include "core/io/file_hash.h"
 #include "core/io/zarr_writer.h"
+#include "core/job/allowance.h"
 #include "core/job/json.h"
 #include "core/job/result_files.h"
-#include "core/job/team.h"
 
 namespace nb = nanobind;
 
@@ -56,7 +55,7 @@ public:
 private:
     static OutputPolicy policy_for(const Job& job, const fs::path& folder, bool overwrite) {
         OutputPolicy policy{overwrite, {}, folder};
-        for (const std::string& name : job.input_names()) policy.inputs.push_back(to_path(name));
+        policy.protect(job.input_names());
         return policy;
     }
 
@@ -66,18 +65,17 @@ private:
 };
 
 /// The record of the job's one volume, with its findings, without solving it.
-std::string survey(Machine& machine, const Job& job) {
+std::string survey(Machine& machine, Job job) {
     struct Nowhere final : Sink {
         void write(const VolumeId& /*id*/, const Reader& /*volume*/) override {}
     };
+    job.only_survey = true;
     return without_gil(nb::none(), [&](const Monitor& monitor) {
         Nowhere nowhere;
-        Json findings;
-        const Observer observer{
-            .on_surveyed = [&](const VolumeId&, const Findings& found) { findings = json_of(found); }};
-        Json record = json_of(run(job, machine, nowhere, monitor, observer));
-        record["findings"] = findings;
-        return json_text(record);
+        const Record record = run(job, machine, nowhere, monitor);
+        Json json = json_of(record);
+        json["findings"] = json_of(record.volumes.back().findings.value());
+        return json_text(json);
     });
 }
 

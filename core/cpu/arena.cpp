@@ -31,9 +31,4 @@ float* Arena::allocate(Index floats) {
     return static_cast<float*>(blocks_.back().get()) + lead;
 }
 
-void move_runs(Workers& workers, View array, const Reader& move) {
-    const Blocks runs = Blocks::runs(array.shape);
-    workers.run(runs.count(), [&](Index i, int) { move(runs[i].origin, array.crop(runs[i].origin, runs[i].shape)); });
-}
-
 }  // namespace parfocal::cpu

@@ -26,7 +26,4 @@ private:
     std::uint64_t bytes_ = 0;
 };
 
-/// Calls `move` side by side for runs of `array`, with their positions in it.
-void move_runs(Workers& workers, View array, const Reader& move);
-
 }  // namespace parfocal::cpu

@@ -104,11 +104,7 @@ public:
         const auto size = [&](const Shape& tile) {
             return ToolboxSize{{voxels(tile), voxels(dark_->part(tile)), voxels(flat_->part(tile))}};
         };
-        const TileNeed need = [&](const Shape& tile) { return memory_of(size(tile)); };
-        const std::optional<Shape> chosen = bench.choose_tile(box.shape, {}, need);
-        if (!chosen) throw bench.no_room(box.shape, {}, need);
-        Toolbox& tools = bench.toolbox(size(*chosen));
-        bench.for_each_tile(box.shape, *chosen, [&](const Box& tile) {
+        bench.work_in_tiles(box.shape, {}, size, [&](Toolbox& tools, const Box& tile) {
             const Point corner = box.origin + tile.origin;
             tools.put(0, tile.shape, reader_from(reader_of(image, id), corner));
             tools.put(1, dark_->part(tile.shape), dark_->reader(id, corner));

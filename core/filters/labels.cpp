@@ -33,11 +33,7 @@ public:
         const auto size = [&](const Shape& tile) {
             return ToolboxSize{std::vector<Index>(4, voxels(overlap({{}, tile + halo}, {{}, info.shape}).shape))};
         };
-        const TileNeed need = [&](const Shape& tile) { return memory_of(size(tile)); };
-        const std::optional<Shape> chosen = bench.choose_tile(box.shape, halo, need);
-        if (!chosen) throw bench.no_room(box.shape, halo, need);
-        Toolbox& tools = bench.toolbox(size(*chosen));
-        bench.for_each_tile(box.shape, *chosen, [&](const Box& tile) {
+        bench.work_in_tiles(box.shape, halo, size, [&](Toolbox& tools, const Box& tile) {
             const Box seen = overlap({box.origin + tile.origin - reach, tile.shape + halo}, {{}, info.shape});
             visit_type(info.type, [&]<class T>(T) {
                 std::vector<T> labels(voxels(seen.shape));

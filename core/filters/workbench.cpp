@@ -128,6 +128,16 @@ void Workbench::for_each_tile(const Shape& whole, const Shape& tile, const std::
     }
 }
 
+void Workbench::work_in_tiles(const Shape& whole, const Shape& halo,
+                              const std::function<ToolboxSize(const Shape&)>& size,
+                              const std::function<void(Toolbox&, const Box&)>& work) {
+    const TileNeed need = [&](const Shape& tile) { return memory_of(size(tile)); };
+    const std::optional<Shape> chosen = choose_tile(whole, halo, need);
+    if (!chosen) throw no_room(whole, halo, need);
+    Toolbox& tools = toolbox(size(*chosen));
+    for_each_tile(whole, *chosen, [&](const Box& tile) { work(tools, tile); });
+}
+
 // So that two never hold memory at once.
 void Workbench::release() {
     toolbox_.reset();

@@ -41,6 +41,9 @@ public:
     NoRoom no_room(const Shape& whole, const Shape& halo, const TileNeed& need) const;
     /// Calls `work` for each tile, at positions in `whole`.
     void for_each_tile(const Shape& whole, const Shape& tile, const std::function<void(const Box&)>& work);
+    /// Chooses the tiles, and calls `work` for each with a toolbox of the `size` that they take. Throws if none fits.
+    void work_in_tiles(const Shape& whole, const Shape& halo, const std::function<ToolboxSize(const Shape& tile)>& size,
+                       const std::function<void(Toolbox&, const Box&)>& work);
 
     /// These two give the last one again if it will do. `psf` is dense.
     Toolbox& toolbox(const ToolboxSize& size);

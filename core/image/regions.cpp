@@ -4,11 +4,17 @@
 
 namespace parfocal {
 
+void move_runs(Workers& workers, View array, const Reader& move, Index most) {
+    const Blocks runs = Blocks::runs(array.shape, most);
+    workers.run(runs.count(), [&](Index i, int) { move(runs[i].origin, array.crop(runs[i].origin, runs[i].shape)); });
+}
+
 void read_side_by_side(const Reader& from, View out) {
     if (voxels(out.shape) == 0) return;
-    const Blocks runs = Blocks::runs(out.shape, Index{1} << 20);
-    Workers(static_cast<int>(std::min<Index>(Workers::available_cores(), runs.count())))
-        .run(runs.count(), [&](Index i, int) { from(runs[i].origin, out.crop(runs[i].origin, runs[i].shape)); });
+    constexpr Index kMost = Index{1} << 20;
+    Workers workers(
+        static_cast<int>(std::min<Index>(Workers::available_cores(), Blocks::runs(out.shape, kMost).count())));
+    move_runs(workers, out, from, kMost);
 }
 
 Blocks Blocks::runs(const Shape& whole, Index most) {

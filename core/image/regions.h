@@ -20,6 +20,13 @@ inline Writer writer_to(View to) {
     return [to](const Point& origin, ConstView values) { copy(values, to.crop(origin, values.shape)); };
 }
 
+class Workers;
+
+/// The voxels of a run, unless a caller says otherwise.
+constexpr Index kRunVoxels = Index{1} << 16;
+
+/// Calls `move` side by side for runs of `array`, with their positions in it.
+void move_runs(Workers& workers, View array, const Reader& move, Index most = kRunVoxels);
 /// Fills all of `out`, on several threads if it is large.
 void read_side_by_side(const Reader& from, View out);
 
@@ -28,7 +35,7 @@ struct Blocks {
     Shape whole, block;
 
     /// Boxes of about `most` voxels, as long as possible along X and then Y, so that each lies in few pieces of a file.
-    static Blocks runs(const Shape& whole, Index most = Index{1} << 16);
+    static Blocks runs(const Shape& whole, Index most = kRunVoxels);
     /// Slabs of whole rows, thick enough that a halo adds little. They depend on nothing but the shape, so that sums
     /// over them come out the same on every computer.
     static Blocks bands(const Shape& whole);

@@ -11,6 +11,10 @@
 namespace parfocal {
 namespace fs = std::filesystem;
 
+void OutputPolicy::protect(const std::vector<std::string>& names) {
+    for (const std::string& name : names) inputs.push_back(to_path(name));
+}
+
 Output::Output(fs::path path, Kind kind, OutputPolicy policy, std::uint64_t expected_bytes)
     : path_(std::move(path)), kind_(kind), policy_(std::move(policy)) {
     check_name();

@@ -12,6 +12,9 @@ struct OutputPolicy {
     std::vector<std::filesystem::path> inputs;  ///< Never replaced, under any of their names.
     /// If there is one, what is unfinished lies there and stays there, so that a later run can go on with it.
     std::filesystem::path work_folder;
+
+    /// Adds to the inputs.
+    void protect(const std::vector<std::string>& names);
 };
 
 /// A file, or a Zarr folder, that appears under its name only when it is complete. Until then it has a hidden name in

@@ -1,18 +1,13 @@
 #pragma once
 
+#include <span>
 #include <string>
-#include <vector>
 
-#include "core/image/shape.h"
+#include "core/image/image_info.h"
 
 namespace parfocal {
 
-struct GreyPicture {
-    Index width = 0, height = 0;
-    std::vector<unsigned char> pixels;  ///< Row by row.
-};
-
-/// The bytes of a PNG file.
-std::string encode_png(const GreyPicture& picture);
+/// The bytes of a PNG file, for one plane of 8 or 16 bits whose channels, up to four, are interleaved.
+std::string encode_png(const ImageInfo& info, std::span<const std::byte> pixels);
 
 }  // namespace parfocal

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <future>
+#include "core/job/allowance.h"
 
 namespace parfocal {
 namespace {
@@ -98,14 +99,14 @@ void Attempt::do_volume(Index number) {
     const std::optional<Store> estimate = volume.solve();
     settle(volume.record());
     if (estimate) return write(volume.record(), estimate->reader());
-    if (!ground_.observer.on_surveyed) return pass_on(id);
+    if (!job.only_survey) return pass_on(id);
     tracker_.finish(id);
     ground_.finished[number] = volume.record();
 }
 
 void Attempt::warm_up(const Site& site) const {
     Station& station = team_.station(0);
-    if (!site.division.whole() || crew_.size() > 1 || station.engine() == Engine::Cpu || ground_.observer.on_surveyed)
+    if (!site.division.whole() || crew_.size() > 1 || station.engine() == Engine::Cpu || ground_.job.only_survey)
         return;
     // A wrong guess of the mask costs the buffers, but not the kernels.
     const Problem problem = site.problem(0).with_mask(ground_.job.mask != nullptr);

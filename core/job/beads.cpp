@@ -3,18 +3,16 @@
 #include "core/filters/clipping.h"
 #include "core/image/host_memory.h"
 #include "core/image/statistics.h"
-#include "core/image/text.h"
-#include "core/io/axes.h"
-#include "core/io/open.h"
+#include "core/job/opening.h"
 #include "core/job/result_files.h"
 
 namespace parfocal {
 
 BeadOutcome distil_file(const BeadJob& job, OutputPolicy policy, const Monitor& monitor) {
-    const std::unique_ptr<Source> source = with_axes(open_image(job.beads, job.series), job.axes);
+    const std::unique_ptr<Source> source = open_input(job.beads, job.settings);
     const ImageInfo& info = source->info();
     require_host_memory(3 * voxels(info.shape) * sizeof(float), "Distilling " + info.name);
-    DistilOptions options{info.name, overridden(info.calibration.voxel_um, job.voxel_size), job.bead_um};
+    DistilOptions options{info.name, overridden(info.calibration.voxel_um, job.settings.voxel_size), job.bead_um};
     BeadOutcome outcome;
     std::vector<Volume> psfs;
     for (Index c = 0; c < info.channels; ++c) {
@@ -26,7 +24,7 @@ BeadOutcome distil_file(const BeadJob& job, OutputPolicy policy, const Monitor& 
         psfs.push_back(std::move(distilled.psf));
         outcome.beads.push_back(std::move(distilled.beads));
     }
-    for (const std::string& file : info.files) policy.inputs.push_back(to_path(file));
+    policy.protect(info.files);
     save_centred(psfs, options.voxel_um, job.output, policy);
     return outcome;
 }

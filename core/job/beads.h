@@ -4,6 +4,7 @@
 
 #include "core/image/source.h"
 #include "core/io/output_file.h"
+#include "core/job/settings.h"
 #include "core/psf/distil.h"
 
 namespace parfocal {
@@ -11,9 +12,7 @@ namespace parfocal {
 struct BeadJob {
     std::filesystem::path beads, output;
     double bead_um = 0;
-    VoxelSize voxel_size;  ///< In place of the file's.
-    std::optional<Index> series;
-    std::string axes;
+    Settings settings;  ///< Only the voxel size, the series and the axes count.
 };
 
 struct BeadOutcome {

@@ -8,6 +8,7 @@
 #include "core/image/host_memory.h"
 #include "core/image/stopwatch.h"
 #include "core/image/text.h"
+#include "core/job/allowance.h"
 #include "core/job/team.h"
 #include "core/psf/prepare.h"
 

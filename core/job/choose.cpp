@@ -45,12 +45,18 @@ std::vector<Device> named_devices(const Inventory& inventory, const std::string&
 
 }  // namespace
 
+bool names_no_device(const Settings& settings) { return settings.device == "auto" || settings.device == "all"; }
+
+bool needs_no_driver(const Settings& settings) {
+    return settings.device == "cpu" || (names_no_device(settings) && settings.engine == Engine::Cpu);
+}
+
 bool wants_several(const Settings& settings) {
     return settings.device == "all" || settings.device.find(',') != std::string::npos;
 }
 
 std::vector<Candidate> candidates(const Inventory& inventory, const Settings& settings) {
-    const bool automatic = settings.device == "auto" || settings.device == "all";
+    const bool automatic = names_no_device(settings);
     const bool has_card = std::ranges::any_of(
         inventory.devices, [](const Device& device) { return device.kind == DeviceKind::Gpu && device.usable(); });
     // OpenCL on the CPU would only repeat, more slowly, whatever stopped the native engine, and starve a card's

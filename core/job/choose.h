@@ -12,6 +12,9 @@ struct Candidate {
     Engine engine = Engine::Cpu;
 };
 
+bool names_no_device(const Settings& settings);
+/// Whether the settings allow only the CPU, which must work even beside a broken driver.
+bool needs_no_driver(const Settings& settings);
 /// Whether the settings ask for several devices at once.
 bool wants_several(const Settings& settings);
 

@@ -4,11 +4,17 @@
 #include <cmath>
 
 #include "core/image/statistics.h"
+#include "core/io/png_encoder.h"
 
 namespace parfocal {
 namespace {
 
 constexpr Index kGap = 8;
+
+struct GreyPicture {
+    Index width = 0, height = 0;
+    std::vector<unsigned char> pixels;  ///< Row by row.
+};
 
 /// Stretches a plane over the box of `size` pixels at `corner`.
 void paste(const Volume& plane, const DisplayRange& range, const Point& corner, const Shape& size,
@@ -21,7 +27,7 @@ void paste(const Volume& plane, const DisplayRange& range, const Point& corner, 
 
 }  // namespace
 
-GreyPicture draw_comparison(const Reader& before, const Reader& after, const Shape& whole, const VoxelSize& voxel_um) {
+std::string comparison_png(const Reader& before, const Reader& after, const Shape& whole, const VoxelSize& voxel_um) {
     const auto [origin, shape] = box_around(middle(whole), {1024, 1024, 1024}, whole);
     const Index zoom = std::max<Index>(1, 600 / std::max(shape.y, shape.x));
     const double stretch = voxel_um.z && voxel_um.x ? std::clamp(*voxel_um.z / *voxel_um.x, 0.1, 10.0) : 1;
@@ -49,7 +55,8 @@ GreyPicture draw_comparison(const Reader& before, const Reader& after, const Sha
         paste(from_side, range, {0, top.y + kGap, left}, side, picture);
         left += top.x + kGap;
     }
-    return picture;
+    return encode_png({.shape = {1, picture.height, picture.width}, .type = SampleType::Uint8},
+                      std::as_bytes(std::span(picture.pixels)));
 }
 
 }  // namespace parfocal

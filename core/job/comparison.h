@@ -2,12 +2,11 @@
 
 #include "core/image/image_info.h"
 #include "core/image/regions.h"
-#include "core/io/png_encoder.h"
 
 namespace parfocal {
 
 /// Before on the left and after on the right, each as its maximum projections from above and from the side.
-/// Of a large volume it shows the middle.
-GreyPicture draw_comparison(const Reader& before, const Reader& after, const Shape& whole, const VoxelSize& voxel_um);
+/// Of a large volume it shows the middle. Gives the bytes of the file.
+std::string comparison_png(const Reader& before, const Reader& after, const Shape& whole, const VoxelSize& voxel_um);
 
 }  // namespace parfocal

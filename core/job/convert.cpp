@@ -40,7 +40,7 @@ bool retype(std::span<const std::byte> from, SampleType from_type, double scale,
 ImageInfo convert(const Source& source, const fs::path& path, OutputPolicy policy, const VoxelSize& voxel_um,
                   const Monitor& monitor) {
     const ImageInfo& from = source.info();
-    for (const std::string& file : from.files) policy.inputs.push_back(to_path(file));
+    policy.protect(from.files);
     ImageInfo info = from;
     info.name = to_utf8(path);
     info.type = writable_type(output_format(path), from.type);

@@ -14,10 +14,16 @@ struct FilterJob {
     FilterImages images;
     Settings settings;  ///< Only those that is_for_filters() names count.
     std::filesystem::path scratch;
+};
 
+/// A job with its filter made and that filter's files read, for one run.
+struct CheckedFilter {
     /// Throws unless the step suits the image.
-    ImageInfo result_info() const;
-    bool keeps_units() const;
+    explicit CheckedFilter(FilterJob given);
+
+    FilterJob job;
+    std::unique_ptr<Filter> filter;
+    ImageInfo result;
 };
 
 bool is_for_filters(const Setting& setting);
@@ -38,8 +44,8 @@ constexpr int kFilterRecordFormat = 1;
 
 Json json_of(const FilterRecord& record);
 
-/// Into a dense array with the sizes and the type of result_info().
-FilterRecord run_filter(const FilterJob& job, Machine& machine, std::span<std::byte> result,
+/// Into a dense array with the sizes and the type of its result.
+FilterRecord run_filter(const CheckedFilter& checked, Machine& machine, std::span<std::byte> result,
                         const Monitor& monitor = {});
 
 /// The output and its record OUT.json appear only when complete. A PNG keeps the image's type.

@@ -51,7 +51,8 @@ std::vector<FilterOption> blur_options() {
              .unit = "voxels",
              .example = "2",
              .max = 1000,
-             .most_count = 3},
+             .most_count = 3,
+             .instead_of = "box"},
             {.name = "box",
              .label = "Or box width",
              .help = "The mean of a box, in place of a Gaussian. One for all axes, or Y,X, or Z,Y,X.",
@@ -59,7 +60,8 @@ std::vector<FilterOption> blur_options() {
              .min = 1,
              .max = 8001,
              .most_count = 3,
-             .whole = true},
+             .whole = true,
+             .instead_of = "sigma"},
             mode_option(),
             {.name = "axes", .label = "Along", .help = "Blur only along these axes.", .type = Type::Axes}};
 }

@@ -24,8 +24,9 @@ struct FilterOption {
     std::size_t least_count = 1, most_count = 1;  ///< Of numbers.
     bool whole = false;
     std::vector<std::string> choices;
+    std::string instead_of;  ///< An option that cannot be given with it.
 
-    /// "1 to 3 numbers from 0 to 1000"
+    /// "up to 3 numbers from 0 to 1000"
     std::string expected() const;
     bool accepts(std::string_view text) const;
 };

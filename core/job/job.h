@@ -33,6 +33,7 @@ struct Job {
     std::optional<Precedent> precedent;
     std::optional<Findings> findings;  ///< Of the volume that it is a crop of.
     bool skip_hashes = false;
+    bool only_survey = false;  ///< The run only enters the findings of each volume in its record, and writes nothing.
 
     Selection selection() const { return {image->info(), settings.crop, settings.channels, settings.times}; }
     /// The selected part's own, as float32 and with the voxel size of the settings.
@@ -80,8 +81,6 @@ struct Observer {
     /// With the setting `check`: the trust map and the residual of a volume.
     std::function<void(const VolumeId&, Volume trust, Volume residual)> on_checked;
     std::function<void(const Activity&)> on_activity;
-    /// With this, the run only works out the automatic settings of each volume, and writes nothing.
-    std::function<void(const VolumeId&, const Findings&)> on_surveyed;
 };
 
 /// Deconvolves each volume of the image into `result`. After an exception, discard what `result` has been given,

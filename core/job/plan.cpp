@@ -5,7 +5,9 @@
 #include <limits>
 
 #include "core/image/stopwatch.h"
+#include "core/job/allowance.h"
 #include "core/job/benchmark.h"
+#include "core/job/demand.h"
 #include "core/job/input.h"
 #include "core/job/preflight.h"
 #include "core/job/team.h"

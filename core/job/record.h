@@ -43,8 +43,9 @@ struct Record {
         std::vector<double> deviances;                        ///< Of the automatic stop, from iteration 1 on.
         std::optional<std::array<Resolution, 2>> resolution;  ///< Before and after, if the result was checked.
         double mean = 0;                                      ///< Of the input, less the offset.
-        bool followed = false;           ///< It took the levels and the count of an earlier time point.
-        std::optional<double> mismatch;  ///< Between blended chunks where they overlap, relative.
+        bool followed = false;             ///< It took the levels and the count of an earlier time point.
+        std::optional<double> mismatch;    ///< Between blended chunks where they overlap, relative.
+        std::optional<Findings> findings;  ///< Only of a survey.
 
         Precedent precedent() const { return {offset, background, mean, deviances.empty() ? 0 : iterations}; }
     };

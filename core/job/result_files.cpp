@@ -5,8 +5,8 @@
 
 #include "core/image/rows.h"
 #include "core/image/text.h"
+#include "core/job/allowance.h"
 #include "core/job/json.h"
-#include "core/job/team.h"
 
 namespace parfocal {
 namespace fs = std::filesystem;

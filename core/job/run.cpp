@@ -6,6 +6,7 @@
 #include "core/image/file.h"
 #include "core/image/text.h"
 #include "core/job/attempt.h"
+#include "core/job/demand.h"
 #include "core/job/report.h"
 
 namespace parfocal {
@@ -46,8 +47,7 @@ public:
           caller_(monitor),
           recording_(recording_warnings(monitor, record_.warnings)),
           observer_{one_at_a_time(observer.on_iteration), one_at_a_time(observer.should_stop),
-                    one_at_a_time(observer.on_checked), one_at_a_time(observer.on_activity),
-                    one_at_a_time(observer.on_surveyed)} {
+                    one_at_a_time(observer.on_checked), one_at_a_time(observer.on_activity)} {
         monitor_.on_progress = [this](const Progress& progress) {
             const std::scoped_lock lock(mutex_);
             if (caller_.on_progress) caller_.on_progress(progress);

@@ -4,23 +4,20 @@
 
 #include <algorithm>
 
-#include "core/image/host_memory.h"
 #include "core/image/text.h"
-#include "core/io/writer.h"
+#include "core/job/allowance.h"
 #include "core/job/choose.h"
-#include "core/job/input.h"
+#include "core/job/ladder.h"
 
 namespace parfocal {
 namespace {
 
-constexpr std::uint64_t kMebibyte = 1 << 20;
-// Of the host's memory, from peak resident sizes: the program, its samples of the noise, OpenCL drivers that are
-// only loaded, and one that is at work with its compiler.
-constexpr std::uint64_t kProgramBytes = 25 * kMebibyte, kSampleBytes = 12 * kMebibyte,
-                        kLoadedDriverBytes = 128 * kMebibyte, kWorkingDriverBytes = 384 * kMebibyte;
+// Of the host's memory, from peak resident sizes: OpenCL drivers that are only loaded, and one that is at work with its
+// compiler.
+constexpr std::uint64_t kLoadedDriverBytes = 128 * kMebibyte, kWorkingDriverBytes = 384 * kMebibyte;
 
 /// No division fits the memory.
-struct NoRoom : Error {
+struct NoDivision : Error {
     using Error::Error;
 };
 
@@ -29,7 +26,7 @@ std::string enough(std::uint64_t bytes) {
     return bytes_argument(round_up(static_cast<Index>(bytes), bytes < 64 * kMebibyte ? 1024 : kMebibyte));
 }
 
-NoRoom refusal(const Team& team, const Shortfall& shortfall, const Settings& settings) {
+NoDivision refusal(const Team& team, const Shortfall& shortfall, const Settings& settings) {
     const Offer& offer = team.offers.front();
     const std::string task = fmt::format("Deconvolving {} voxels with a PSF of {}",
                                          format_shape(team.demand.problems.front().shape(Space::Image)),
@@ -88,13 +85,13 @@ public:
                                         lost);
         }
         if (ladder.empty()) throw Error(Fault::Resource, "No device is left.");
-        return first_of(ladder);
+        return first_of(Ladder(ladder));
     }
 
 private:
     Inventory look_around() {
         const bool layered = demand_.problems.front().layers > 1;
-        const bool any = settings_.device == "auto" || settings_.device == "all";
+        const bool any = names_no_device(settings_);
         if (layered && (settings_.engine.value_or(Engine::Cpu) != Engine::Cpu || (!any && settings_.device != "cpu")))
             throw Error(Fault::Usage, "PSFs at several depths run only on the CPU.",
                         "Leave the device and the engine on auto.");
@@ -102,8 +99,7 @@ private:
             !settings_.engine && demand_.host_room < demand_.host_reserve + kLoadedDriverBytes + kWorkingDriverBytes;
         if (any && tight && !layered)
             monitor_.note("There is too little host memory for a graphics driver. Parfocal uses the CPU.");
-        if (layered || settings_.device == "cpu" || (any && (tight || settings_.engine == Engine::Cpu)))
-            return {{machine_.processor()}};
+        if (layered || needs_no_driver(settings_) || (any && tight)) return {{machine_.processor()}};
         Inventory inventory = machine_.inventory();
         if (!inventory.platforms.empty()) demand_.host_reserve += kLoadedDriverBytes;
         return inventory;
@@ -140,29 +136,24 @@ private:
         return team;
     }
 
-    Team first_of(std::vector<Candidate> ladder) {
+    Team first_of(Ladder ladder) {
         while (true) {
-            const Candidate candidate = ladder.front();
-            ladder.erase(ladder.begin());
             try {
-                Team team = divide_among({candidate});
-                if (std::optional<Team> faster = cpu_if_faster(team, ladder)) team = std::move(*faster);
+                Team team = divide_among({ladder.current()});
+                if (std::optional<Team> faster = cpu_if_faster(team, ladder.below())) team = std::move(*faster);
                 machine_.verify(team.station(0));
                 return team;
             } catch (const Error& error) {
                 // No engine needs less than the first.
-                if (dynamic_cast<const NoRoom*>(&error) != nullptr)
-                    std::erase_if(ladder, [&](const Candidate& next) { return next.device.id == candidate.device.id; });
-                if (ladder.empty() || error.fault() == Fault::Cancelled) throw;
-                monitor_.warn(
-                    {"fallback", fmt::format("{} Trying the {} engine on {} instead.", error.cause(),
-                                             engine_name(ladder.front().engine), ladder.front().device.name)});
+                if (dynamic_cast<const NoDivision*>(&error) != nullptr) ladder.skip_device();
+                if (ladder.below().empty() || error.fault() == Fault::Cancelled) throw;
+                ladder.step_down(error, monitor_);
             }
         }
     }
 
     /// Chunks that go to and fro can make a small card slower than the CPU.
-    std::optional<Team> cpu_if_faster(const Team& team, const std::vector<Candidate>& rest) {
+    std::optional<Team> cpu_if_faster(const Team& team, std::span<const Candidate> rest) {
         const auto cpu = std::ranges::find(rest, Engine::Cpu, &Candidate::engine);
         if (team.division.whole() || settings_.device != "auto" || cpu == rest.end()) return std::nullopt;
         try {
@@ -173,7 +164,7 @@ private:
             monitor_.note(fmt::format("{} would need {} chunks, so the CPU is expected to be faster.",
                                       team.offers.front().device.name, team.division.tiling.count()));
             return other;
-        } catch (const NoRoom&) {
+        } catch (const NoDivision&) {
             return std::nullopt;
         }
     }
@@ -215,63 +206,6 @@ std::vector<Record::DeviceUse> Team::uses() const {
         all.push_back({offer.device, stations[share.offer]->engine(), share.bytes, offer.room});
     }
     return all;
-}
-
-std::uint64_t usable_bytes(const Device& device, const Settings& settings) {
-    const std::uint64_t total = device.memory_bytes;
-    // OpenCL cannot tell how much is free, so some is left for the display.
-    const std::uint64_t display =
-        device.kind == DeviceKind::Cpu ? 0 : std::max(total / 10, std::min(total / 4, 384 * kMebibyte));
-    return std::min(total - display, settings.memory.value_or(total));
-}
-
-std::uint64_t usable_host_bytes(const Settings& settings) {
-    const std::uint64_t total = host_memory_bytes();
-    return std::min(settings.host_memory.value_or(total / 4 * 3), total);
-}
-
-int host_threads(const Settings& settings) {
-    return static_cast<int>(
-        std::clamp<std::uint64_t>(usable_host_bytes(settings) / (256 * kMebibyte), 1, Workers::available_cores()));
-}
-
-Demand demand_of(const Job& job, const CheckedJob& checked) {
-    const Settings& settings = job.settings;
-    const ImageInfo info = job.result_info();
-    const auto count = static_cast<double>(
-        settings.iterations.value_or(usual_iterations(settings.method) * (settings.searches() ? 2 : 1)));
-    Demand demand{.problems = checked.problems,
-                  .chunking = settings.chunking,
-                  .iterations = count * (1 + (settings.searches() ? 1.3 : 0) + (settings.check ? 2 : 0)),
-                  .volumes = info.volumes(),
-                  .host_room = usable_host_bytes(settings),
-                  .kept_volumes = settings.check ? 8 : 0};
-    std::uint64_t all_psfs = 0, largest_psf = 0;
-    for (const ChannelPsf& channel : checked.psfs) {
-        const Shape margin = blend_margin(channel.psf);
-        for (int axis = 0; axis < 3; ++axis) demand.margin[axis] = std::max(demand.margin[axis], margin[axis]);
-        const std::uint64_t bytes =
-            (channel.psf.values.values().size_bytes() + channel.psf.back_projector.values().size_bytes()) *
-            (1 + channel.psf.layers.size());
-        all_psfs += bytes;
-        largest_psf = std::max(largest_psf, bytes);
-    }
-    std::uint64_t reading = 0;
-    for (const auto& source : {job.image, job.mask}) {
-        if (!source) continue;
-        // A piece as floats and as samples, and a block both packed and decoded.
-        const std::uint64_t piece =
-            voxels(source->pieces()[0].shape) * (sizeof(float) + sample_bytes(source->info().type));
-        reading = std::max(reading, piece + 2 * source->block_bytes());
-    }
-    const std::uint64_t threads = host_threads(settings);
-    const std::uint64_t sweeping = threads * Sweeper::bytes_per_thread(checked.problems.front().shape(Space::Object));
-    const std::array stages{kSampleBytes + threads * reading + sweeping / 2, sweeping, threads * kWriterBytesPerThread};
-    // Reading, solving and writing overlap only between volumes.
-    const std::uint64_t in_work = info.volumes() > 1 ? stages[0] + stages[1] + stages[2] : std::ranges::max(stages);
-    demand.host_reserve =
-        kProgramBytes + 2 * all_psfs + 4 * largest_psf + in_work + Workers::available_cores() * kMebibyte / 2;
-    return demand;
 }
 
 Team choose_team(Machine& machine, const Settings& settings, Demand demand, const Monitor& monitor,

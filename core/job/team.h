@@ -30,15 +30,6 @@ struct Setbacks {
     bool any() const { return !lost.empty() || !room.empty(); }
 };
 
-/// How much of a device's memory a job may take.
-std::uint64_t usable_bytes(const Device& device, const Settings& settings);
-/// And of the computer's.
-std::uint64_t usable_host_bytes(const Settings& settings);
-/// For each of reading, updating and writing: as many as there is memory for.
-int host_threads(const Settings& settings);
-
-Demand demand_of(const Job& job, const CheckedJob& checked);
-
 /// The devices that the settings allow, that have room and that pass their self-test. Warns of those it passed over,
 /// and throws with the memory that is needed if none has room.
 Team choose_team(Machine& machine, const Settings& settings, Demand demand, const Monitor& monitor,

@@ -39,7 +39,7 @@ std::optional<Record> run_to_file(const Job& job, Machine& machine, const Destin
                                   const Monitor& monitor, Observer observer) {
     const fs::path path = without_slash(destination.path);
     OutputPolicy policy = destination.policy;
-    for (const std::string& name : job.input_names()) policy.inputs.push_back(to_path(name));
+    policy.protect(job.input_names());
     const std::optional<Interrupted> interrupted = Journal::find(path);
     const bool done = destination.resume && !interrupted && is_done(job, path, monitor);
     // Before the journal clears anything away.

@@ -50,7 +50,7 @@ void VolumeRun::report(const std::string& stage, double more) {
 
 std::optional<Store> VolumeRun::solve() {
     const Division& division = site_.division;
-    if (shared_.observer.on_surveyed && input_.found.iterations) {
+    if (job_.only_survey && input_.found.iterations) {
         hooks_.on_queued();
     } else if (division.whole()) {
         solve_whole();
@@ -59,7 +59,7 @@ std::optional<Store> VolumeRun::solve() {
     } else {
         solve_blended();
     }
-    if (shared_.observer.on_surveyed) shared_.observer.on_surveyed(site_.id, input_.found);
+    if (job_.only_survey) solved_.findings = input_.found;
     if (!estimate_) return std::nullopt;
     check_light_kept();
     steps_left_ = 0;
@@ -117,7 +117,7 @@ void VolumeRun::solve_blended() {
     if (!input_.found.iterations) {
         solved_.deviances = blend.search(most_iterations(job_.settings.method), toll());
         settle_count();
-        if (shared_.observer.on_surveyed) return;
+        if (job_.only_survey) return;
     }
     const Store result = site_.make_store(tiling.image);
     Blend::State state;
@@ -137,7 +137,7 @@ void VolumeRun::solve_blended() {
 
 void VolumeRun::iterate(Workspace& workspace, const Problem& problem, const State& state) {
     if (!input_.found.iterations && !search(workspace, problem, state)) return;
-    if (!shared_.observer.on_surveyed) restore(workspace, problem, state);
+    if (!job_.only_survey) restore(workspace, problem, state);
 }
 
 bool VolumeRun::search(Workspace& workspace, const Problem& problem, const State& state) {

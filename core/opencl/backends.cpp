@@ -37,8 +37,7 @@ public:
     }
 
 protected:
-    explicit ClBackend(const Target& target)
-        : context_(target.api, target.device, target.cache, target.profile, target.vigil, target.borrowed) {}
+    explicit ClBackend(const Target& target) : context_(target) {}
 
     Context& context() { return context_; }
     const Context& context() const { return context_; }

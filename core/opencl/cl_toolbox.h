@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/opencl/cl_workspace.h"
+#include "core/compute/toolbox.h"
+#include "core/opencl/context.h"
 
 namespace parfocal::opencl {
 

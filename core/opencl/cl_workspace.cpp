@@ -73,10 +73,9 @@ Buffer ClWorkspace::allocate(std::uint64_t bytes) {
 DeviceArray ClWorkspace::allocate(const Shape& shape) { return {allocate(bytes_of(shape)), shape, pitch_of(shape)}; }
 
 Buffer ClWorkspace::upload(std::span<const std::complex<float>> table) {
-    const auto floats = static_cast<Index>(2 * table.size());
-    DeviceArray row{allocate(table.size_bytes()), {1, 1, floats}, floats};
-    queue_.write(row, {}, ConstView::dense(reinterpret_cast<const float*>(table.data()), row.shape));
-    return std::move(row.buffer);
+    Buffer buffer = queue_.upload(table);
+    bytes_ += table.size_bytes();
+    return buffer;
 }
 
 Defines ClWorkspace::defines() const { return {{"PERIODIC", problem().periodic() ? 1 : 0}}; }

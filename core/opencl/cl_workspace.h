@@ -4,8 +4,7 @@
 #include <span>
 
 #include "core/compute/backend.h"
-#include "core/opencl/ferry.h"
-#include "core/opencl/programs.h"
+#include "core/opencl/context.h"
 
 namespace parfocal::opencl {
 
@@ -15,19 +14,6 @@ enum class Step : std::uint8_t { Load, Weigh, Ratio, Update };
 /// How an array is scaled on its way into a transform: value x gain + bias, or zero below `lowest`.
 struct Scaling {
     float gain, bias, lowest;
-};
-
-/// What a backend keeps from one workspace to the next.
-struct Context {
-    Context(std::shared_ptr<const Api> api, ClDevice device, DiskCache cache = {},
-            std::shared_ptr<Profile> profile = nullptr, std::shared_ptr<const Vigil> vigil = std::make_shared<Vigil>(),
-            const Borrowed& borrowed = {})
-        : queue(std::move(api), std::move(device), std::move(profile), std::move(vigil), borrowed),
-          programs(queue, std::move(cache)) {}
-
-    Queue queue;
-    Programs programs;
-    Ferries ferries{queue};
 };
 
 /// What the fused and the clFFT engines share: the real arrays, and the order of the passes over them.

@@ -112,6 +112,7 @@ ClDevice describe(const Api& api, const Platform& platform, cl_platform_id platf
     ClDevice device{{.id = "opencl", .name = "Unknown device", .kind = DeviceKind::Gpu, .platform = platform.name},
                     platform_handle,
                     handle};
+    device.compiles_side_by_side = platform.name != "Oclgrind";
     Device& info = device.description;
     const DeviceQuery query(api, handle);
     try {

@@ -19,6 +19,7 @@ struct ClDevice {
     cl_platform_id platform = nullptr;
     cl_device_id handle = nullptr;
     GroupLimits limits;
+    bool compiles_side_by_side = true;  ///< Whether its compiler may be called from several threads.
 };
 
 struct Platform {

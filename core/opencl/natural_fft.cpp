@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/compute/backend.h"
 #include "core/compute/twiddles.h"
 
 namespace parfocal::opencl {
@@ -37,12 +38,10 @@ std::vector<Stage> stages_for(const Shape& shape, bool forward) {
     return stages;
 }
 
-DeviceArray upload_roots(Queue& queue, Index length) {
+std::vector<std::complex<float>> roots_of_unity(Index length) {
     std::vector<std::complex<float>> roots(length);
     for (Index i = 0; i < length; ++i) roots[i] = root_of_unity(i, length);
-    DeviceArray array{queue.allocate(std::span(roots).size_bytes()), {1, 1, 2 * length}, 2 * length};
-    queue.write(array, {}, ConstView::dense(reinterpret_cast<const float*>(roots.data()), array.shape));
-    return array;
+    return roots;
 }
 
 }  // namespace
@@ -61,17 +60,17 @@ void NaturalFft::run(const Shape& shape, const Buffer& in, const Buffer& out, fl
     std::array<Buffer, 2> spares;
     for (Index i = 0; i < std::min<Index>(count - 1, 2); ++i)
         spares.at(i) = queue_.allocate(voxels(shape) * sizeof(cl_float2));
-    Zyx<DeviceArray> roots;
+    Zyx<Buffer> roots;
     for (Index i = 0; i < count; ++i) {
         const auto [axis, radix, done] = stages[i];
         const Index length = shape[axis];
-        if (done == 1) roots[axis] = upload_roots(queue_, length);
+        if (done == 1) roots[axis] = queue_.upload(roots_of_unity(length));
         const bool opens = axis == kAxisX && done == 1, closes = axis == kAxisX && done * radix == length;
         const Shape made{shape.z, shape.y, axis != kAxisX || (closes && forward) ? half : shape.x};
         const cl_int form = (opens ? (forward ? kFromReal : kFromHalf) : 0) | (closes && !forward ? kToReal : 0);
         const Index inner = axis == kAxisX ? 1 : axis == kAxisY ? half : half * shape.y;
         queue_.set_arguments(stage_, 0, i == 0 ? in : spares.at((i - 1) % 2), i + 1 == count ? out : spares.at(i % 2),
-                             roots[axis].buffer, static_cast<cl_ulong>(voxels(made)), static_cast<cl_ulong>(inner),
+                             roots[axis], static_cast<cl_ulong>(voxels(made)), static_cast<cl_ulong>(inner),
                              static_cast<cl_int>(length), static_cast<cl_int>(opens && !forward ? half : length),
                              static_cast<cl_int>(made[axis]), static_cast<cl_int>(radix), static_cast<cl_int>(done),
                              form, sign, forward ? 1.0F : 1.0F / static_cast<float>(radix));

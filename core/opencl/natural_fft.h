@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/opencl/cl_workspace.h"
+#include "core/opencl/context.h"
 
 namespace parfocal::opencl {
 

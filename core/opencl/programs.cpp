@@ -52,8 +52,7 @@ std::string identify(const Device& device) {
 std::vector<Kernel> Programs::build(const std::vector<Request>& requests) {
     // A batch of many sizes would pile them up. Kernels keep their own programs alive.
     if (built_.size() > 48) built_.clear();
-    // Its compiler is not safe to call from several threads.
-    const auto policy = queue_.device().description.platform == "Oclgrind" ? std::launch::deferred : std::launch::async;
+    const auto policy = queue_.device().compiles_side_by_side ? std::launch::async : std::launch::deferred;
     std::map<std::string, std::future<Handle<cl_program>>> building;
     for (const Request& request : requests) {
         if (built_.contains(request.source) || building.contains(request.source)) continue;

@@ -103,6 +103,13 @@ Buffer Queue::allocate(std::uint64_t bytes) {
     return buffer;
 }
 
+Buffer Queue::upload(std::span<const std::complex<float>> table) {
+    const auto floats = static_cast<Index>(2 * table.size());
+    DeviceArray row{allocate(table.size_bytes()), {1, 1, floats}, floats};
+    write(row, {}, ConstView::dense(reinterpret_cast<const float*>(table.data()), row.shape));
+    return std::move(row.buffer);
+}
+
 void Queue::fill(const Buffer& buffer, std::uint64_t bytes, float value) {
     // In pieces, since some drivers count the bytes of a fill in 32 bits.
     constexpr std::uint64_t kPiece = std::uint64_t{1} << 29;

@@ -7,6 +7,8 @@
 #include <type_traits>
 #include <vector>
 
+#include <complex>
+#include <span>
 #include "core/image/monitor.h"
 #include "core/image/volume.h"
 #include "core/opencl/devices.h"
@@ -72,6 +74,7 @@ public:
 
     /// Filled with zeros, which also makes a driver that allocates lazily fail now.
     Buffer allocate(std::uint64_t bytes);
+    Buffer upload(std::span<const std::complex<float>> table);
     void fill(const Buffer& buffer, std::uint64_t bytes, float value);
     /// Unless these two `block`, the host's memory is in use until finish().
     void write(const DeviceArray& array, const Point& origin, ConstView values, bool block = true);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/opencl/cl_workspace.h"
+#include "core/opencl/context.h"
 
 // For a textbook problem whose arrays are the caller's own dense buffers. Both return when they are done.
 namespace parfocal::opencl {

@@ -36,7 +36,7 @@ void tune(const Shape& image, const Shape& psf) {
     if (devices.empty()) throw Error(Fault::Resource, "There is no OpenCL device.");
     const ClDevice& device = devices.front();
     const auto profile = std::make_shared<Profile>();
-    Context context(api, device, DiskCache::for_user(), profile);
+    Context context({api, device, DiskCache::for_user(), profile});
     const BenchmarkInput input(image, psf);
     const Problem base = make_fused_backend({api, device})->fit(pose(image, input.psf, {}, false)).value();
     const FusedPlan base_plan = plan_fused(base, device.limits).value();

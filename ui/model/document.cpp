@@ -310,7 +310,7 @@ Job Document::job() const {
 
 OutputPolicy Document::output_policy() const {
     OutputPolicy policy{.overwrite = true};
-    for (const std::string& name : job().input_names()) policy.inputs.push_back(to_path(name));
+    policy.protect(job().input_names());
     return policy;
 }
 

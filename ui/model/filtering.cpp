@@ -9,12 +9,13 @@ namespace {
 
 constexpr Shape kLargestPreview{1, 1024, 1024};
 
-Volume filtered_part(const FilterJob& job, const Monitor& monitor, QStringList& warnings) {
-    const ImageInfo info = job.result_info();
+Volume filtered_part(const CheckedFilter& checked, const Monitor& monitor, QStringList& warnings) {
+    const ImageInfo& info = checked.result;
     std::vector<std::byte> samples(info.bytes());
     // Its own, since the window's machine may be deconvolving.
     Machine machine;
-    for (const Warning& warning : run_filter(job, machine, samples, monitor).warnings) warnings << qt(warning.message);
+    for (const Warning& warning : run_filter(checked, machine, samples, monitor).warnings)
+        warnings << qt(warning.message);
     return ArraySource(info, {samples.data(), [](const void*) {}}, ArraySource::dense(info)).read({});
 }
 
@@ -58,9 +59,7 @@ bool Filtering::set(const std::string& option, const std::string& text) {
     } catch (const Error&) {
         return false;
     }
-    // A blur is one or the other.
-    if (step_.name == "blur" && !text.empty() && (option == "sigma" || option == "box"))
-        step_.options.erase(option == "box" ? "sigma" : "box");
+    if (!text.empty()) step_.options.erase(find_filter(step_.name).option(option).instead_of);
     start_preview();
     emit changed();
     return true;
@@ -88,10 +87,11 @@ void Filtering::start_preview() {
             raw.input({})({}, plane.view());
             Preview made{std::make_shared<Stack>(std::move(plane))};
             try {
+                const CheckedFilter checked(part);
                 QStringList warnings;
-                made.after = std::make_shared<Stack>(filtered_part(part, link.monitor, warnings));
+                made.after = std::make_shared<Stack>(filtered_part(checked, link.monitor, warnings));
                 made.problem = warnings.join('\n');
-                made.keeps_units = part.keeps_units();
+                made.keeps_units = checked.filter->keeps_units();
             } catch (const Error& error) {
                 made.problem = qt(error.what());
             }

@@ -84,7 +84,7 @@ void Runs::start_to_file(const Job& job, Destination destination) {
     const int id = ++last_id_;
     results_[id] = {
         .id = id, .job = job, .recipe = document_.recipe(), .latest = {job.selection().box}, .file = destination.path};
-    for (const std::string& name : job.input_names()) destination.policy.inputs.push_back(to_path(name));
+    destination.policy.protect(job.input_names());
     run_task_.start(
         [this, id, job, destination, &machine = services_.machine](const Task::Link& link) -> Call {
             Watcher watcher(job, 0, false);
@@ -286,7 +286,7 @@ void Runs::save(int id, const std::filesystem::path& path) {
     if (result == nullptr || !result->finished() || !result->file.empty() || save_task_.running()) return;
     services_.notices.dismiss();
     OutputPolicy policy = document_.output_policy();
-    for (const std::string& name : result->job.input_names()) policy.inputs.push_back(to_path(name));
+    policy.protect(result->job.input_names());
     save_task_.start(
         [this, id, path, policy, image = result->image, iteration = result->shown_iteration(),
          shown = ShownResult(*result, document_.settings())](const Task::Link& link) -> Call {

@@ -1,7 +1,6 @@
 """Deconvolution of arrays in this process."""
 
 import json
-import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -35,8 +34,7 @@ def deconvolve(
         scratch: The folder for volumes that do not fit `host_memory`.
         **settings: The flags of `parfocal deconvolve`, with underscores: `iterations=20, method="rl", memory="2G"`.
     """
-    is_file = isinstance(image, str | os.PathLike)
-    if not is_file:
+    if not _jobs.is_file(image):
         image = np.asarray(image)
     job = _jobs.job(image, psf, mask, _jobs.flags(settings), scratch, psf_voxel_size)
     part = json.loads(job.describe())

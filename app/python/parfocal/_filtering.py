@@ -1,7 +1,6 @@
 """Brings any array to the engine's filters, which work along the last three of five axes."""
 
 import json
-import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypedDict
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parfocal import _core, _jobs
+from parfocal._jobs import is_file
 from parfocal.errors import UsageError
 
 Axes = int | str | Sequence[int] | None
@@ -31,10 +31,6 @@ class Common(TypedDict, total=False):
 
 
 _FOR_FILES = ("series", "file_axes", "crop", "channels", "times")
-
-
-def is_file(image: object) -> bool:
-    return isinstance(image, str | os.PathLike)
 
 
 def loaded(image: _jobs.Image) -> Any:

@@ -7,13 +7,16 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from parfocal import _core
 from parfocal.errors import ParfocalWarning, UsageError
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
 
 FilePath = str | os.PathLike[str]
 Image = ArrayLike | FilePath
@@ -39,6 +42,10 @@ def machine() -> Iterator[_core.Machine]:
         idle.append(taken)
 
 
+def is_file(image: object) -> "TypeIs[FilePath]":
+    return isinstance(image, str | os.PathLike)
+
+
 def as_tczyx(values: ArrayLike, name: str, least_axes: int = 2) -> NDArray[Any]:
     """A view where the engine can read the samples as they are, and otherwise a copy."""
     array = np.asarray(values)
@@ -58,7 +65,7 @@ def as_tczyx(values: ArrayLike, name: str, least_axes: int = 2) -> NDArray[Any]:
 
 def source(image: Image, name: str, settings: dict[str, str] | None = None) -> _core.Source:
     """`settings` may choose a file's series and correct its axes, or give an array's voxel size."""
-    if isinstance(image, str | os.PathLike):
+    if is_file(image):
         return _core.file_source(image, settings or {})
     if any((settings or {}).get(key, "auto") != "auto" for key in ("series", "axes")):
         raise UsageError(f"`series` and `axes` are for files. Index or transpose {name} itself, into T, C, Z, Y, X.")
@@ -67,9 +74,7 @@ def source(image: Image, name: str, settings: dict[str, str] | None = None) -> _
 
 def listed(psf: Psfs) -> list[Any]:
     """A list of arrays or files is one for each channel."""
-    if isinstance(psf, list | tuple) and all(
-        isinstance(one, str | os.PathLike) or hasattr(one, "__array__") for one in psf
-    ):
+    if isinstance(psf, list | tuple) and all(is_file(one) or hasattr(one, "__array__") for one in psf):
         return list(psf)
     return [] if psf is None else [psf]
 

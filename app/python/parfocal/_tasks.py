@@ -4,7 +4,6 @@ import hashlib
 import itertools
 import json
 import math
-import os
 import shutil
 import time
 import uuid
@@ -95,9 +94,7 @@ class Tasks:
         settings: dict[str, str],
     ) -> "Tasks":
         """With names that do not depend on a worker's current folder."""
-        psfs = [
-            Path(one).absolute() if isinstance(one, str | os.PathLike) else np.asarray(one) for one in _jobs.listed(psf)
-        ]
+        psfs = [Path(one).absolute() if _jobs.is_file(one) else np.asarray(one) for one in _jobs.listed(psf)]
         names = [device] if isinstance(device, str) else list(device or [])
         image, output, mask = Path(image).absolute(), Path(output).absolute(), Path(mask).absolute() if mask else None
         return Tasks(image, output, psfs, mask, names, scratch, overwrite, resume, settings, uuid.uuid4().hex)

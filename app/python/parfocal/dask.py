@@ -60,7 +60,7 @@ def deconvolve(
         resume: Keeps the volumes that an interrupted run of the same job has finished.
         **settings: As for `parfocal.deconvolve`.
     """
-    if not isinstance(image, str | os.PathLike) or not os.fspath(output).rstrip("/\\").lower().endswith(".zarr"):
+    if not _jobs.is_file(image) or not os.fspath(output).rstrip("/\\").lower().endswith(".zarr"):
         raise UsageError("On a cluster the image is a file, and the output's name ends in .ome.zarr.")
     tasks = Tasks.of(image, output, psf, mask, device, scratch, overwrite, resume, _jobs.flags(settings))
     part = json.loads(tasks.job().describe())

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from parfocal._files import info
-from parfocal._filtering import Axes, Common, along, by_parts, from_end, is_file, loaded, rank, run
-from parfocal._jobs import Image, as_flag
+from parfocal._filtering import Axes, Common, along, by_parts, from_end, loaded, rank, run
+from parfocal._jobs import Image, as_flag, is_file
 from parfocal.errors import UsageError
 
 if TYPE_CHECKING:

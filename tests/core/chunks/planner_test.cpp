@@ -2,7 +2,8 @@
 
 #include <random>
 
-#include "core/job/team.h"
+#include "core/job/allowance.h"
+#include "core/job/preflight.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/specimens.h"
 

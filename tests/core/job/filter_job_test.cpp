@@ -19,7 +19,7 @@ Filtered shifted(const Drivers& drivers, const std::string& device = "auto", con
         std::make_shared<Image>("cell", noisy_image(shape)), {"shift", {{"by", "1,0,-2"}}}, {}, {.device = device}};
     Machine machine(drivers);
     std::vector<float> values(voxels(shape));
-    const FilterRecord record = run_filter(job, machine, std::as_writable_bytes(std::span(values)));
+    const FilterRecord record = run_filter(CheckedFilter(job), machine, std::as_writable_bytes(std::span(values)));
     return {values, record};
 }
 

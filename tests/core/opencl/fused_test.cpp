@@ -14,7 +14,7 @@ using opencl::LinePlan;
 
 double error_with(const FusedPlan& plan, const Shape& shape, Boundary boundary) {
     const std::shared_ptr<const opencl::Api> api = opencl::load_api();
-    opencl::Context context(api, opencl::survey(*api).devices.at(0), DiskCache::for_user());
+    opencl::Context context({api, opencl::survey(*api).devices.at(0), DiskCache::for_user()});
     const Volume image = noisy_image(shape);
     const Psf psf{lopsided_psf({2, 3, 4}), {1, 1, 2}};
     const Parameters parameters{.boundary = boundary};
