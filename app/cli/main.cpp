@@ -114,7 +114,9 @@ private:
                                "Without it, "
                                "NAME_deconvolved.tif beside the image")
                     ->type_name("FILE");
-                app.add_option("--format", deconvolve_.format, "The ending of results that -o does not name")
+                app.add_option("--format", deconvolve_.format,
+                               "The ending of results that -o does not name. Without it, ome.zarr for a Zarr image and "
+                               "tif for any other")
                     ->check(CLI::IsMember({"tif", "ome.tif", "btf", "ome.zarr"}));
                 for (const Setting& setting : all_settings())
                     add_setting(app, setting, [this, &setting](const std::string& text) {
@@ -151,10 +153,13 @@ private:
                     ->required()
                     ->type_name("FILE");
                 for (const FilterOption& option : kind.options) add_filter_option(app, kind, option, filter_.step);
-                add_settings(
-                    app,
-                    {"device", "engine", "memory", "host-memory", "crop", "channels", "times", "series", "voxel-size"},
-                    filter_.settings);
+                Setting device = find_setting("device");
+                device.help = "Where to compute. A filter uses one device, the first of several.";
+                add_setting(app, device,
+                            [this, device](const std::string& text) { device.set(filter_.settings, text); });
+                add_settings(app,
+                             {"engine", "memory", "host-memory", "crop", "channels", "times", "series", "voxel-size"},
+                             filter_.settings);
                 // Here --axes belongs to the kernel.
                 Setting file_axes = find_setting("axes");
                 file_axes.name = "file-axes";
@@ -195,7 +200,8 @@ private:
             [&](CLI::App& app) {
                 add_files(app, "A stack of beads", true);
                 app.add_option("--bead-um", psf_.bead_um, "The beads' diameter, which is taken out of the PSF")
-                    ->check(CLI::Range(0.0, 5.0));
+                    ->check(CLI::Range(0.0, 5.0))
+                    ->capture_default_str();
             },
             psf);
         add_command(

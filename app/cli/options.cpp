@@ -64,8 +64,8 @@ void add_setting(CLI::App& app, const Setting& setting, Settings& settings) {
 }
 
 void add_shape(CLI::App& app, const std::string& flag, Shape& shape, const std::string& help) {
+    static constexpr Index kLongest = 1 << 19;
     const auto parse = [&shape, flag](const std::string& text) {
-        constexpr Index kLongest = 1 << 19;
         const std::vector<std::string_view> parts = split(text, ',');
         for (int axis = 0; axis < 3; ++axis) {
             shape[axis] = parts.size() == 3 ? parse_integer(parts[axis]).value_or(0) : 0;
@@ -74,7 +74,8 @@ void add_shape(CLI::App& app, const std::string& flag, Shape& shape, const std::
                         fmt::format("Give Z,Y,X as whole numbers from 1 to {}.", kLongest));
         }
     };
-    app.add_option_function<std::string>(flag, parse, help)
+    app.add_option_function<std::string>(flag, parse,
+                                         fmt::format("{}. Takes whole numbers from 1 to {}.", help, kLongest))
         ->type_name("Z,Y,X")
         ->default_str(fmt::format("{},{},{}", shape.z, shape.y, shape.x));
 }

@@ -7,6 +7,7 @@
 #include "core/image/version.h"
 #include "ui/model/words.h"
 #include "ui/panels/main_window.h"
+#include "ui/views/volume_scene.h"
 
 namespace parfocal::ui {
 namespace {
@@ -75,6 +76,7 @@ int run_application() {
 
 int main(int argc, char** argv) try {
     parfocal::allow_long_paths();
+    parfocal::ui::VolumeScene::choose_format();
     const QApplication application(argc, argv);
     QApplication::setApplicationName("Parfocal");
     QApplication::setApplicationVersion(parfocal::ui::qt(parfocal::version()));

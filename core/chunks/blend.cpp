@@ -58,7 +58,7 @@ std::vector<double> Blend::search(Index most, double toll) {
     scouting.task = [&](Index, const Crew::Hand& hand) {
         curves[0] = judge(brightest, hand, [&](const std::vector<double>& sums) {
             if (horizon == 0 && search_is_over(sums, most, toll))
-                horizon = std::min(std::ssize(sums) * 9 / 8 + 1, most);
+                horizon = std::min<Index>(std::ssize(sums) * 9 / 8 + 1, most);
             return horizon > 0 && std::ssize(sums) >= horizon;
         });
     };

@@ -35,6 +35,12 @@ std::string annotation_text(const ImageInfo& info) {
 void take_annotation(const nlohmann::json& annotation, ImageInfo& info) {
     using nlohmann::json;
     if (!annotation.is_object()) return;
+    if (const json format = annotation.value("format", json()); format.is_number() && format > kAnnotationFormat) {
+        info.warnings.push_back({"newer-format",
+                                 "A newer Parfocal wrote this image. Its optics and its record are read only as far as "
+                                 "other programs can. Update Parfocal for all of them."});
+        return;
+    }
     if (const json record = annotation.value("record", json()); record.is_object())
         info.record = record.dump(-1, ' ', false, json::error_handler_t::replace);
     if (const json bits = annotation.value("bit_depth", json()); bits.is_number_integer() && bits <= 64)

@@ -86,9 +86,10 @@ std::optional<PageLayout> read_imagej_layout(TiffFile& file, const std::string& 
     // Over 4 GB it has only the first header.
     file.extend_in_one_piece(images);
     const std::vector<Index> pages = file.full_pages();
-    if (const Index described = plane_order("CZT", info).count(); described < std::max(std::ssize(pages), images)) {
+    if (const Index described = plane_order("CZT", info).count();
+        described < std::max<Index>(std::ssize(pages), images)) {
         info.times = info.channels = 1;
-        info.shape.z = std::max(std::ssize(pages), images);
+        info.shape.z = std::max<Index>(std::ssize(pages), images);
         if (described > 1) info.warnings.push_back(axes_assumed(info));
     }
     // ImageJ itself knows one order; other programs that write its format may state another.

@@ -58,11 +58,11 @@ void Output::check_name() const {
 }
 
 std::error_code Output::take_name() const {
-    std::error_code code, ignored;
+    std::error_code ignored;
     // A folder cannot replace another in one step.
     const fs::path old = temporary_name(folder_of(partial_));
     if (kind_ == Kind::Zarr) fs::rename(path_, old, ignored);
-    fs::rename(partial_, path_, code);
+    const std::error_code code = move_over(partial_, path_);
     if (kind_ == Kind::Zarr && code) fs::rename(old, path_, ignored);
     if (kind_ == Kind::Zarr && !code) fs::remove_all(old, ignored);
     return code;

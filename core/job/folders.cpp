@@ -65,7 +65,11 @@ fs::path batch_output(const fs::path& image, const fs::path& folder, const std::
         const fs::path beside = output_beside(image, fmt::format("{}_deconvolved{}{}", series_suffix(series),
                                                                  copy > 1 ? fmt::format("_{}", copy) : "", format));
         fs::path output = folder.empty() ? beside : folder / beside.filename();
-        if (!taken.contains(output)) return output;
+        // To Windows and macOS, and on a memory stick, names that differ only in case are one.
+        const auto same = [name = lower_case(to_utf8(output))](const fs::path& other) {
+            return lower_case(to_utf8(other)) == name;
+        };
+        if (std::ranges::none_of(taken, same)) return output;
     }
 }
 

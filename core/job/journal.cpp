@@ -248,9 +248,7 @@ void Journal::write_state() const {
     file.write(0, json_text(state));
     if (!complete_ || holds_work()) file.sync();
     file.close();
-    std::error_code code;
-    fs::rename(next, folder_ / kStateFile, code);
-    if (code) throw write_failure(name_, code);
+    if (const std::error_code code = move_over(next, folder_ / kStateFile)) throw write_failure(name_, code);
 }
 
 std::vector<Record::Solved> Journal::finished() const {

@@ -48,7 +48,7 @@ Setting number(Setting setting, std::optional<T> Settings::* member) {
     setting.automatic = true;
     setting.format = [member](const Settings& settings) {
         const std::optional<T>& value = settings.*member;
-        return !value ? "auto" : std::isinf(*value) ? "none" : fmt::format("{}", *value);
+        return !value ? "auto" : std::isinf(static_cast<double>(*value)) ? "none" : fmt::format("{}", *value);
     };
     setting.parse = [member, min = setting.min, max = setting.max](Settings& settings, std::string_view text) {
         const std::optional<double> value = text == "none" && std::isinf(max) ? max : parse_within(text, min, max);

@@ -11,13 +11,19 @@ namespace {
 constexpr int kPreferencesFormat = 1;
 constexpr qsizetype kMostRecentFiles = 8;
 
+/// A newer Parfocal's file is left alone, and this one keeps its own beside it.
+QString own_file(const QString& path) {
+    const bool newer = QSettings(path, QSettings::IniFormat).value("format").toInt() > kPreferencesFormat;
+    return newer ? path + '.' + QString::number(kPreferencesFormat) : path;
+}
+
 }  // namespace
 
 QString Preferences::default_path() {
     return QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + "/parfocal/preferences.ini";
 }
 
-Preferences::Preferences(const QString& path) : store_(path, QSettings::IniFormat) {
+Preferences::Preferences(const QString& path) : store_(own_file(path), QSettings::IniFormat) {
     if (!store_.contains("format")) store_.setValue("format", kPreferencesFormat);
 }
 

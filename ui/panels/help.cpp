@@ -5,11 +5,14 @@
 #include <QFile>
 #include <QImage>
 #include <QPlainTextEdit>
+#include <QRegularExpression>
+#include <QTextBlock>
 #include <QTextBrowser>
 
 #include "core/job/diagnostics.h"
 #include "ui/model/words.h"
 #include "ui/panels/widgets.h"
+#include "ui/views/volume_scene.h"
 
 namespace parfocal::ui {
 namespace {
@@ -39,6 +42,23 @@ public:
         fitted.setDevicePixelRatio(devicePixelRatioF());
         return fitted;
     }
+
+private:
+    /// Qt's Markdown gives headings no anchors, so they get the names that GitHub would give them.
+    void doSetSource(const QUrl& page, QTextDocument::ResourceType type) override {
+        QTextBrowser::doSetSource(page, type);
+        const QRegularExpression dropped("[^\\w -]", QRegularExpression::UseUnicodePropertiesOption);
+        for (QTextBlock block = document()->begin(); page.hasFragment() && block.isValid(); block = block.next()) {
+            if (block.blockFormat().headingLevel() == 0) continue;
+            QTextCursor first_letter(block);
+            first_letter.movePosition(QTextCursor::NextCharacter, QTextCursor::KeepAnchor);
+            QTextCharFormat anchor;
+            anchor.setAnchor(true);
+            anchor.setAnchorNames({block.text().toLower().remove(dropped).replace(' ', '-')});
+            first_letter.mergeCharFormat(anchor);
+        }
+        scrollToAnchor(page.fragment());
+    }
 };
 
 class DiagnosticsView final : public QPlainTextEdit {
@@ -51,7 +71,8 @@ public:
             [this, &machine = services.machine](const Task::Link& link) -> Call {
                 return [this, text = diagnose(machine, true, link.monitor).text] {
                     setPlainText(qt(text) +
-                                 QString("Window: Qt %1 on %2\n").arg(qVersion(), QApplication::platformName()));
+                                 QString("Window: Qt %1 on %2; %3\n")
+                                     .arg(qVersion(), QApplication::platformName(), VolumeScene::describe()));
                 };
             },
             [this](const Error& error) { setPlainText(error_details(error)); });

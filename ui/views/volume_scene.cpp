@@ -11,6 +11,7 @@
 #include <vtkPointData.h>
 #include <vtkRenderer.h>
 #include <vtkUnsignedShortArray.h>
+#include <vtkVersion.h>
 #include <vtkVolume.h>
 #include <vtkVolumeProperty.h>
 
@@ -82,6 +83,28 @@ struct Side {
     std::shared_ptr<const Texture> texture;
 };
 
+struct Driver {
+    QString renderer, version;
+    GLint longest_side = 0;
+};
+
+std::optional<Driver> find_driver() {
+    QOpenGLContext context;
+    context.setFormat(QVTKOpenGLNativeWidget::defaultFormat());
+    if (!context.create() || context.isOpenGLES() || context.format().version() < std::pair(3, 2)) return std::nullopt;
+    QOffscreenSurface surface;
+    surface.setFormat(context.format());
+    surface.create();
+    if (!context.makeCurrent(&surface)) return std::nullopt;
+    const auto text = [&](GLenum name) {
+        return QString(reinterpret_cast<const char*>(context.functions()->glGetString(name)));
+    };
+    Driver driver{text(GL_RENDERER), text(GL_VERSION)};
+    context.functions()->glGetIntegerv(GL_MAX_3D_TEXTURE_SIZE, &driver.longest_side);
+    context.doneCurrent();
+    return driver;
+}
+
 }  // namespace
 
 struct VolumeScene::Parts {
@@ -93,20 +116,27 @@ struct VolumeScene::Parts {
     std::size_t count = 0;
 };
 
+void VolumeScene::choose_format() {
+#ifdef __APPLE__
+    // There a context of the core profile shares nothing with the window's unless that has the same.
+    QSurfaceFormat::setDefaultFormat(QVTKOpenGLNativeWidget::defaultFormat());
+#endif
+}
+
 std::optional<VolumeScene::Limits> VolumeScene::probe() {
-    QOpenGLContext context;
-    context.setFormat(QVTKOpenGLNativeWidget::defaultFormat());
-    if (!context.create() || context.isOpenGLES() || context.format().version() < std::pair(3, 2)) return std::nullopt;
-    QOffscreenSurface surface;
-    surface.setFormat(context.format());
-    surface.create();
-    if (!context.makeCurrent(&surface)) return std::nullopt;
-    GLint side = 0;
-    context.functions()->glGetIntegerv(GL_MAX_3D_TEXTURE_SIZE, &side);
-    const QByteArray renderer(reinterpret_cast<const char*>(context.functions()->glGetString(GL_RENDERER)));
-    context.doneCurrent();
+    const std::optional<Driver> driver = find_driver();
+    if (!driver) return std::nullopt;
+    const bool software = driver->renderer.contains("llvmpipe") || driver->renderer.contains("Software Renderer") ||
+                          driver->renderer.contains("Basic Render");
     // 32 MiB a side leaves even a small card to the engine. Without a card, more would only be slow.
-    return Limits{renderer.contains("llvmpipe") ? Index{1} << 21 : Index{1} << 24, std::max(side, 256)};
+    return Limits{software ? Index{1} << 21 : Index{1} << 24, std::max(driver->longest_side, 256)};
+}
+
+QString VolumeScene::describe() {
+    const std::optional<Driver> driver = find_driver();
+    return QString("VTK %1; %2")
+        .arg(vtkVersion::GetVTKVersion(),
+             driver ? "OpenGL " + driver->version + " on " + driver->renderer : "no OpenGL 3.2");
 }
 
 VolumeScene::VolumeScene(QWidget* parent) : parts_(std::make_unique<Parts>()) {

@@ -23,6 +23,10 @@ public:
 
     /// What a texture may hold on this display. Nothing without OpenGL 3.2.
     static std::optional<Limits> probe();
+    /// The versions of VTK and of the OpenGL driver.
+    static QString describe();
+    /// To be called before the application is made.
+    static void choose_format();
 
     explicit VolumeScene(QWidget* parent);
     ~VolumeScene();

@@ -69,6 +69,13 @@ TEST_F(LargeJobs, AFolderIsABatchThatGoesOnPastABadFile) {
     EXPECT_EQ(deconvolve({"in/a.tif", "in/c.tif", "-o", "one.tif"}).status, 2);
 }
 
+TEST_F(LargeJobs, ResultsOfABatchDifferByMoreThanTheirCase) {
+    write_series("in/Cell.tif", 1, {9, 15, 21});
+    write_series("in/cell.ome.tif", 1, {9, 15, 21});
+    ASSERT_EQ(deconvolve({"in", "--format=tif", "--iterations=1", "--device=cpu"}).status, 0);
+    EXPECT_TRUE(fs::exists(folder_ / "in/cell_deconvolved_2.tif") || fs::exists(folder_ / "in/Cell_deconvolved_2.tif"));
+}
+
 TEST_F(LargeJobs, SeveralUnequalDevicesGiveTheResultOfOne) {
     write_series("cell.tif", 3, {9, 100, 90});
     ASSERT_EQ(deconvolve({"cell.tif", "-o", "one.tif", "--iterations=3", "--device=cpu"}).status, 0);

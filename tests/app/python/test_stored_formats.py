@@ -142,10 +142,18 @@ def test_a_run_of_format_1_on_a_cluster_is_resumed(on_a_cluster):
     assert record["volumes"][1]["iterations"] == 5 and parfocal.read(tasks.output)[1].max() > 0
 
 
-@pytest.mark.xfail(strict=True, reason="Tasks.prepare does not look at the format.")
 def test_a_newer_run_on_a_cluster_is_refused(on_a_cluster):
     with pytest.raises(parfocal.FileError, match="newer Parfocal"):
         on_a_cluster(format=2).prepare()
+
+
+def test_a_newer_annotation_is_passed_over_with_a_warning(tmp_path, psf):
+    parfocal.write(path := tmp_path / "cell.ome.zarr", psf)
+    attributes = load(path / ".zattrs")
+    attributes["parfocal"]["format"] = 2
+    save(path / ".zattrs", attributes)
+    with pytest.warns(parfocal.ParfocalWarning, match="newer Parfocal"):
+        assert (parfocal.read(path) == psf).all()
 
 
 def test_the_manual_names_every_fixture():

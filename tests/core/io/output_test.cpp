@@ -56,10 +56,26 @@ TEST_F(Outputs, AFileThatAppearsDuringTheRunIsNotReplaced) {
 TEST_F(Outputs, AnInputIsNeverReplacedUnderAnyOfItsNames) {
     write_bytes(path_, "input");
     fs::create_hard_link(path_, folder_ / "hard.tif");
-    fs::create_symlink(path_, folder_ / "soft.tif");
-    for (const char* name : {"out.tif", "./out.tif", "hard.tif", "soft.tif"})
+    std::vector<const char*> names{"out.tif", "./out.tif", "hard.tif"};
+#ifdef _WIN32
+    names.push_back("OUT.tif");  // A symbolic link needs a privilege there.
+#else
+    fs::create_symlink(path_, folder_ / names.emplace_back("soft.tif"));
+#endif
+    for (const char* name : names)
         EXPECT_TRUE(fails([&] { save(folder_ / name, {true, {path_}}); }, Fault::File, {"never replaces an input"}));
     EXPECT_EQ(read_bytes(path_), "input");
+}
+
+TEST_F(Outputs, AFileThatIsOpenIsReplacedAndItsReaderKeepsTheOldOne) {
+    write_bytes(path_, "old");
+    {
+        const File shown(path_, File::Mode::Read, "shown");
+        save_bytes(path_, "newer", {.overwrite = true});
+        EXPECT_EQ(shown.size(), 3U);
+    }
+    EXPECT_EQ(read_bytes(path_), "newer");
+    EXPECT_THAT(folder_.names(), testing::ElementsAre("out.tif"));
 }
 
 TEST_F(Outputs, ADiskThatIsTooFullIsRefusedBeforeTheRun) {

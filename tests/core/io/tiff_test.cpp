@@ -23,7 +23,11 @@ Volume ramp() {
 /// The ramp through libtiff's own writer, in strips of five rows.
 template <class T>
 void write_pages(const std::filesystem::path& path, const char* mode, int compression, const char* description = "") {
-    const std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(TIFFOpen(path.string().c_str(), mode), TIFFClose);
+#ifdef _WIN32
+    const std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(TIFFOpenW(path.c_str(), mode), TIFFClose);
+#else
+    const std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(TIFFOpen(path.c_str(), mode), TIFFClose);
+#endif
     const Volume volume = ramp();
     const int format = std::is_floating_point_v<T> ? SAMPLEFORMAT_IEEEFP
                        : std::is_signed_v<T>       ? SAMPLEFORMAT_INT

@@ -1,46 +1,48 @@
 #include "core/job/settings.h"
 
+#include "core/image/text.h"
 #include "tests/support/fixtures.h"
 
 namespace parfocal::test {
 namespace {
 
 TEST(Settings, EveryValueSurvivesItsText) {
-    const Settings unusual{Method::RichardsonLucy,
-                           7,
-                           0.0025,
-                           101.5,
-                           4095,
-                           Boundary::Periodic,
-                           true,
-                           {0.3, {}, 0.1},
-                           "cpu",
-                           Engine::Cpu,
-                           {{2, 5}, {}, {3, {}}},
-                           {0, 2, 3, 4},
-                           {7},
-                           -3.5,
-                           false,
-                           ZCorrection::Flicker,
-                           true,
-                           SampleType::Uint16,
-                           1536 << 20,
-                           1000001,
-                           Chunking::Blend,
-                           Modality::TwoPhoton,
-                           1.1,
-                           1.33,
-                           1.4,
-                           0.8,
-                           2.5,
-                           12,
-                           {520, 610.5},
-                           {900},
-                           4,
-                           2,
-                           "T3ZC2",
-                           {{"flat-field", {{"flat", "/It's \"Flat\" | 1.tif"}, {"keep-counts", "true"}}},
-                            {"shift", {{"by", "0,1.5;-2,0"}}}}};
+    const Settings unusual{
+        Method::RichardsonLucy,
+        7,
+        0.0025,
+        101.5,
+        4095,
+        Boundary::Periodic,
+        true,
+        {0.3, {}, 0.1},
+        "cpu",
+        Engine::Cpu,
+        {{2, 5}, {}, {3, {}}},
+        {0, 2, 3, 4},
+        {7},
+        -3.5,
+        false,
+        ZCorrection::Flicker,
+        true,
+        SampleType::Uint16,
+        1536 << 20,
+        1000001,
+        Chunking::Blend,
+        Modality::TwoPhoton,
+        1.1,
+        1.33,
+        1.4,
+        0.8,
+        2.5,
+        12,
+        {520, 610.5},
+        {900},
+        4,
+        2,
+        "T3ZC2",
+        {{"flat-field", {{"flat", to_utf8(absolute(to_path("/"))) + "It's \"Flat\" | 1.tif"}, {"keep-counts", "true"}}},
+         {"shift", {{"by", "0,1.5;-2,0"}}}}};
     Settings copy;
     for (const Setting& setting : all_settings()) {
         EXPECT_NE(setting.format(unusual), setting.format({})) << setting.name;

@@ -183,6 +183,15 @@ TEST_F(Documents, PreferencesOfFormat1OpenWhole) {
     EXPECT_EQ(Preferences(qt(to_utf8(folder / "broken.ini"))).settings(), Settings());
 }
 
+TEST_F(Documents, NewerPreferencesAreLeftAlone) {
+    const std::string newer = "[General]\nformat=2\nrecent=a.tif\n";
+    const QString path = qt(to_utf8(folder / "newer.ini"));
+    write_bytes(folder / "newer.ini", newer);
+    Preferences(path).add_recent_file("b.tif");
+    EXPECT_EQ(read_bytes(folder / "newer.ini"), newer);
+    EXPECT_EQ(Preferences(path).recent_files(), QStringList{"b.tif"});
+}
+
 TEST_F(Documents, ADeviceThatIsGoneGivesWayToAutomatic) {
     set("device", "unplugged-card");
     settle();

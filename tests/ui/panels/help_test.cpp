@@ -1,5 +1,6 @@
 #include <QApplication>
 #include <QClipboard>
+#include <QTextBlock>
 #include <QTextBrowser>
 
 #include "tests/ui/driver/driver.h"
@@ -22,12 +23,21 @@ TEST_F(Help, TheManualIsBuiltInWithItsPictures) {
     EXPECT_EQ(manual.source().fileName(), "README.md");
 }
 
+TEST_F(Help, ALinkLeadsToItsHeading) {
+    window.findChild<QAction*>("manual")->trigger();
+    auto& manual = find<QTextBrowser>("Manual");
+    emit manual.anchorClicked(QUrl("formats.md#records-of-filters"));
+    settle();
+    EXPECT_EQ(manual.cursorForPosition({40, 10}).block().text().toStdString(), "Records of filters");
+}
+
 TEST_F(Help, DiagnosticsSayWhatIsMissing) {
     window.findChild<QAction*>("diagnostics")->trigger();
     settle();
     click("Copy the report");
     const std::string report = QApplication::clipboard()->text().toStdString();
-    for (const char* part : {"Parfocal 0.", "Self-test of cpu: passed", "To use a graphics card", "Qt 6."})
+    for (const char* part :
+         {"Parfocal 0.", "Self-test of cpu: passed", "To use a graphics card", "Qt 6.", "VTK 9.", "OpenGL"})
         EXPECT_THAT(report, HasSubstr(part));
 }
 
