@@ -3,7 +3,7 @@
 #include "app/cli/commands.h"
 #include "core/image/text.h"
 #include "core/job/opening.h"
-#include "core/job/preflight.h"
+#include "core/job/recording.h"
 
 namespace parfocal::cli {
 

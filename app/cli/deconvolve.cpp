@@ -64,7 +64,7 @@ Report dry_run(const Job& job, Machine& machine, const Monitor& monitor) {
     report.text += fmt::format(
         "Host: {}{}.\n", format_bytes(planned.host_bytes),
         planned.scratch_bytes > 0 ? ", and " + format_bytes(planned.scratch_bytes) + " of scratch files" : "");
-    if (planned.exact_slowdown > 1.5) report.text += slowdown_text(*planned.exact_slowdown) + '\n';
+    if (planned.exact_slowdown > kNotableSlowdown) report.text += slowdown_text(*planned.exact_slowdown) + '\n';
     report.text += "Nothing was written.\n";
     return report;
 }

@@ -4,6 +4,7 @@
 #include "core/image/text.h"
 #include "core/job/opening.h"
 #include "core/job/preflight.h"
+#include "core/job/recording.h"
 #include "core/job/result_files.h"
 #include "core/psf/measure.h"
 #include "core/psf/prepare.h"

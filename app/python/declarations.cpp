@@ -8,8 +8,9 @@ namespace {
 Json field_of(const Setting& setting) {
     Json choices = Json::object();
     for (const Setting::Choice& choice : setting.choices) choices[choice.value] = choice.label;
-    return {{"name", key_of(setting)}, {"label", setting.label},      {"help", setting.help},
-            {"unit", setting.unit},    {"usual", setting.format({})}, {"choices", choices}};
+    return {{"name", key_of(setting)},        {"label", setting.label},          {"help", setting.help},
+            {"unit", setting.unit},           {"usual", setting.format({})},     {"choices", choices},
+            {"of_optics", setting.of_optics}, {"of_machine", setting.of_machine}};
 }
 
 Json field_of(const FilterOption& option) {

@@ -6,6 +6,7 @@
 #include "core/job/opening.h"
 #include "core/job/preflight.h"
 #include "core/job/psfs.h"
+#include "core/job/recording.h"
 
 namespace nb = nanobind;
 

@@ -21,7 +21,10 @@ Job make_job(const std::shared_ptr<Source>& image, const std::vector<std::shared
 
 std::string describe_job(const Job& job) {
     const Selection selection = job.selection();
-    return json_text({{"times", selection.times},
+    std::vector<std::string> step_files;
+    for (const FilterStep& step : job.settings.before) std::ranges::copy(step.files(), std::back_inserter(step_files));
+    return json_text({{"step_files", step_files},
+                      {"times", selection.times},
                       {"channels", selection.channels},
                       {"origin", json_of(selection.box.origin)},
                       {"shape", json_of(selection.box.shape)},

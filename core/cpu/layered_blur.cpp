@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/cpu/flush_denormals.h"
+
 namespace parfocal::cpu {
 
 LayeredBlur::LayeredBlur(const Problem& problem, Arena& arena, Workers& workers)
@@ -58,6 +60,7 @@ void LayeredBlur::filter_into(Space to) {
 void LayeredBlur::unload(Space space, const RowStep& step) {
     const View values = array(space);
     workers_.run(values.shape.z, [&](Index z, int) {
+        const FlushDenormals flushing;
         for (Index y = 0; y < values.shape.y; ++y)
             step.apply(z, y, {values.row(z, y), static_cast<std::size_t>(values.shape.x)});
     });

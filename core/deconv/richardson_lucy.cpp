@@ -6,6 +6,7 @@
 #include <cmath>
 #include <future>
 #include <optional>
+#include <stdexcept>
 #include <utility>
 
 #include "core/image/rows.h"
@@ -58,6 +59,7 @@ RichardsonLucy::RichardsonLucy(Workspace& workspace, const Problem& problem, con
       floor_(static_cast<float>((1e-6 * data.mean + 1e-30) * scale_)),
       // A part of a larger image may be dark.
       expects_light_(data.mean > parameters.background && data.peak >= data.mean) {
+    if (data.unmeasured > 0 && !problem.masked) throw std::logic_error("Unmeasured voxels need a masked problem.");
     update_.tv = static_cast<float>(parameters.tv);
     for (int axis = 0; axis < 3; ++axis)
         update_.inverse_spacing[axis] = static_cast<float>(1 / parameters.spacing[axis]);

@@ -67,13 +67,18 @@ struct Reference {
         return [this, id, corner](const Point& origin, View out) {
             const ImageInfo& own = stack->info();
             const Shape repeats{by_plane ? 1 : own.shape.z, by_time ? 1 : own.times, 1};
-            Volume one(out.shape);
+            if (voxels(repeats) == 1)
+                return stack->read({by_time ? id.t : 0, id.c % own.channels}, corner + origin, out);
+            Volume one(out.shape), counts(out.shape);
             fill(out, 0);
             for_each_row(repeats, [&](Index z, Index t) {
                 stack->read({by_time ? id.t : t, id.c % own.channels}, corner + origin + Point{z, 0, 0}, one.view());
-                for_each_point(out.shape,
-                               [&](const Point& at) { out[at] += one[at] / static_cast<float>(voxels(repeats)); });
+                for_each_point(out.shape, [&](const Point& at) {
+                    out[at] += is_finite(one[at]) ? one[at] : 0;
+                    counts[at] += is_finite(one[at]) ? 1 : 0;
+                });
             });
+            for_each_point(out.shape, [&](const Point& at) { out[at] /= counts[at]; });
         };
     }
 };

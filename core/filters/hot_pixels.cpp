@@ -25,13 +25,13 @@ float ring(const ConstView& volume, const Point& at, Index distance) {
 
 }  // namespace
 
-Index remove_hot_pixels(const Store& image, const Psf& psf, const Camera& camera, Sweeper& sweeper) {
+std::vector<Point> find_hot_pixels(const Store& image, const Psf& psf, const Camera& camera, Sweeper& sweeper) {
     const Shape& shape = image.shape();
-    if (!camera.gain || std::min({psf.values.shape().y, psf.values.shape().x, shape.y, shape.x}) < 5) return 0;
+    if (!camera.gain || std::min({psf.values.shape().y, psf.values.shape().x, shape.y, shape.x}) < 5) return {};
     // A point of light lifts its neighbours by this share of its own height.
     const float foot = ring(psf.values.view(), psf.origin, 2);
     const float shoulder = (ring(psf.values.view(), psf.origin, 1) - foot) / (psf.values[psf.origin] - foot);
-    if (!(shoulder > 0.05F && shoulder < 1)) return 0;
+    if (!(shoulder > 0.05F && shoulder < 1)) return {};
 
     const auto gain = static_cast<float>(*camera.gain);
     const auto offset = static_cast<float>(camera.offset);
@@ -60,13 +60,16 @@ Index remove_hot_pixels(const Store& image, const Psf& psf, const Camera& camera
         });
         return hot;
     };
+    std::vector<Point> all;
+    for (const std::vector<Point>& hot : sweeper.gather(image, 2, find)) all.insert(all.end(), hot.begin(), hot.end());
+    return all;
+}
+
+Index remove_hot_pixels(const Store& image, const Psf& psf, const Camera& camera, Sweeper& sweeper) {
     const float nan = std::numeric_limits<float>::quiet_NaN();
-    Index count = 0;
-    for (const std::vector<Point>& hot : sweeper.gather(image, 2, find)) {
-        for (const Point& at : hot) image.write(at, ConstView::dense(&nan, {1, 1, 1}));
-        count += std::ssize(hot);
-    }
-    return count;
+    const std::vector<Point> hot = find_hot_pixels(image, psf, camera, sweeper);
+    for (const Point& at : hot) image.write(at, ConstView::dense(&nan, {1, 1, 1}));
+    return std::ssize(hot);
 }
 
 }  // namespace parfocal

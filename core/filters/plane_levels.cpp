@@ -1,7 +1,9 @@
 #include "core/filters/plane_levels.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "core/image/statistics.h"
@@ -15,14 +17,17 @@ PlaneLevels::PlaneLevels(const Store& image, const Box& box, double dark, Sweepe
         Statistics found;
         for (Index y = 0; y < shape.y; y += row_step)
             found.add(image.open({box.origin + Point{z, y, 0}, {1, 1, shape.x}}, sweeper.spare(worker)).span(0, 0));
-        logs_[z] = std::log(found.sum / static_cast<double>(found.finite) - dark);
+        logs_[z] =
+            found.finite == 0 ? NAN : std::log(std::max(found.sum / static_cast<double>(found.finite) - dark, 0.0));
     });
     // A plane that was not measured at all takes its neighbour's level.
     for (Index z = 1; z < shape.z; ++z) logs_[z] = std::isnan(logs_[z]) ? logs_[z - 1] : logs_[z];
     for (Index z = shape.z - 2; z >= 0; --z) logs_[z] = std::isnan(logs_[z]) ? logs_[z + 1] : logs_[z];
     const auto count = static_cast<double>(shape.z);
     const double mean = std::reduce(logs_.begin(), logs_.end()) / count;
-    if (shape.z < 5 || !std::isfinite(mean)) {
+    // No lamp flickers tenfold. That is a dark frame, which would spoil the curve for the planes around it.
+    const auto leaps = [](double a, double b) { return std::abs(a - b) > std::numbers::ln10; };
+    if (shape.z < 5 || !std::isfinite(mean) || std::ranges::adjacent_find(logs_, leaps) != logs_.end()) {
         logs_.clear();
         return;
     }

@@ -60,13 +60,13 @@ void for_each_file(const fs::path& path, const std::function<void(const fs::path
     }
 }
 
-}  // namespace
-
 std::string file_sha256(const fs::path& path, const Monitor& monitor) {
     Sha256 hash;
     hash.add_file(path, monitor);
     return hash.text();
 }
+
+}  // namespace
 
 std::string files_sha256(const std::vector<std::string>& names, const Monitor& monitor) {
     if (names.size() == 1) return file_sha256(to_path(names.front()), monitor);

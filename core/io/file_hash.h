@@ -8,10 +8,7 @@
 
 namespace parfocal {
 
-/// The SHA-256 of a file, in hexadecimal.
-std::string file_sha256(const std::filesystem::path& path, const Monitor& monitor = {});
-
-/// That of the file if there is one, and otherwise the SHA-256 of theirs, each with a line break.
+/// In hexadecimal, the SHA-256 of the file if there is one, and otherwise that of theirs, each with a line break.
 std::string files_sha256(const std::vector<std::string>& names, const Monitor& monitor = {});
 
 /// Of `lead`, and then each file in it after its relative path and a line break, in the order of their names.

@@ -110,6 +110,24 @@ void describe_channels(const fs::path& folder, const NamedPlanes& planes, const 
     }
 }
 
+/// `inner` is that of one file.
+void warn_of_guesses(const NamedPlanes& planes, const ImageInfo& inner, ImageInfo& info) {
+    if (planes.assumed || std::ranges::count(inner.warnings, "axes-assumed", &Warning::code) > 0)
+        info.warnings.push_back(axes_assumed(info));
+    if (inner.series > 1) {
+        info.warnings.push_back({"first-series", fmt::format("Each file in {} holds {} images, of which only series {} "
+                                                             "is read. Open the files one by one for another.",
+                                                             info.name, inner.series, inner.series_number)});
+    }
+    // Without an interval, the numbers may be a clock's, and nothing claims that they are even.
+    const bool in_time = planes.gaps[0] && info.calibration.frame_interval;
+    if (!in_time && !planes.gaps[2]) return;
+    info.warnings.push_back(
+        {"file-missing", fmt::format("The numbers of the {} in {} skip some, so the stack is not evenly spaced. "
+                                     "Check that no file is missing.",
+                                     planes.gaps[2] ? "planes" : "time points", info.name)});
+}
+
 }  // namespace
 
 std::vector<fs::path> images_in(const fs::path& folder) {
@@ -142,7 +160,7 @@ SourcePtr open_folder(const fs::path& folder, const Series& series) {
     const std::vector<std::string> names = plane_files(folder);
     if (names.empty())
         throw Error(Fault::File, fmt::format("{} is a folder without planes.", to_utf8(folder)),
-                    "Choose a stack inside it, or the folder that holds its TIFF or PNG files.");
+                    "Choose a stack inside it, or the folder that holds its TIFF, PNG or NumPy files.");
     const std::string sample = group_planes(names, "").front().names.begin()->second;
     SourcePtr first = open_member(folder, sample);
     // They say themselves how they belong together.
@@ -159,6 +177,7 @@ SourcePtr open_folder(const fs::path& folder, const Series& series) {
     std::tie(info.type, info.calibration, info.bit_depth) = std::tie(inner.type, inner.calibration, inner.bit_depth);
     std::tie(info.channel_names, info.colours, info.optics) =
         std::tie(inner.channel_names, inner.colours, inner.optics);
+    info.alpha = inner.alpha && planes.sizes[1] == 1;
     for (const auto& [place, name] : planes.names) info.files.push_back(to_utf8(folder / to_path(name)));
 
     // The last may have been half written when the acquisition ended.
@@ -174,14 +193,8 @@ SourcePtr open_folder(const fs::path& folder, const Series& series) {
     });
     describe_channels(folder, planes, inner, info);
     warn_of_strays(names, images, info);
-    if (planes.assumed) info.warnings.push_back(axes_assumed(info));
-    if (planes.gaps) {
-        info.warnings.push_back(
-            {"file-missing",
-             fmt::format("The numbers of the planes in {} skip some, so the stack is not evenly spaced. "
-                         "Check that no file is missing.",
-                         info.name)});
-    }
+    warn_of_guesses(planes, inner, info);
+    if (planes.gaps[0]) info.calibration.frame_interval.reset();
     return std::make_unique<FolderSource>(folder, std::move(info), planes, *first);
 }
 

@@ -10,7 +10,7 @@ std::vector<std::filesystem::path> images_in(const std::filesystem::path& folder
 /// Whether its images are the numbered planes of a stack, and not each a stack of its own.
 bool holds_planes(const std::filesystem::path& folder);
 
-/// The TIFF and PNG files in it as one image, by the numbers in their names.
+/// The TIFF, PNG and NumPy files in it as one image, by the numbers in their names.
 SourcePtr open_folder(const std::filesystem::path& folder, const Series& series);
 
 }  // namespace parfocal

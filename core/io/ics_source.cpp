@@ -10,6 +10,7 @@
 #include "core/io/compression.h"
 #include "core/io/formats.h"
 #include "core/io/optics_words.h"
+#include "core/io/raw_source.h"
 #include "core/io/units.h"
 
 namespace parfocal {
@@ -146,12 +147,13 @@ private:
     }
 
     std::unique_ptr<File> unpack() const {
+        const std::uint64_t wanted = info().volumes() * voxels(info().shape) * layout_.storage.bytes();
+        require_disk_space(fs::temp_directory_path(), wanted, "the unpacked copy of " + file_->name());
         auto plain = std::make_unique<File>(temporary_name(fs::temp_directory_path()), File::Mode::Scratch,
                                             "the unpacked copy of " + file_->name());
         z_stream stream{};
         if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
         const std::unique_ptr<z_stream, int (*)(z_stream*)> ending(&stream, inflateEnd);
-        const std::uint64_t wanted = info().volumes() * voxels(info().shape) * layout_.storage.bytes();
         std::string in, out(1 << 18, '\0');
         for (std::uint64_t read = start_, written = 0; written < wanted;) {
             if (stream.avail_in == 0) {

@@ -6,6 +6,7 @@
 #include "core/io/formats.h"
 #include "core/io/lif_optics.h"
 #include "core/io/optics_words.h"
+#include "core/io/raw_source.h"
 #include "core/io/read_limits.h"
 #include "core/io/unicode.h"
 #include "core/io/units.h"

@@ -5,6 +5,7 @@
 #include "core/io/deltavision_lenses.h"
 #include "core/io/formats.h"
 #include "core/io/optics_words.h"
+#include "core/io/raw_source.h"
 #include "core/io/units.h"
 
 namespace parfocal {

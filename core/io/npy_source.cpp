@@ -3,6 +3,7 @@
 
 #include "core/image/text.h"
 #include "core/io/formats.h"
+#include "core/io/raw_source.h"
 
 namespace parfocal {
 namespace {

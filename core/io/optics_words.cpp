@@ -52,10 +52,16 @@ void complete_from_objective(Optics& optics, std::string_view name) {
         times = name.find_first_of("xX", times + 1);
     } while (times != std::string_view::npos && kDigits.find(name[times - 1]) == std::string_view::npos);
     if (times == std::string_view::npos) return;
-    const std::vector<double> before = numbers_in(name.substr(0, times)), after = numbers_in(name.substr(times));
+    const std::vector<double> before = numbers_in(name.substr(0, times));
     if (!(optics.magnification > 0) && !before.empty()) optics.magnification = before.back();
-    if (!(optics.numerical_aperture > 0) && !after.empty() && name.find('.', times) != std::string_view::npos)
-        optics.numerical_aperture = after.front();
+    // The aperture is the first number with a decimal point, which "Ph1" lacks.
+    std::size_t point = name.find('.', times);
+    while (point != std::string_view::npos && name.find_first_of(kDigits, point) != point + 1)
+        point = name.find('.', point + 1);
+    if (!(optics.numerical_aperture > 0) && point != std::string_view::npos) {
+        const std::vector<double> after = numbers_in(name.substr(name.find_last_not_of(kDigits, point - 1) + 1));
+        if (!after.empty()) optics.numerical_aperture = after.front();
+    }
     for (const std::string_view word : split(name, ' ')) {
         if (!(optics.immersion_index > 0)) optics.immersion_index = index_of_medium(word);
     }

@@ -45,7 +45,7 @@ AxisOrder plane_order(std::string_view order, const ImageInfo& info);
 constexpr double kLargestTaggedPixel = 20;
 /// The size of a pixel in the unit of the resolution tags, along Y and X.
 VoxelSize tagged_pixel_size(const TiffDirectory& directory);
-/// "inch", "cm" or "".
+/// "inch", "cm", "mm", "um" or "".
 std::string resolution_unit(const TiffDirectory& directory);
 
 // Each gives nothing unless the file is of its dialect. `description` is that of the first page.

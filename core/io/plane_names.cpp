@@ -129,6 +129,14 @@ private:
         }
     }
 
+    static bool skips_some(const std::map<Numbers, Index>& ranks) {
+        if (ranks.size() < 3 || ranks.begin()->first.size() != 1) return false;
+        const Index low = ranks.begin()->first[0], step = std::next(ranks.begin())->first[0] - low;
+        return std::ranges::any_of(ranks, [&](const auto& one) {
+            return (one.first[0] - low) % step != 0 || (one.first[0] - low) / step != one.second;
+        });
+    }
+
     NamedPlanes image_of(const std::vector<const SplitName*>& files) const {
         NamedPlanes image{.assumed = assumed_};
         const SplitName& first = *files.front();
@@ -144,17 +152,12 @@ private:
             Index rank = 0;
             for (auto& [numbers, own] : ranks.at(axis)) own = rank++;
             image.sizes.at(axis) = rank;
+            image.gaps.at(axis) = skips_some(ranks.at(axis));
         }
         for (const SplitName* file : files)
             image.names.try_emplace(
                 {ranks[0].at(along(*file, "T")), ranks[1].at(along(*file, "C")), ranks[2].at(along(*file, "Z"))},
                 file->name);
-        if (const auto& depths = ranks[2]; depths.size() > 2 && depths.begin()->first.size() == 1) {
-            const Index low = depths.begin()->first[0], step = std::next(depths.begin())->first[0] - low;
-            image.gaps = std::ranges::any_of(depths, [&](const auto& one) {
-                return (one.first[0] - low) % step != 0 || (one.first[0] - low) / step != one.second;
-            });
-        }
         return image;
     }
 

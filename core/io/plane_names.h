@@ -14,8 +14,8 @@ struct NamedPlanes {
     std::string pattern;                                ///< With # for each number that varies.
     std::map<std::array<Index, 3>, std::string> names;  ///< By T, C and Z.
     std::array<Index, 3> sizes{1, 1, 1};
-    bool assumed = false;  ///< A number without a tag such as "_z" was given an axis.
-    bool gaps = false;     ///< The numbers along Z skip some.
+    bool assumed = false;        ///< A number without a tag such as "_z" was given an axis.
+    std::array<bool, 3> gaps{};  ///< The numbers along that axis skip some.
 };
 
 /// Names that differ in more than their numbers are of different images, and so are those of different positions.

@@ -153,6 +153,18 @@ void ZarrArray::check_sizes() {
     }
 }
 
+void ZarrArray::check_index(const File& file, const Indices& key, std::uint64_t start, std::uint64_t bytes) const {
+    if (const std::scoped_lock lock(sound_->mutex); sound_->keys.contains(key)) return;
+    if (bytes > kMostBlockBytes)
+        throw past_limit(name_, "an index of " + format_bytes(bytes), format_bytes(kMostBlockBytes));
+    const Payload index(bytes);
+    file.read(start, index.span());
+    if (std::span<const std::byte> entries = index.span(); !strip_crc32c(entries))
+        throw damaged(name_, fmt::format("the index of its shard {} fails its checksum", fmt::join(key, ", ")));
+    const std::scoped_lock lock(sound_->mutex);
+    sound_->keys.insert(key);
+}
+
 std::optional<Payload> ZarrArray::stored(const Indices& place) const {
     Indices key = place;
     Index slot = 0, slots = 1;
@@ -173,8 +185,9 @@ std::optional<Payload> ZarrArray::stored(const Indices& place) const {
     if (!shard_.empty()) {
         const std::uint64_t index_bytes = slots * sizeof extent + (index_checked_ ? 4 : 0);
         if (index_bytes > *size) throw cut_short();
-        file.read((index_at_start_ ? 0 : *size - index_bytes) + slot * sizeof extent,
-                  std::as_writable_bytes(std::span(extent)));
+        const std::uint64_t start = index_at_start_ ? 0 : *size - index_bytes;
+        if (index_checked_) check_index(file, key, start, index_bytes);
+        file.read(start + slot * sizeof extent, std::as_writable_bytes(std::span(extent)));
         if (extent[0] == UINT64_MAX && extent[1] == UINT64_MAX) return {};
     }
     if (extent[1] == 0 || extent[0] > *size || extent[1] > *size - extent[0]) throw cut_short();

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
+#include <mutex>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -42,6 +45,8 @@ private:
     void take_codecs(const nlohmann::json& codecs);
     void take_type(const std::optional<Storage>& storage, const nlohmann::json& name, const nlohmann::json& fill);
     void check_sizes();
+    /// Once for each shard.
+    void check_index(const File& file, const Indices& key, std::uint64_t start, std::uint64_t bytes) const;
     std::optional<Payload> stored(const Indices& place) const;
 
     std::filesystem::path store_, folder_;
@@ -53,6 +58,12 @@ private:
     std::string key_prefix_, separator_;
     std::vector<std::string> codecs_;  ///< From bytes to bytes, in the order in which they were applied.
     bool index_at_start_ = false, index_checked_ = false;
+
+    struct SoundShards {
+        std::mutex mutex;
+        std::set<Indices> keys;
+    };
+    std::unique_ptr<SoundShards> sound_ = std::make_unique<SoundShards>();
 };
 
 }  // namespace parfocal

@@ -113,6 +113,18 @@ std::string letters_of(const json& axes, std::size_t rank, const std::string& na
     return letters;
 }
 
+/// Those that a bare array gives itself, if each is a letter of kAxes.
+json own_axes(const fs::path& store, const json& attributes, const std::string& name) {
+    const json node = read_zarr_json(store, store / "zarr.json", name);
+    const json axes =
+        node.is_null() ? attributes.value("_ARRAY_DIMENSIONS", json()) : node.value("dimension_names", json());
+    const auto known = [](const json& axis) {
+        const std::string label = axis.is_string() ? lower_case(axis.get<std::string>()) : "";
+        return label.size() == 1 && kAxes.find(label) != std::string::npos;
+    };
+    return axes.is_array() && std::all_of(axes.begin(), axes.end(), known) ? axes : json();
+}
+
 Calibration calibration_of(const json& multiscale, const std::string& letters) {
     Calibration calibration;
     for (std::size_t i = 0; i < letters.size() && multiscale.contains("axes"); ++i) {
@@ -174,8 +186,11 @@ std::unique_ptr<Source> open_store(const fs::path& store, const std::string& nam
             throw Error(Fault::File, fmt::format("{} is a Zarr group that is not itself an image.", name),
                         "Choose the folder of one image inside it, such as a field of a well.");
         ZarrArray array(store, store, name);
-        std::string letters = letters_of({}, array.shape().size(), name);
+        const json axes = own_axes(store, attributes, name);
+        std::string letters = letters_of(axes, array.shape().size(), name);
         info.format = "Zarr";
+        if (const ImageInfo sized = described(info, array, letters, attributes); axes.empty() && sized.volumes() > 1)
+            info.warnings.push_back(axes_assumed(sized));
         return std::make_unique<ZarrSource>(std::move(array), std::move(letters), info, attributes, nullptr);
     }
     const json& multiscale = attributes["multiscales"].at(0);

@@ -88,7 +88,7 @@ void Attempt::do_volume(Index number) {
     if (!std::exchange(warmed_, true))
         warming = std::async(std::launch::async, &Attempt::warm_up, this, std::cref(site));
     Input input = prepare_input(job, id, ground_.checked.psfs[id.c].psf, site.make_store(info_.shape), site.threads,
-                                monitor_, precedents_[id.c], ground_.checked.corrections);
+                                monitor_, precedents_[id.c], ground_.checked.corrections.get());
     if (warming.valid()) {
         tracker_.report(id, "Preparing " + team_.station(0).device().name);
         warming.get();

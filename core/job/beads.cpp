@@ -12,7 +12,8 @@ BeadOutcome distil_file(const BeadJob& job, OutputPolicy policy, const Monitor& 
     const std::unique_ptr<Source> source = open_input(job.beads, job.settings);
     const ImageInfo& info = source->info();
     require_host_memory(3 * voxels(info.shape) * sizeof(float), "Distilling " + info.name);
-    DistilOptions options{info.name, overridden(info.calibration.voxel_um, job.settings.voxel_size), job.bead_um};
+    const VoxelSize own = overridden(job.assumed_voxel_um, info.calibration.voxel_um);
+    DistilOptions options{info.name, overridden(own, job.settings.voxel_size), job.bead_um};
     BeadOutcome outcome;
     std::vector<Volume> psfs;
     for (Index c = 0; c < info.channels; ++c) {

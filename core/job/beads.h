@@ -12,7 +12,8 @@ namespace parfocal {
 struct BeadJob {
     std::filesystem::path beads, output;
     double bead_um = 0;
-    Settings settings;  ///< Only the voxel size, the series and the axes count.
+    Settings settings;           ///< Only the voxel size, the series and the axes count.
+    VoxelSize assumed_voxel_um;  ///< Where neither the file nor the settings give one.
 };
 
 struct BeadOutcome {

@@ -98,8 +98,7 @@ Benchmark benchmark(const Shape& image, const Shape& psf, const Settings& settin
     // A time is worth nothing if the device did not really compute.
     Volume estimate(image);
     solver.read(estimate.view());
-    if (!drivers.profile) return result;
-    result.copy_bytes_per_second = station.backend().copy_speed();
+    if (drivers.profile) result.copy_bytes_per_second = station.backend().copy_speed();
     return result;
 }
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/job/allowance.h"
-#include "core/job/preflight.h"
+#include "core/job/recording.h"
 
 namespace parfocal {
 namespace fs = std::filesystem;

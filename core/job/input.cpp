@@ -72,13 +72,13 @@ public:
         read();
         if (inspect) find_unmeasured();
         mark_unmeasured();
-        if (corrections != nullptr) correct(*corrections);
+        if (corrections != nullptr) correct(*corrections, find_hot);
         if (inspect) {
             if (find_hot || settings_.check || !settings_.iterations || !settings_.background)
                 found_.camera = estimate_camera(image_, sweeper_);
             check_swap();
         }
-        if (find_hot) input_.hot_pixels = remove_hot_pixels(image_, psf_, found_.camera, sweeper_);
+        if (find_hot) input_.hot_pixels += remove_hot_pixels(image_, psf_, found_.camera, sweeper_);
         if (inspect) {
             input_.followed = precedent && resembles(*precedent);
             if (!input_.followed) precedent.reset();
@@ -148,11 +148,20 @@ private:
 
     /// Reads the volume again, through the corrections. What is not measured is judged in the raw image, where the
     /// ceiling is still one value, and moves with it.
-    void correct(Corrections& corrections) {
+    void correct(Corrections& corrections, bool find_hot) {
+        // A shift spreads a hot pixel over its neighbours, after which it cannot be told from light.
+        std::vector<Point> hot;
+        if (find_hot && std::ranges::count(settings_.before, "shift", &FilterStep::name) > 0)
+            hot = find_hot_pixels(image_, psf_, estimate_camera(image_, sweeper_), sweeper_);
+        input_.hot_pixels = std::ssize(hot);
+        const Point corner = job_.selection().box.origin;
         const auto read_measured = [&](const Source& raw, const VolumeId& source, const Point& origin, View values) {
             raw.read(source, origin, values);
             if (Spare spare; job_.mask) apply_mask(source, origin, values, spare);
             for_each_row(values.shape, [&](Index z, Index y) { mark_row(values.span(z, y)); });
+            for (const Point& at : hot) {
+                if (Box{origin, values.shape}.contains(corner + at)) values[corner + at - origin] = kNan;
+            }
         };
         const auto source =
             corrections.corrected(std::make_shared<DerivedSource>(job_.image, read_measured),
@@ -320,11 +329,8 @@ private:
 }  // namespace
 
 Input prepare_input(const Job& job, const VolumeId& id, const Psf& psf, const Store& store, int threads,
-                    const Monitor& monitor, const std::optional<Precedent>& precedent,
-                    std::shared_ptr<Corrections> corrections) {
-    if (!corrections && !job.settings.before.empty())
-        corrections = std::make_shared<Corrections>(job.settings.before, job.image);
-    return Preparation(job, id, psf, store, threads, monitor).run(precedent, corrections.get());
+                    const Monitor& monitor, const std::optional<Precedent>& precedent, Corrections* corrections) {
+    return Preparation(job, id, psf, store, threads, monitor).run(precedent, corrections);
 }
 
 Index most_iterations(Method method) {

@@ -16,11 +16,10 @@ struct Input {
 };
 
 /// Reads volume `id` of the job's result into `store`, and warns of whatever in it will spoil that. `psf` is its
-/// channel's. Where the store lies and how many `threads` work makes no difference to the outcome, nor whether the
-/// job's volumes share their `corrections`.
+/// channel's. Where the store lies and how many `threads` work makes no difference to the outcome.
+/// `corrections` are those of the job's steps, and null without any.
 Input prepare_input(const Job& job, const VolumeId& id, const Psf& psf, const Store& store, int threads,
-                    const Monitor& monitor, const std::optional<Precedent>& precedent = {},
-                    std::shared_ptr<Corrections> corrections = nullptr);
+                    const Monitor& monitor, const std::optional<Precedent>& precedent, Corrections* corrections);
 
 /// Where the automatic stop gives up.
 Index most_iterations(Method method);

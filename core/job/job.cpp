@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/image/text.h"
+#include "core/io/open.h"
 
 namespace parfocal {
 
@@ -64,6 +65,10 @@ std::string Job::volume_name(const VolumeId& id) const {
 Record::Inputs Job::input_hashes(const Monitor& monitor) const {
     Record::Inputs hashes{image->sha256(monitor), {}, mask ? mask->sha256(monitor) : ""};
     for (const auto& psf : psfs) hashes.psfs.push_back(psf->sha256(monitor));
+    for (const FilterStep& step : settings.before) {
+        for (const std::string& file : step.files())
+            hashes.before.push_back(open_image(to_path(file))->sha256(monitor));
+    }
     return hashes;
 }
 

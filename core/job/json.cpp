@@ -130,7 +130,9 @@ Json json_of(const ImageInfo& info) {
 }
 
 Json json_of(const Record::Inputs& inputs) {
-    return {{"image", inputs.image}, {"psf", inputs.psfs}, {"mask", or_null(inputs.mask)}};
+    Json json{{"image", inputs.image}, {"psf", inputs.psfs}, {"mask", or_null(inputs.mask)}};
+    if (!inputs.before.empty()) json["before"] = inputs.before;
+    return json;
 }
 
 Json json_of(const Record::Solved& volume) {

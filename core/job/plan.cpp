@@ -10,6 +10,7 @@
 #include "core/job/demand.h"
 #include "core/job/input.h"
 #include "core/job/preflight.h"
+#include "core/job/recording.h"
 #include "core/job/team.h"
 
 namespace parfocal {
@@ -46,7 +47,7 @@ void inspect(Job job, const CheckedJob& checked, const Monitor& monitor) {
     for (Index c = 0; c < std::ssize(checked.psfs); ++c) {
         monitor.report({"Looking at the image"});
         prepare_input(job, {0, c}, checked.psfs[c].psf, Store(part.shape), host_threads(job.settings), monitor, {},
-                      checked.corrections);
+                      checked.corrections.get());
     }
 }
 

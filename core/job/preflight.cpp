@@ -94,6 +94,14 @@ Zyx<double> spacing_of(const ImageInfo& image, const Settings& settings, const M
     return voxel_aspect(size);
 }
 
+/// Whether any voxel can turn out not to be measured, or be hidden.
+bool may_lack_voxels(const Job& job) {
+    const Settings& settings = job.settings;
+    const SampleType type = job.image->info().type;
+    return job.mask || type == SampleType::Float32 || type == SampleType::Float64 || settings.searches() ||
+           settings.saturation != kNeverSaturated || settings.hot_pixels.value_or(false) || !settings.before.empty();
+}
+
 }  // namespace
 
 CheckedJob preflight(const Job& job, const Monitor& monitor) {
@@ -111,9 +119,9 @@ CheckedJob preflight(const Job& job, const Monitor& monitor) {
                         spacing_of(image, settings, monitor)}};
     if (!settings.before.empty()) checked.corrections = std::make_shared<Corrections>(settings.before, job.image);
     const Selection selection = job.selection();
+    const bool masked = may_lack_voxels(job);
     for (Index c = 0; c < result.channels; ++c) {
         check_sampling(image, optics_of(image, settings, selection.channels[c]), checked.psfs[c].used, monitor);
-        const bool masked = job.mask || settings.saturation != kNeverSaturated || settings.searches();
         checked.problems.emplace_back(pose(result.shape, checked.psfs[c].psf, checked.parameters, masked)).judged =
             settings.searches();
     }
@@ -129,15 +137,6 @@ CheckedJob preflight(const Job& job, const Monitor& monitor) {
                                           image.name, image.times)});
     }
     return checked;
-}
-
-Monitor recording_warnings(const Monitor& monitor, std::vector<Warning>& seen) {
-    Monitor recording = monitor;
-    recording.on_warning = [&monitor, &seen](const Warning& warning) {
-        if (warning.code == "fallback" || std::ranges::count(seen, warning.code, &Warning::code) == 0)
-            monitor.warn(seen.emplace_back(warning));
-    };
-    return recording;
 }
 
 }  // namespace parfocal

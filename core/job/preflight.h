@@ -19,8 +19,4 @@ struct CheckedJob {
 /// Everything that can be checked before the image is read or a device is touched. Throws or warns.
 CheckedJob preflight(const Job& job, const Monitor& monitor);
 
-/// `monitor`, but passing on only the first warning of each code (but every fallback), and adding it to `seen`. A long
-/// time series would otherwise repeat one thousands of times.
-Monitor recording_warnings(const Monitor& monitor, std::vector<Warning>& seen);
-
 }  // namespace parfocal

@@ -95,6 +95,7 @@ Record::Inputs take_inputs(const Json& json, const char* key) {
     if (!json.contains(key) || !json[key].is_object()) return {};
     Record::Inputs inputs{text_of(json[key].value("image", Json())), {}, text_of(json[key].value("mask", Json()))};
     for (const Json& psf : json[key].value("psf", Json())) inputs.psfs.push_back(text_of(psf));
+    for (const Json& file : json[key].value("before", Json())) inputs.before.push_back(text_of(file));
     return inputs;
 }
 

@@ -18,6 +18,7 @@ struct Record {
         std::string image;
         std::vector<std::string> psfs;
         std::string mask;
+        std::vector<std::string> before;  ///< The corrections' files. Only hashes: the settings have the names.
 
         bool operator==(const Inputs&) const = default;
     };

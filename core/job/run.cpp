@@ -7,6 +7,7 @@
 #include "core/image/text.h"
 #include "core/job/attempt.h"
 #include "core/job/demand.h"
+#include "core/job/recording.h"
 #include "core/job/report.h"
 
 namespace parfocal {
@@ -148,7 +149,7 @@ private:
     bool attempt(const Attempt::Ground& ground, const Team& team, std::optional<Error>& failure) {
         const Division& division = team.division;
         require_disk(division, ground.scratch);
-        if (team.exact_slowdown > 1.5) monitor_.note(slowdown_text(*team.exact_slowdown));
+        if (team.exact_slowdown > kNotableSlowdown) monitor_.note(slowdown_text(*team.exact_slowdown));
         std::vector<Record::DeviceUse> uses = team.uses();
         // What the last file of a batch has left must fit this plan too.
         machine_.rest([&](const Station& station) {

@@ -88,8 +88,9 @@ struct Setting {
     bool advanced = false;
     bool of_image = false;  ///< It describes one image, so it is no part of a preset.
     bool of_optics = false;
-    bool of_machine = false;  ///< It changes how long a result takes, but not the result.
-    bool automatic = false;   ///< A number that also takes "auto", and with an infinite `max` "none".
+    /// It changes how long a result takes, but not the result, except by how blended chunks are cut.
+    bool of_machine = false;
+    bool automatic = false;  ///< A number that also takes "auto", and with an infinite `max` "none".
     Type type = Type::Flag;
     double min = 0, max = 0;
     double step = 1;  ///< Of a form's arrows.

@@ -6,6 +6,7 @@
 #include "core/job/journal.h"
 #include "core/job/plan.h"
 #include "core/job/preset.h"
+#include "core/job/recording.h"
 #include "core/job/result_files.h"
 
 namespace parfocal {
@@ -31,6 +32,14 @@ void publish_the_rest(const fs::path& path, const OutputPolicy& policy) {
         Output output(each, output_kind(each), policy);
         Output::publish({&output});
     }
+}
+
+void warn_of_old_maps(const fs::path& path, const Record& record, const Monitor& monitor) {
+    const auto checked = [](const Record::Solved& volume) { return volume.resolution.has_value(); };
+    const auto [trust, residual] = check_outputs(path);
+    if (std::error_code unknown; std::ranges::any_of(record.volumes, checked) || !fs::exists(trust, unknown)) return;
+    monitor.warn({"old-maps", fmt::format("{} and {} are those of an earlier run, not of this result. Remove them.",
+                                          to_utf8(trust), to_utf8(residual))});
 }
 
 }  // namespace
@@ -72,6 +81,7 @@ std::optional<Record> run_to_file(const Job& job, Machine& machine, const Destin
     };
     try {
         Record record = run(job, machine, *files, monitor, observer, &journal);
+        warn_of_old_maps(path, record, recording_warnings(monitor, record.warnings));
         if (destination.amend) destination.amend(record);
         monitor.check();
         files->publish(record, monitor, [&] { journal.mark_complete(); });

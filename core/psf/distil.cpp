@@ -36,6 +36,8 @@ public:
         }
         background_ = sample.empty() ? 0 : static_cast<float>(median(sample));
         for (float& value : values) value = std::isfinite(value) ? value - background_ : 0;
+        for (double& value : sample) value = std::abs(value - background_);
+        replace_hot_pixels(sample.empty() ? 0 : static_cast<float>(1.48 * median(sample)));
         calm_ = smoothed(stack_, 2);
         find_beads();
         if (beads_.empty()) throw no_bead("No bead was found in it.");
@@ -83,6 +85,15 @@ public:
     }
 
 private:
+    /// Light that came through the lens always lifts its neighbours too.
+    void replace_hot_pixels(float noise) {
+        for_each_point(stack_.shape(), [&](const Point& at) {
+            if (stack_[at] <= 8 * noise) return;
+            if (const float beside = shoulder(stack_, at); beside < 0.1F * stack_[at] + 2 * noise)
+                stack_[at] = std::max(beside, 0.0F);
+        });
+    }
+
     /// In widths of a bead's image.
     double distance(const Point& a, const Point& b, bool with_depth) const {
         const auto along = [&](int axis) { return static_cast<double>(a[axis] - b[axis]) / widths_[axis]; };
@@ -119,8 +130,7 @@ private:
             for_each_point(near.shape, [&](const Point& k) {
                 highest = highest && calm_.view().crop(near.origin, near.shape)[k] <= calm_[at];
             });
-            // A hot pixel is all in one voxel.
-            if (highest && stack_[at] < 25 * calm_[at]) peaks.push_back(at);
+            if (highest) peaks.push_back(at);
         });
         if (peaks.empty()) return;
         std::ranges::stable_sort(peaks, std::greater(), [&](const Point& at) { return calm_[at]; });

@@ -23,7 +23,7 @@ Volume model_psf(const Optics& optics, const Shape& shape, const Zyx<double>& vo
 Psf model_psf_for(const Shape& image, const Optics& optics, const Zyx<double>& voxel_um, int layers,
                   const Monitor& monitor = {});
 
-/// The largest voxels that record all that a widefield lens passes. Nothing without the aperture, index and wavelength.
+/// The largest voxels that record all that the microscope passes. Nothing without the aperture, index and wavelength.
 std::optional<Zyx<double>> nyquist_um(const Optics& optics);
 
 }  // namespace parfocal

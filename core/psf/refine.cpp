@@ -39,30 +39,26 @@ bool unwrap(Psf& psf) {
     return true;
 }
 
-/// Replaces hot pixels that rival the bead, and returns how many.
+/// Replaces hot pixels that rival the bead, and returns how many. The bead may be wrapped around the corners.
 Index remove_spikes(Psf& psf) {
     Volume& values = psf.values;
     const Shape shape = values.shape();
-    const auto shoulder = [&](const Point& at) {
-        float highest = std::numeric_limits<float>::lowest();
-        for (const Point& step : {Point{0, 0, -1}, Point{0, 0, 1}, Point{0, -1, 0}, Point{0, 1, 0}}) {
-            if (const Point other{at.z, at.y + step.y, at.x + step.x}; Box{{}, shape}.contains(other))
-                highest = std::max(highest, values[other]);
-        }
-        return highest;
-    };
     Point bead;
     float height = 0;
     for_each_point(shape, [&](const Point& at) {
-        if (values[at] > height && shoulder(at) > height)
-            std::tie(height, bead) = std::pair(std::min(values[at], shoulder(at)), at);
+        if (values[at] > height && shoulder(values, at) > height)
+            std::tie(height, bead) = std::pair(std::min(values[at], shoulder(values, at)), at);
     });
+    const auto apart = [&](const Point& at, int axis) {
+        const Index direct = std::abs(at[axis] - bead[axis]);
+        return std::min(direct, shape[axis] - direct);
+    };
     Index count = 0;
     for_each_point(shape, [&](const Point& at) {
-        if (height <= 0 || values[at] < height / 2 || std::hypot(at.y - bead.y, at.x - bead.x) < 3 ||
-            values[at] - shoulder(at) < height / 2)
+        if (height <= 0 || values[at] < height / 2 || std::hypot(apart(at, kAxisY), apart(at, kAxisX)) < 3 ||
+            values[at] - shoulder(values, at) < height / 2)
             return;
-        values[at] = shoulder(at);
+        values[at] = shoulder(values, at);
         ++count;
     });
     if (count > 0) psf = prepare_psf(std::move(values), false, {});
@@ -141,6 +137,19 @@ void centre_and_resample(RefinedPsf& refined, const Zyx<double>& step) {
 
 }  // namespace
 
+float shoulder(const Volume& values, const Point& at) {
+    float highest = std::numeric_limits<float>::lowest();
+    for (const int axis : {kAxisY, kAxisX}) {
+        const Index length = values.shape()[axis];
+        for (const Index step : {Index{1}, length - 1}) {
+            Point other = at;
+            other[axis] = (at[axis] + step) % length;
+            if (length > 1) highest = std::max(highest, values[other]);
+        }
+    }
+    return highest;
+}
+
 Pedestal::Pedestal(const Volume& values, const Point& peak) {
     const Shape& shape = values.shape();
     std::vector<double> edge;
@@ -176,10 +185,10 @@ RefinedPsf refine_psf(Volume values, const VoxelSize& own_voxel_um, const VoxelS
     const double sum = statistics(values).sum;
     RefinedPsf refined{prepare_psf(std::move(values), false, name)};
     Psf& psf = refined.psf;
+    // First, since a hot pixel at index 0 would pass for the centre of a wrapped PSF.
+    const Index spikes = remove_spikes(psf);
     if (unwrap(psf)) refined.steps.emplace_back("moved from the corners to the middle");
-
-    if (const Index spikes = remove_spikes(psf); spikes > 0)
-        refined.steps.push_back(fmt::format("{} hot voxels replaced", spikes));
+    if (spikes > 0) refined.steps.push_back(fmt::format("{} hot voxels replaced", spikes));
     drop_padding(psf);
 
     const Pedestal pedestal(psf.values, psf.origin);
@@ -200,11 +209,11 @@ RefinedPsf refine_psf(Volume values, const VoxelSize& own_voxel_um, const VoxelS
     }
     check_edges(psf, name, monitor);
 
-    const Shape before = psf.values.shape();
-    const Zyx<double> step = resampling_steps(before, own_voxel_um, image_voxel_um, name, monitor);
+    const Zyx<double> step = resampling_steps(psf.values.shape(), own_voxel_um, image_voxel_um, name, monitor);
     centre_and_resample(refined, step);
     if (const Box box = lit_box(psf, 1e-6); box.shape != psf.values.shape()) {
-        refined.steps.push_back(fmt::format("trimmed from {} to {}", format_shape(before), format_shape(box.shape)));
+        refined.steps.push_back(
+            fmt::format("trimmed from {} to {}", format_shape(psf.values.shape()), format_shape(box.shape)));
         psf = cut_out(psf, box);
     }
     return refined;

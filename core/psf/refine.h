@@ -20,6 +20,9 @@ struct RefinedPsf {
 RefinedPsf refine_psf(Volume values, const VoxelSize& own_voxel_um, const VoxelSize& image_voxel_um,
                       const std::string& name, const Monitor& monitor = {});
 
+/// The highest of a voxel's four neighbours in a plane that repeats. A hot pixel stands far above it.
+float shoulder(const Volume& values, const Point& at);
+
 /// The level and the noise of the edge of the plane of focus, where a PSF has next to no light.
 struct Pedestal {
     Pedestal(const Volume& values, const Point& peak);

@@ -22,7 +22,7 @@ struct SimulationOptions {
 
 /// An acquisition whose object is known.
 struct Simulation {
-    Volume image;  ///< Photons, with shot noise.
+    Volume image;  ///< Counts, with the camera's offset, gain and noise.
     Volume psf;
     Volume truth;  ///< The object within the field of view, in the same units.
     VoxelSize voxel_um;

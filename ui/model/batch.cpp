@@ -6,9 +6,9 @@
 #include <set>
 
 #include "core/image/text.h"
-#include "core/io/open.h"
 #include "core/job/folders.h"
 #include "core/job/journal.h"
+#include "core/job/opening.h"
 #include "core/job/to_file.h"
 #include "ui/model/words.h"
 
@@ -18,7 +18,7 @@ namespace {
 
 Record deconvolve_file(Job job, const Batch::Item& item, const OutputPolicy& policy, Machine& machine,
                        const Monitor& monitor) {
-    job.image = open_image(item.input);
+    job.image = open_input(item.input, job.settings);
     if (std::error_code unknown; !policy.overwrite && fs::exists(item.output, unknown)) {
         throw Error(Fault::File, fmt::format("{} already exists.", to_utf8(item.output)),
                     "Tick 'Replace existing results', or choose another folder.");
@@ -130,7 +130,7 @@ void Batch::start_next() {
     for (const Item& other : items_) {
         if (other.state == State::Done) taken.insert(other.output);
     }
-    item->output = batch_output(item->input, folder_, ending_, taken);
+    item->output = batch_output(item->input, folder_, ending_, taken, job_.settings.series);
     item->state = State::Running;
     OutputPolicy policy = policy_;
     for (const Item& other : items_) policy.inputs.push_back(other.input);

@@ -144,6 +144,8 @@ void Document::carry_optics() {
     if (file.immersion_index) settings_.immersion_index.reset();
     if (file.sample_index) settings_.sample_index.reset();
     if (file.pinhole_au) settings_.pinhole_au.reset();
+    if (file.sheet_um) settings_.sheet_um.reset();
+    if (file.depth_um) settings_.depth_um.reset();
     for (const auto& [stated, entered] :
          {std::pair{file.emission_nm, &settings_.emission_nm}, {file.excitation_nm, &settings_.excitation_nm}}) {
         if (stated || (entered->size() > 1 && std::ssize(*entered) != info().channels)) entered->clear();

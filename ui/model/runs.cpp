@@ -84,7 +84,6 @@ void Runs::start_to_file(const Job& job, Destination destination) {
     const int id = ++last_id_;
     results_[id] = {
         .id = id, .job = job, .recipe = document_.recipe(), .latest = {job.selection().box}, .file = destination.path};
-    destination.policy.protect(job.input_names());
     run_task_.start(
         [this, id, job, destination, &machine = services_.machine](const Task::Link& link) -> Call {
             Watcher watcher(job, 0, false);
@@ -210,7 +209,14 @@ void Runs::finish(int id, const std::shared_ptr<const Source>& image, const Reco
     result.stopped = id != kPreviewLayer && *stop_;
     // After a stop, the last estimate that was kept may be the result itself.
     result.kept.erase(result.iterations());
-    // And the volumes that never got as far as a kept iteration stand at their last.
+    // On several devices, a volume may have passed an iteration before that was chosen to be kept.
+    const Selection selection = result.job.selection();
+    std::erase_if(result.kept, [&](const auto& kept) {
+        return std::ranges::any_of(record.volumes, [&](const Record::Solved& volume) {
+            return volume.iterations > kept.first && !kept.second.volumes.contains(selection.source(volume.id));
+        });
+    });
+    // The volumes that never got as far as a kept iteration stand at their last.
     for (auto& [iteration, layer] : result.kept)
         layer.volumes.insert(result.latest.volumes.begin(), result.latest.volumes.end());
     result.scrubbed.reset();

@@ -164,7 +164,7 @@ StepStatus run_status(const Session& session) {
                 local(format_bytes(plan->devices[0].room));
     if (plan->scratch_bytes > 0) text += "\nNeeds " + local(format_bytes(plan->scratch_bytes)) + " of scratch files";
     QStringList cautions = planned(session, Concern::Run);
-    if (plan->exact_slowdown > 1.5)
+    if (plan->exact_slowdown > kNotableSlowdown)
         cautions << "Blended chunks (under Advanced) would be about " + number_text(*plan->exact_slowdown, 2) +
                         " times as fast.";
     return ready(text, cautions);

@@ -96,8 +96,8 @@ private:
                                     "Otherwise a file that has a result already is reported and left alone.",
                                     [this](bool on) { options_.replace = on; }),
                          make_check("Also apply the open image's voxel size, crop and mask",
-                                    "And its choice of channels and time points. Otherwise each file is deconvolved "
-                                    "whole, with its own voxel size.",
+                                    "And its series, axes, channels and time points. Otherwise each file is "
+                                    "deconvolved whole, with its own voxel size.",
                                     [this](bool on) { options_.with_image_settings = on; }),
                          nullptr});
     }

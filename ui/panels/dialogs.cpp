@@ -125,6 +125,14 @@ void Dialogs::unless_losing(bool closing, const Call& go_on) {
     confirm(at_stake, "Open another image all the same?", "Discard and open", go_on);
 }
 
+void Dialogs::resume() {
+    const auto& found = session_.resumable.found();
+    const auto go_on = [this] { session_.resumable.resume(); };
+    if (std::error_code unknown; !found || !std::filesystem::exists(found->output, unknown)) return go_on();
+    confirm(file_name(to_utf8(found->output)) + " already exists.", "Replace it when the run is finished?",
+            "Replace it", go_on);
+}
+
 void Dialogs::discard_result(const Result& result) {
     const auto discard = [this, id = result.id] { session_.runs.remove(id); };
     if (result.id == kPreviewLayer || !result.saved.empty()) return discard();

@@ -42,6 +42,8 @@ public:
     void show_filter(const FilterKind& kind);
     void save_result();
     void run_to_file();
+    /// Asks first if a file has the name of its result.
+    void resume();
     /// Asks first if it was never saved.
     void discard_result(const Result& result);
     void show_widget(const QString& title, QWidget* content);

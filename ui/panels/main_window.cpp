@@ -18,8 +18,6 @@
 namespace parfocal::ui {
 namespace {
 
-constexpr int kDeconvolvePage = 0, kBatchPage = 1, kLessonPage = 2;
-
 std::vector<std::filesystem::path> local_files(const QMimeData& data) {
     std::vector<std::filesystem::path> paths;
     for (const QUrl& url : data.urls()) {

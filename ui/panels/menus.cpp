@@ -109,7 +109,7 @@ Entries run_entries(Session& session, Dialogs& dialogs, const WindowHooks& windo
          "Write the result as it is made, so that the run can be paused and resumed.", [&] { dialogs.run_to_file(); },
          can_start},
         {"resume", "Resume", "", "Go on with the run that was interrupted, with the settings that it had.",
-         [&] { session.resumable.resume(); }, [&, running] { return session.resumable.found() && !running(); }},
+         [&] { dialogs.resume(); }, [&, running] { return session.resumable.found() && !running(); }},
         {"toggle-preview", "Preview", "Ctrl+P",
          "Deconvolve a small box around the crosshair, again whenever a setting changes.", toggle_preview, can_start,
          [&] { return runs.preview_box().has_value(); }},
@@ -205,10 +205,12 @@ Entries window_entries(Preferences& preferences, const WindowHooks& window) {
                 }};
     };
     return {
-        {"page-deconvolve", "Deconvolve page", "F2", "Work on one image.", [window] { window.show_page(0); }},
-        {"page-batch", "Batch page", "F3", "Apply the settings to many files.", [window] { window.show_page(1); }},
+        {"page-deconvolve", "Deconvolve page", "F2", "Work on one image.",
+         [window] { window.show_page(kDeconvolvePage); }},
+        {"page-batch", "Batch page", "F3", "Apply the settings to many files.",
+         [window] { window.show_page(kBatchPage); }},
         {"page-simulate", "Simulate page", "F4", "Learn on a specimen whose truth is known.",
-         [window] { window.show_page(2); }},
+         [window] { window.show_page(kLessonPage); }},
         {},
         theme("system", "Theme of the system"),
         theme("dark", "Dark theme"),

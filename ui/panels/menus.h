@@ -5,6 +5,8 @@
 
 namespace parfocal::ui {
 
+constexpr int kDeconvolvePage = 0, kBatchPage = 1, kLessonPage = 2;
+
 /// What commands need of the window itself.
 struct WindowHooks {
     std::function<bool()> showing_image;  ///< The Deconvolve page is in front, with an image.

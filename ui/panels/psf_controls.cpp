@@ -68,8 +68,7 @@ private:
                         dialogs.save_file(
                             "Save the PSF", beads.parent_path() / "psf.tif",
                             [this, beads](const Dialogs::Path& output) {
-                                session_.distil(
-                                    {beads, output, bead_um_, {.voxel_size = document_.settings().voxel_size}});
+                                session_.distil({beads, output, bead_um_, {}, document_.settings().voxel_size});
                             });
                     });
             });

@@ -30,7 +30,6 @@ public:
     explicit Plot(const QString& name);
 
     void set(Content content);
-    const Content& content() const { return content_; }
 
 protected:
     void paintEvent(QPaintEvent* event) override;

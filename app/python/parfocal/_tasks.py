@@ -24,8 +24,6 @@ Record = dict[str, Any]
 Box = Sequence[Sequence[int]]  # Its first voxel, and the one past its last.
 Cut = tuple[list[int], list[int], list[int]]  # The shapes of the image, of a chunk and of its margin.
 
-_OF_MACHINE = ("engine", "memory", "host_memory", "device")
-
 
 def usable_cards() -> list[str]:
     return [one["id"] for one in devices() if one["kind"] == "gpu" and one["usable"]]
@@ -176,13 +174,15 @@ class Tasks:
             return dict(json.loads(machine.plan(self.job(**self._here()[1]))))
 
     def _identity(self) -> Record:
+        part = json.loads(self.job().describe())
         inputs = [
             _core.file_stamp(one) if isinstance(one, Path) else hashlib.sha256(one.tobytes()).hexdigest()
-            for one in (self.image, *self.psfs, self.mask)
+            for one in (self.image, *self.psfs, self.mask, *map(Path, part["step_files"]))
             if one is not None
         ]
-        settings = json.loads(self.job().describe())["settings"]
-        return {"format": 1, "inputs": inputs, "settings": {k: v for k, v in settings.items() if k not in _OF_MACHINE}}
+        declared = json.loads(_core.declarations())["settings"]
+        settings = {key: value for key, value in part["settings"].items() if not declared[key]["of_machine"]}
+        return {"format": 1, "inputs": inputs, "settings": settings}
 
     def prepare(self) -> None:
         """Makes the work folder, or takes over that of an interrupted run."""

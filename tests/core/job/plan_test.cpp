@@ -10,7 +10,11 @@ namespace {
 Job small_job() { return make_job(noisy_image({6, 14, 18}), lopsided_psf({3, 5, 5}), Engine::Cpu); }
 
 TEST(Plan, ForetellsTheMemoryAndTheWarningsOfTheRun) {
+    // Floats may hold NaN, which takes more memory, so that is what the plan is for.
+    Volume image = noisy_image({6, 14, 18});
+    image[{3, 7, 9}] = std::numeric_limits<float>::quiet_NaN();
     Job job = small_job();
+    job.image = in_memory(image);
     job.settings.tv = 0.002;
     job.settings.crop.y = {2, 12};
     Machine machine;

@@ -6,6 +6,7 @@
 
 #include "core/io/file_source.h"
 #include "core/io/ome_optics.h"
+#include "core/io/optics_words.h"
 #include "core/job/psfs.h"
 #include "core/psf/bessel.h"
 #include "core/psf/distil.h"
@@ -86,6 +87,15 @@ TEST(Model, AsksForWhatIsMissingByNameAndTellsWhatItAssumes) {
     EXPECT_TRUE(fails([&] { solve(job); }, Fault::Usage, {"no lens"}));
     job.settings.immersion_index = 1.33;
     EXPECT_THAT(codes(solve(job).record.warnings), testing::ElementsAre("optics-assumed"));
+}
+
+TEST(ObjectiveName, GivesTheFirstNumberWithAPointAsTheAperture) {
+    for (const auto& [name, aperture] :
+         {std::pair{"Plan Fluor 10x Ph1 0.30", 0.3}, {"Apo 63x/1.40 Oil", 1.4}, {"40x Corr. 0.95", 0.95}}) {
+        Optics optics;
+        complete_from_objective(optics, name);
+        EXPECT_EQ(optics.numerical_aperture, aperture) << name;
+    }
 }
 
 TEST(OmeOptics, ComeFromTheImagesObjectiveAndEachChannel) {

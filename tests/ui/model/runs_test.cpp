@@ -246,6 +246,15 @@ TEST_F(Queueing, AResultIsReplacedOnlyWhenAskedAndNeverByItsNamesake) {
     EXPECT_EQ(Json::parse(read_bytes(folder / "cell_deconvolved_2.tif.json"))["volumes"].size(), 2U);
 }
 
+TEST_F(Queueing, TheOpenImagesAxesAreUsedAsTheRecordSays) {
+    set("axes", "ZCT");
+    set("iterations", "1");
+    batch.add({write_stack("other.tif")});
+    go({.with_image_settings = true});
+    const Json record = Json::parse(read_bytes(folder / "other_deconvolved.tif.json"));
+    EXPECT_EQ(std::ssize(record["volumes"]), kShape.z);
+}
+
 TEST_F(Queueing, CancelLeavesNoFile) {
     set("iterations", "100000");
     batch.add({folder / "cell.tif"});

@@ -280,6 +280,12 @@ TEST(LargeData, AStackThatStaysOnTheDiskIsShownPausedAndResumed) {
     driver.pick(out);
     EXPECT_THAT(driver.answer("Cancel"), testing::HasSubstr("An interrupted run"));
 
+    write_bytes(out, "saved meanwhile");
+    Driver::click("Resume");
+    EXPECT_THAT(driver.answer("Cancel"), testing::HasSubstr("already exists"));
+    EXPECT_EQ(read_bytes(out), "saved meanwhile");
+    std::filesystem::remove(out);
+
     // It goes on as it was begun.
     const Job job = session.document.job();
     driver.set("iterations", "2");

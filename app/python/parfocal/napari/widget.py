@@ -17,7 +17,6 @@ from parfocal.napari.form import Form, LayerBox
 from parfocal.napari.layers import Snapshot, voxel_um
 
 _SETTINGS = ("voxel_size", "method", "iterations", "tv", "background", "saturation")
-_OPTICS = ("modality", "na", "immersion_index", "emission_nm", "excitation_nm", "pinhole_au", "sheet_um")
 _PSF = {
     "name": "psf",
     "label": "PSF",
@@ -50,7 +49,7 @@ class ParfocalWidget(QWidget):
             self.forms[kind["name"]] = Form(napari_viewer, kind["options"])
             self.operation.addItem(kind["label"], kind["name"])
             self.operation.setItemData(self.operation.count() - 1, kind["help"], Qt.ItemDataRole.ToolTipRole)
-        self.optics = Form(napari_viewer, [settings[name] for name in _OPTICS])
+        self.optics = Form(napari_viewer, [setting for setting in settings.values() if setting["of_optics"]])
         self.machine = Form(napari_viewer, [settings["device"], settings["memory"]])
         self.button = QPushButton()
         self.progress = QProgressBar()
@@ -95,7 +94,7 @@ class ParfocalWidget(QWidget):
     def _take_optics(self, _: object = None) -> None:
         layer = self.image.layer()
         optics = {} if layer is None else layer.metadata.get("parfocal", {}).get("optics", {})
-        for name in _OPTICS:
+        for name in self.optics.fields:
             self.optics.set(name, optics.get(name))
 
     def _start_or_cancel(self) -> None:
