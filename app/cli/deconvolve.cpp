@@ -51,6 +51,18 @@ Job make_job(const DeconvolveArguments& arguments, const Record& earlier, Output
     return job;
 }
 
+/// Says what `job` still has of that which belongs to the image of `earlier`. Empty if nothing.
+std::string carried_over(const Record& earlier, const Job& job) {
+    std::vector<std::string> flags;
+    for (const Setting& setting : all_settings()) {
+        const std::string value = setting.format(job.settings);
+        if (setting.of_image && value != setting.format({}) && value == setting.format(earlier.settings))
+            flags.push_back("--" + setting.name);
+    }
+    if (job.mask && !earlier.inputs.mask.empty()) flags.emplace_back("--mask");
+    return flags.empty() ? "" : fmt::format(" Check that these fit this image too: {}.", fmt::join(flags, ", "));
+}
+
 Report dry_run(const Job& job, Machine& machine, const Monitor& monitor) {
     const Plan planned = plan(job, machine, monitor);
     Report report{
@@ -148,11 +160,15 @@ private:
 
     std::optional<Record> write(const fs::path& output) {
         const auto compare_inputs = [&](Record& record) {
-            if (job_.batch || earlier_.hashes.image.empty() || record.hashes == earlier_.hashes) return;
+            if (earlier_.hashes.image.empty() || record.hashes == earlier_.hashes) return;
+            const std::string carried =
+                record.hashes.image == earlier_.hashes.image ? "" : carried_over(earlier_, job_);
+            // A batch is no repeat anyway.
+            if (job_.batch && carried.empty()) return;
             monitor_.warn(record.warnings.emplace_back(Warning{
                 "input-changed",
-                fmt::format("The input files are not those that {} was made from, so this is no repeat of that run.",
-                            arguments_.settings)}));
+                fmt::format("The input files are not those that {} was made from, so this is no repeat of that run.{}",
+                            arguments_.settings, carried)}));
         };
         const auto kept_before = Journal::find(output);
         try {

@@ -235,6 +235,21 @@ std::error_code move_over(const fs::path& from, const fs::path& to) {
 
 fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
+fs::path without_slash(const fs::path& path) {
+    return path.has_filename() || !path.has_relative_path() ? path : path.parent_path();
+}
+
+bool lies_in(const fs::path& path, const fs::path& folder) {
+    std::error_code unknown;
+    const auto real = [&](const fs::path& one) {
+        return without_slash(fs::weakly_canonical(fs::absolute(one, unknown), unknown));
+    };
+    const fs::path outer = real(folder);
+    const fs::path inner = real(path);
+    return !outer.empty() && !inner.lexically_relative(outer).empty() &&
+           *inner.lexically_relative(outer).begin() != "..";
+}
+
 fs::path temporary_name(const fs::path& folder) {
     std::random_device random;
     return folder / fmt::format(".parfocal-{:08x}{:08x}.partial", random(), random());

@@ -56,6 +56,10 @@ std::error_code move_over(const std::filesystem::path& from, const std::filesyst
 
 /// The folder that `path` lies in, never empty.
 std::filesystem::path folder_of(const std::filesystem::path& path);
+/// Without the separator that a shell puts after a folder's name.
+std::filesystem::path without_slash(const std::filesystem::path& path);
+/// Whether `path` is `folder` or lies in it, once links are followed.
+bool lies_in(const std::filesystem::path& path, const std::filesystem::path& folder);
 /// A name in `folder` that is hidden and not taken.
 std::filesystem::path temporary_name(const std::filesystem::path& folder);
 

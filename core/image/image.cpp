@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/image/host_memory.h"
+#include "core/image/sample_store.h"
 
 namespace parfocal {
 
@@ -42,11 +43,8 @@ std::byte* Image::at(const VolumeId& id, Index z, Index y) const {
 }
 
 void Image::read_samples(const VolumeId& id, const Box& box, std::span<std::byte> samples) const {
-    const Index bytes = sample_bytes(info_.type);
-    for_each_row(box.shape, [&](Index z, Index y) {
-        std::memcpy(samples.data() + number_at({z, y, 0}, box.shape) * bytes,
-                    at(id, box.origin.z + z, box.origin.y + y) + box.origin.x * bytes, box.shape.x * bytes);
-    });
+    const auto bytes = static_cast<std::size_t>(voxels(info_.shape) * sample_bytes(info_.type));
+    SampleStore(info_.shape, {at(id, 0, 0), bytes}).read(box, samples);
 }
 
 void Image::write(const VolumeId& id, const Reader& volume) {

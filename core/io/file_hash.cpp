@@ -49,13 +49,19 @@ private:
     std::vector<char> block_ = std::vector<char>(1 << 18);
 };
 
+/// What Finder and Explorer leave in a folder that was only looked at.
+bool is_litter(const fs::path& path) {
+    const std::string name = to_utf8(path.filename());
+    return name == ".DS_Store" || name.starts_with("._") || name == "Thumbs.db" || name == "desktop.ini";
+}
+
 /// In the order of their names. Links are not followed.
 void for_each_file(const fs::path& path, const std::function<void(const fs::path&)>& visit) {
     if (!fs::is_directory(path)) return visit(path);
     std::vector<fs::directory_entry> entries(fs::directory_iterator(path), {});
     std::ranges::sort(entries);
     for (const fs::directory_entry& entry : entries) {
-        if (!entry.is_symlink() && (entry.is_directory() || entry.is_regular_file()))
+        if (!is_litter(entry.path()) && !entry.is_symlink() && (entry.is_directory() || entry.is_regular_file()))
             for_each_file(entry.path(), visit);
     }
 }
@@ -79,7 +85,8 @@ std::string folder_sha256(const fs::path& folder, const std::string& lead, const
     Sha256 hash;
     hash.add(lead);
     for_each_file(folder, [&](const fs::path& file) {
-        hash.add(file.lexically_relative(folder).generic_string() + '\n');
+        const std::u8string name = file.lexically_relative(folder).generic_u8string();
+        hash.add(std::string(name.begin(), name.end()) + '\n');
         hash.add_file(file, monitor);
     });
     return hash.text();

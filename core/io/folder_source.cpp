@@ -4,9 +4,9 @@
 
 #include <set>
 
+#include "core/image/file.h"
 #include "core/image/text.h"
 #include "core/io/open.h"
-#include "core/io/output_file.h"
 #include "core/io/plane_names.h"
 #include "core/io/read_limits.h"
 

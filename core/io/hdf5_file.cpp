@@ -67,6 +67,27 @@ bool expand_lz4_blocks(std::span<const std::byte> packed, std::span<std::byte> p
     return true;
 }
 
+/// Two sums modulo 65535 of the data's big-endian words, stored little-endian; before HDF5 1.6.3, big-endian.
+bool strip_fletcher32(std::span<std::byte>& bytes) {
+    if (bytes.size() < 4) return false;
+    const auto byte = [all = bytes](std::size_t at) { return std::to_integer<std::uint64_t>(all[at]); };
+    const std::size_t size = bytes.size() - 4;
+    std::uint64_t low = 0, high = 0;
+    for (std::size_t i = 0; i < size; i += 2) {
+        low += byte(i) << 8 | (i + 1 < size ? byte(i + 1) : 0);
+        high += low;
+        if (i % 65536 != 0) continue;
+        low %= 65535;
+        high %= 65535;
+    }
+    bytes = bytes.first(size);
+    const auto holds = [&](std::size_t upper, std::size_t lower) {
+        return (byte(size + upper) << 8 | byte(size + lower)) % 65535 == low % 65535 &&
+               (byte(size + 2 + upper) << 8 | byte(size + 2 + lower)) % 65535 == high % 65535;
+    };
+    return holds(1, 0) || holds(0, 1);
+}
+
 hid_t open_file(const std::string& name) {
     const Quiet quiet;
     const Hdf5Object access(H5Pcreate(H5P_FILE_ACCESS));
@@ -162,7 +183,7 @@ void Hdf5Volume::read_chunk(const Point& corner, const Point& within, const Samp
     for (std::size_t i = filters_.size(); i-- > 0;) {
         if ((skipped >> i & 1) != 0) continue;
         if (filters_[i] == H5Z_FILTER_FLETCHER32) {
-            now = now.first(now.size() - std::min<std::size_t>(now.size(), 4));
+            if (!strip_fletcher32(now)) throw unreadable();
             continue;
         }
         Payload plain(size);

@@ -5,10 +5,10 @@
 #include <cerrno>
 #include <fstream>
 
+#include "core/image/file.h"
 #include "core/image/text.h"
 #include "core/io/folder_source.h"
 #include "core/io/formats.h"
-#include "core/io/output_file.h"
 #include "core/io/zarr_source.h"
 
 namespace parfocal {

@@ -96,19 +96,4 @@ void save_bytes(const fs::path& path, std::string_view bytes, const OutputPolicy
     Output::publish({&file});
 }
 
-fs::path without_slash(const fs::path& path) {
-    return path.has_filename() || !path.has_relative_path() ? path : path.parent_path();
-}
-
-bool lies_in(const fs::path& path, const fs::path& folder) {
-    std::error_code unknown;
-    const auto real = [&](const fs::path& one) {
-        return without_slash(fs::weakly_canonical(fs::absolute(one, unknown), unknown));
-    };
-    const fs::path outer = real(folder);
-    const fs::path inner = real(path);
-    return !outer.empty() && !inner.lexically_relative(outer).empty() &&
-           *inner.lexically_relative(outer).begin() != "..";
-}
-
 }  // namespace parfocal

@@ -63,9 +63,4 @@ private:
 /// A small file in one go.
 void save_bytes(const std::filesystem::path& path, std::string_view bytes, const OutputPolicy& policy);
 
-/// Without the separator that a shell puts after a folder's name.
-std::filesystem::path without_slash(const std::filesystem::path& path);
-/// Whether `path` is `folder` or lies in it, once links are followed.
-bool lies_in(const std::filesystem::path& path, const std::filesystem::path& folder);
-
 }  // namespace parfocal

@@ -9,10 +9,10 @@
 #include <numeric>
 #include <ranges>
 
+#include "core/image/file.h"
 #include "core/image/text.h"
 #include "core/io/compression.h"
 #include "core/io/json_reading.h"
-#include "core/io/output_file.h"
 
 namespace parfocal {
 namespace fs = std::filesystem;
@@ -25,8 +25,10 @@ constexpr std::uint64_t kMostJsonBytes = 32 << 20;
 /// Nothing if it is not there.
 std::optional<std::uint64_t> size_within(const fs::path& store, const fs::path& file, const std::string& name) {
     std::error_code code;
-    if (fs::status(file, code).type() == fs::file_type::not_found) return std::nullopt;
-    if (!lies_in(file, store)) throw damaged(name, "it refers to a file outside its own folder");
+    // Windows would call on another computer just to look.
+    const bool elsewhere = file.root_name() != store.root_name();
+    if (!elsewhere && fs::status(file, code).type() == fs::file_type::not_found) return std::nullopt;
+    if (elsewhere || !lies_in(file, store)) throw damaged(name, "it refers to a file outside its own folder");
     const std::uintmax_t size = fs::file_size(file, code);
     if (code) throw damaged(name, fmt::format("{} cannot be read: {}", to_utf8(file), code.message()));
     return size;

@@ -11,6 +11,7 @@
 #include "core/image/text.h"
 #include "core/io/input_file.h"
 #include "core/io/samples.h"
+#include "core/job/opacity.h"
 
 namespace parfocal {
 namespace fs = std::filesystem;
@@ -68,6 +69,7 @@ ImageInfo convert(const Source& source, const fs::path& path, OutputPolicy polic
         });
     }
     Output::publish({&writer->finish()});
+    warn_of_opacity(without_slash(path), from, from.channels, from.channels - 1, monitor);
     if (!exact || scale != 1) {
         monitor.warn(
             {"values-changed",

@@ -8,6 +8,7 @@
 #include "core/job/allowance.h"
 #include "core/job/filter_run.h"
 #include "core/job/job.h"
+#include "core/job/opacity.h"
 #include "core/job/result_files.h"
 
 namespace parfocal {
@@ -18,8 +19,7 @@ namespace {
 SampleType type_for_png(const FilterJob& job, const Filter& filter, const fs::path& path) {
     const ImageInfo& image = job.image->info();
     const Selection part(image, {}, job.settings.channels, {});
-    if ((part.channels.size() == 2 || part.channels.size() == 4) &&
-        !(image.alpha && part.channels.back() == image.channels - 1)) {
+    if (mistaken_for_opacity(path, image, std::ssize(part.channels), part.channels.back())) {
         throw Error(
             Fault::Usage,
             fmt::format("{} would take the last of {} channels for opacity.", to_utf8(path), part.channels.size()),

@@ -4,6 +4,7 @@
 
 #include "core/image/text.h"
 #include "core/job/journal.h"
+#include "core/job/opacity.h"
 #include "core/job/plan.h"
 #include "core/job/preset.h"
 #include "core/job/recording.h"
@@ -81,7 +82,10 @@ std::optional<Record> run_to_file(const Job& job, Machine& machine, const Destin
     };
     try {
         Record record = run(job, machine, *files, monitor, observer, &journal);
-        warn_of_old_maps(path, record, recording_warnings(monitor, record.warnings));
+        const Monitor recording = recording_warnings(monitor, record.warnings);
+        const std::vector<Index> channels = job.selection().channels;
+        warn_of_old_maps(path, record, recording);
+        warn_of_opacity(path, job.image->info(), std::ssize(channels), channels.back(), recording);
         if (destination.amend) destination.amend(record);
         monitor.check();
         files->publish(record, monitor, [&] { journal.mark_complete(); });

@@ -24,6 +24,7 @@ struct Result {
     std::map<VolumeId, std::map<Index, double>> deviances;  ///< Of the search for the count.
     Layer trust, residual;                                  ///< Empty unless it was checked.
     bool stopped = false;
+    bool resumed = false;  ///< Then its job is the interrupted run's, and `recipe` did not make it.
     Glimpse last_seen;
     std::filesystem::path file;           ///< If it is written straight to the disk.
     std::shared_ptr<const Source> image;  ///< Null until it has finished.

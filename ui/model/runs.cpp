@@ -84,6 +84,7 @@ void Runs::start_to_file(const Job& job, Destination destination) {
     const int id = ++last_id_;
     results_[id] = {
         .id = id, .job = job, .recipe = document_.recipe(), .latest = {job.selection().box}, .file = destination.path};
+    results_[id].resumed = destination.resume;
     run_task_.start(
         [this, id, job, destination, &machine = services_.machine](const Task::Link& link) -> Call {
             Watcher watcher(job, 0, false);

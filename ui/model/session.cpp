@@ -38,7 +38,8 @@ QString Session::at_stake(bool closing) const {
     if (runs.run_task().running())
         losses << (runs.current()->file.empty() ? "A run is under way." : "A run is under way, which can be resumed.");
     if (closing && batch.task().running()) losses << "The batch is under way.";
-    if (closing && (runs.save_task().running() || filtering.save_task().running() || files_to_save_ > 0))
+    // A filter's save ends with its image.
+    if (filtering.save_task().running() || (closing && (runs.save_task().running() || files_to_save_ > 0)))
         losses << "A file is being saved.";
     if (const Index unsaved = runs.unsaved(); unsaved > 0)
         losses << counted(unsaved, "result") + (unsaved == 1 ? " is not saved." : " are not saved.");

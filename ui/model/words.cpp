@@ -50,4 +50,11 @@ QString image_sizes(const ImageInfo& info) {
     return sizes.join(", ");
 }
 
+QString with_own_keys(QString text) {
+#ifdef __APPLE__
+    text.replace("Ctrl+", "Cmd+").replace("Alt+", "Option+");
+#endif
+    return text;
+}
+
 }  // namespace parfocal::ui

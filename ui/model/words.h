@@ -33,4 +33,7 @@ QString channel_name(const ImageInfo& info, Index channel);
 /// "512 × 512 × 40 voxels, 2 channels"
 QString image_sizes(const ImageInfo& info);
 
+/// With "Ctrl" and "Alt" as this system's keyboard calls them.
+QString with_own_keys(QString text);
+
 }  // namespace parfocal::ui

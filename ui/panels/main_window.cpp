@@ -1,10 +1,12 @@
 #include "ui/panels/main_window.h"
 
 #include <QCloseEvent>
+#include <QFileOpenEvent>
 #include <QMimeData>
 #include <QScreen>
 #include <QStatusBar>
 #include <QStyleHints>
+#include <QTimer>
 
 #include "ui/model/drop.h"
 #include "ui/model/words.h"
@@ -35,6 +37,7 @@ MainWindow::MainWindow(Session& session) : session_(session), dialogs_(session, 
     setWindowTitle("Parfocal");
     setWindowIcon(QIcon(":/parfocal.svg"));
     setAcceptDrops(true);
+    QCoreApplication::instance()->installEventFilter(this);
 
     WindowHooks hooks;
     hooks.showing_image = [this] { return pages_->currentIndex() == kDeconvolvePage && session_.document.has_image(); };
@@ -163,6 +166,14 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
     // Never a move, after which a file manager might delete the original.
     event->setDropAction(Qt::CopyAction);
     event->accept();
+}
+
+bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
+    if (event->type() != QEvent::FileOpen) return QMainWindow::eventFilter(watched, event);
+    // Finder and the Dock send their files one by one, and an image and its PSF belong together.
+    opened_.push_back(path_of(static_cast<QFileOpenEvent*>(event)->file()));
+    if (opened_.size() == 1) QTimer::singleShot(0, this, [this] { take_drop(std::exchange(opened_, {})); });
+    return true;
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {

@@ -20,6 +20,7 @@ public:
     MainWindow& operator=(const MainWindow&) = delete;
 
 protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
@@ -35,6 +36,7 @@ private:
     QTabWidget* pages_ = new QTabWidget;
     QSplitter* splitter_ = new QSplitter;
     ViewArea* views_ = nullptr;
+    std::vector<std::filesystem::path> opened_;
     bool discarding_ = false;
 };
 

@@ -244,7 +244,7 @@ void add_menus(Actions& actions, Session& session, Dialogs& dialogs, const Windo
         "&Help",
         {{"manual", "Manual", "Shift+F1", "Read the manual, which needs no network.", [&] { show_manual(dialogs); }},
          {"keys", "Mouse and keys", "F1", "List every shortcut.",
-          [&] { dialogs.show_page("Mouse and keys", kMouseHelp + actions.keys_html()); }},
+          [&] { dialogs.show_page("Mouse and keys", with_own_keys(kMouseHelp) + actions.keys_html()); }},
          {"diagnostics", "Diagnostics", "", "Test the devices, and make a report to paste into a bug.",
           [&] { show_diagnostics(session, dialogs); }},
          {"about", "About Parfocal", "", "The version and the licence.",

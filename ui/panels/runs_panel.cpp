@@ -101,7 +101,7 @@ private:
         list_->setCurrentRow(place(state.right) - 1);
         set_choices(left_, names, place(state.left));
         set_choices(right_, names, place(state.right));
-        reuse_->setEnabled(shown() != nullptr && shown()->id != kPreviewLayer &&
+        reuse_->setEnabled(shown() != nullptr && shown()->id != kPreviewLayer && !shown()->resumed &&
                            shown()->recipe != session_.document.recipe());
         remove_->setEnabled(shown() != nullptr);
         methods_->setEnabled(shown() != nullptr && !shown()->record.psfs.empty() && shown()->id != kPreviewLayer);

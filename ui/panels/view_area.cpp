@@ -29,7 +29,7 @@ QString tool_hint(const ViewState& state) {
     if (state.arrangement == Arrangement::Volume) return "Drag to turn, wheel to zoom";
     if (state.tool == Tool::Preview) return "Drag a box to preview";
     if (state.tool == Tool::Crop) return "Drag a box to crop to";
-    return state.tool == Tool::Profile ? "Drag a line" : "Wheel for Z, Ctrl+wheel to zoom";
+    return state.tool == Tool::Profile ? "Drag a line" : with_own_keys("Wheel for Z, Ctrl+wheel to zoom");
 }
 
 }  // namespace

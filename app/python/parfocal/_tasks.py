@@ -193,6 +193,8 @@ class Tasks:
         kept = next((one for one in earlier if any(one.glob("volume-*"))), None)
         if kept and self.resume:
             begun = json.loads((kept / "job.json").read_text("utf-8"))["identity"]
+            if begun["format"] > identity["format"]:
+                raise FileError(f"{self.output} was begun by a newer Parfocal. Update Parfocal to resume it.")
             if begun["inputs"] != identity["inputs"] or not begun["settings"].items() <= identity["settings"].items():
                 raise FileError(
                     f"{self.output} cannot be resumed: its inputs or settings have changed. Give overwrite=True alone."

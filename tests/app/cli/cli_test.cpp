@@ -1,6 +1,7 @@
 // The real program, as a script would call it.
 #include <fstream>
 
+#include "core/image/text.h"
 #include "core/io/file_hash.h"
 #include "core/io/open.h"
 #include "core/job/json.h"
@@ -81,9 +82,10 @@ TEST_F(CommandLine, ARecordRepeatsItsRunBitForBitAndKnowsItsInputs) {
     ASSERT_EQ(again.status, 0) << again.err;
     for (const std::string ending : {".tif", "_trust.tif", "_residual.tif"})
         EXPECT_TRUE(read_bytes(folder_ / ("a" + ending)) == read_bytes(folder_ / ("b" + ending))) << ending;
-    EXPECT_EQ(first["sha256"]["image"], file_sha256(folder_ / "demo/image.tif"));
+    EXPECT_EQ(first["sha256"]["image"], files_sha256({to_utf8(folder_ / "demo/image.tif")}));
     write_bytes(folder_ / "abc", "abc");  // The example of FIPS 180.
-    EXPECT_EQ(file_sha256(folder_ / "abc"), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+    EXPECT_EQ(files_sha256({to_utf8(folder_ / "abc")}),
+              "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
 
     const Json other = Json::parse(
         parfocal({"deconvolve", "cell.tif", "--iterations=2", "--check=false", "--settings=a.tif.json", "--json"}).out);

@@ -85,12 +85,17 @@ TEST_F(LargeJobs, SeveralUnequalDevicesGiveTheResultOfOne) {
         {{"--device=opencl-cpu,opencl-cpu-2", "--memory=600K", "--chunking=blend"}, 0.01}};
     for (auto [options, tolerance] : cases) {
         options.insert(options.end(), {"cell.tif", "-o", "many.tif", "--iterations=3", "--overwrite"});
-        const Finished finished = deconvolve(options, {{"POCL_DEVICES=pthread pthread"}});
-        ASSERT_EQ(finished.status, 0) << finished.err;
-        const Json devices = Json::parse(finished.out)["devices"];
-        EXPECT_EQ(devices.size(), options[0] == "--device=all" ? 3U : 2U);
-        for (const Json& device : devices) EXPECT_GT(device["tasks"], 0) << options[0];
-        EXPECT_LT(difference("many.tif", "one.tif"), tolerance) << options[0];
+        // On a busy computer the others may finish before one has begun, so the work is shared in some runs only.
+        bool shared = false;
+        for (int run = 0; run < 10 && !shared; ++run) {
+            const Finished finished = deconvolve(options, {{"POCL_DEVICES=pthread pthread"}});
+            ASSERT_EQ(finished.status, 0) << finished.err;
+            const Json devices = Json::parse(finished.out)["devices"];
+            EXPECT_EQ(devices.size(), options[0] == "--device=all" ? 3U : 2U);
+            EXPECT_LT(difference("many.tif", "one.tif"), tolerance) << options[0];
+            shared = std::ranges::all_of(devices, [](const Json& device) { return device["tasks"] > 0; });
+        }
+        EXPECT_TRUE(shared) << options[0];
     }
 }
 

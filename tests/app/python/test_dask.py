@@ -63,7 +63,7 @@ def test_a_worker_that_is_killed_loses_nothing(client, tmp_path, noisy, psf, ome
     future = client.compute(parfocal.dask.deconvolve(image, out, psf, device="cpu", iterations=300))
     wait_for_a_volume(tmp_path)
     assert not out.exists()
-    os.kill(victim, signal.SIGKILL)
+    os.kill(victim, getattr(signal, "SIGKILL", signal.SIGTERM))
     record = future.result(timeout=300)
     assert len(record["volumes"]) == 10
     assert {device["worker"] for device in record["devices"]} <= {"0", "1"}

@@ -146,6 +146,16 @@ def test_an_ics_pair_opens_from_either_file(saved, holds):
     assert holds(saved(pixels, "a.ids"), DATA) and holds(path, DATA)
 
 
+@pytest.mark.parametrize("shape", [(3, 5, 7), (9, 200, 201)])
+def test_imaris_checks_its_checksums(saved, holds, shape):
+    data = np.random.default_rng(1).integers(0, 256, (1, 1, *shape), np.uint8)
+    content = bytearray(makers.imaris(data, chunks=shape, fletcher32=True))
+    assert holds(saved(content), data)
+    content[content.index(data[0, 0, 1, 1].tobytes())] ^= 1
+    with pytest.raises(parfocal.FileError):
+        parfocal.read(saved(content))
+
+
 def test_imaris_follows_no_link_to_another_file(saved):
     other = saved(makers.imaris(DATA), "other.ims")
     buffer = io.BytesIO()

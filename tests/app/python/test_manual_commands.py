@@ -39,15 +39,13 @@ def commands_in(block):
 
 
 def examples():
-    """A block runs in order, in one folder. The README's lines are alternatives, so each has its own."""
+    """A block runs in order, in one folder."""
     for page in PAGES:
         ours = [
             [words for words in commands_in(text) if OURS.fullmatch(words[0])]
             for language, text in blocks(page)
             if language == "sh"
         ]
-        if page.parent == ROOT:
-            ours = [[words] for block in ours for words in block]
         for number, block in enumerate(filter(None, ours), 1):
             yield pytest.param(block, id=f"{page.relative_to(ROOT).as_posix()}-{number}")
 

@@ -86,3 +86,30 @@ def test_a_result_is_not_complete_for_another_flat(tmp_path, deconvolve):
 def test_the_maps_of_a_replaced_result_are_pointed_out(deconvolve):
     assert "old-maps" not in codes(deconvolve("--check"))
     assert "old-maps" in codes(deconvolve("--overwrite"))
+
+
+def test_a_channel_that_a_png_takes_for_opacity_is_told(tmp_path, cli, noisy, psf):
+    parfocal.write(tmp_path / "two.tif", noisy((2, 1, 24, 24)))
+    parfocal.write(tmp_path / "psf.tif", psf[2])
+    with pytest.warns(parfocal.ParfocalWarning, match="for opacity"):
+        parfocal.write(tmp_path / "two.png", noisy((2, 1, 24, 24)))
+    for options, told in (([], True), (["--channels", "2"], False)):
+        record = cli("deconvolve", "two.tif", "--psf=psf.tif", "--iterations=2", "-o", "r.png", "--overwrite", *options)
+        assert ("channel-as-opacity" in [warning["code"] for warning in record["warnings"]]) == told
+
+
+def test_a_batch_says_what_it_takes_from_the_record_of_another_image(tmp_path, cli, noisy, psf):
+    for name, data in (("a.tif", noisy((6, 24, 24))), ("b.tif", noisy((6, 30, 30))), ("psf.tif", psf)):
+        parfocal.write(tmp_path / name, data)
+    cli("deconvolve", "a.tif", "--psf=psf.tif", "--iterations=2", "--crop=:,:16,:16", "-o", "first.tif")
+    same, other = cli("deconvolve", "a.tif", "b.tif", "--settings=first.tif.json")["results"]
+    assert "--crop" not in str(same["warnings"]) and "--crop" in str(other["warnings"])
+
+
+def test_looking_at_a_folder_does_not_change_its_hash(tmp_path, cli, noisy, psf):
+    parfocal.write(tmp_path / "a.ome.zarr", noisy((6, 24, 24)))
+    parfocal.write(tmp_path / "psf.tif", psf)
+    command = ("deconvolve", "a.ome.zarr", "--psf=psf.tif", "--iterations=1", "--overwrite")
+    before = cli(*command)["sha256"]
+    (tmp_path / "a.ome.zarr/0/.DS_Store").write_bytes(b"view")
+    assert cli(*command)["sha256"] == before

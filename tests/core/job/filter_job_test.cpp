@@ -48,11 +48,11 @@ TEST(FilterJob, ABrokenCardGivesWayToTheProcessorUnlessItWasNamed) {
 
 TEST(FilterJob, ACardWithLessFreeMemoryThanItSaysGetsSmallerChunks) {
     DeviceMemory memory{20 << 20};
-    constexpr Shape kShape{20, 400, 400};
-    const Filtered result = shifted(card_drivers(&memory), "auto", kShape);
+    constexpr Shape kLarge{20, 400, 400};
+    const Filtered result = shifted(card_drivers(&memory), "auto", kLarge);
     EXPECT_EQ(result.record.device.engine, Engine::Fused);
     EXPECT_GT(result.record.chunks, 1);
-    EXPECT_EQ(result.values, shifted(drivers_without_opencl(), "auto", kShape).values);
+    EXPECT_EQ(result.values, shifted(drivers_without_opencl(), "auto", kLarge).values);
 }
 
 TEST(FilterJob, ACardThatComputesNothingIsCaught) {

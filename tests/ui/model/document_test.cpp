@@ -83,7 +83,7 @@ TEST_F(Documents, OnlyAPsfThatTheUserChoseOutlastsItsImage) {
 TEST_F(Documents, APsfFromAnotherFolderGivesWayOrIsFlagged) {
     open();
     for (const char* name : {"own", "none"}) std::filesystem::create_directory(folder / name);
-    const auto own = write_psf("own/psf.tif");
+    const auto own = write_psf("own/psf.tif").make_preferred();
     document.open_image(write_stack("own/cell.tif"));
     settle();
     EXPECT_EQ(document.job().psfs.at(0)->info().name, to_utf8(own));

@@ -150,6 +150,7 @@ TEST_F(Running, SavingWritesWhatIsShownAndNeverAnInput) {
 }
 
 TEST_F(Running, TheCopiedCommandDoesTheSameJob) {
+    SKIP_WITHOUT_SHELL();
     session.document.open_image(write_stack("it's <b>细胞 $HOME µ.tif", 2, 3));
     write_image(folder / "mask.tif", Image("", patchy_mask(kShape)));
     settle();
@@ -168,8 +169,8 @@ TEST_F(Running, TheCopiedCommandDoesTheSameJob) {
     settle();
     const Result& result = run();
     write_bytes(folder / "job.sh", session.command().toStdString() + " -o out.tif");
-    const Finished finished =
-        run_program("parfocal", {"--version"}, folder.path(), "PATH=" PARFOCAL_PROGRAMS ":$PATH sh job.sh &&");
+    const Finished finished = run_program("parfocal", {"--version"}, folder.path(),
+                                          {.script = "PATH='" PARFOCAL_PROGRAMS "':$PATH sh job.sh"});
     ASSERT_EQ(finished.status, 0) << finished.err;
     for (const Index t : {0, 1})
         EXPECT_TRUE(identical(read_volume(folder / "out.tif", {t, 0}), result.image->read({t, 0})));

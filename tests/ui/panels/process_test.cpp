@@ -1,5 +1,6 @@
 #include <QLocale>
 
+#include "core/image/text.h"
 #include "tests/ui/driver/driver.h"
 
 namespace parfocal::test {
@@ -64,7 +65,7 @@ TEST_F(Process, ACorrectionThatFitsBecomesAStepOfTheJob) {
     }
     click("Use before deconvolution");
     EXPECT_THAT(session.command().toStdString(),
-                HasSubstr("--before 'flat-field --flat \"" + (folder / "Flat.tif").string()));
+                HasSubstr("--before 'flat-field --flat \"" + to_utf8(folder / "Flat.tif")));
     EXPECT_NEAR(run().latest.find({})->at({5, 20, 20}), 2 * plain, 0.01 * plain);
     EXPECT_TRUE(session.preferences.settings().before.empty());
     click("Remove the corrections");

@@ -3,6 +3,8 @@
 #include <QAbstractSpinBox>
 #include <QApplication>
 #include <QComboBox>
+#include <QFileOpenEvent>
+#include <QGuiApplication>
 #include <QHeaderView>
 #include <QLabel>
 #include <QListWidget>
@@ -138,9 +140,10 @@ TEST_F(Views, TheVolumeIsDrawnClippedAndLinked) {
 }
 
 TEST_F(Views, WithoutOpenGlThe3dViewSaysSo) {
+    if (QGuiApplication::platformName() != "xcb") GTEST_SKIP() << "Only X11's OpenGL can be switched off.";
     if (qgetenv("QT_XCB_GL_INTEGRATION") != "none") {
         const Finished again = run_program("../tests/ui/window_tests", {"--gtest_filter=Views.WithoutOpenGl*"},
-                                           folder.path(), "QT_XCB_GL_INTEGRATION=none");
+                                           folder.path(), {{"QT_XCB_GL_INTEGRATION=none"}});
         EXPECT_EQ(again.status, 0) << again.out;
         return;
     }
@@ -170,7 +173,21 @@ TEST_F(Views, NumbersAreTypedWithACommaAndStoredWithAPoint) {
     QLocale::setDefault(QLocale::c());
 }
 
+TEST_F(Views, FilesFromTheDockOpenTogether) {
+    for (const std::filesystem::path& path : {write_psf("psf.tif"), write_stack("cell.tif")}) {
+        QFileOpenEvent event(ui::qt(to_utf8(path)));
+        QCoreApplication::sendEvent(QCoreApplication::instance(), &event);
+    }
+    QCoreApplication::processEvents();
+    settle();
+    EXPECT_EQ(text("Image status"), "cell.tif");
+    EXPECT_EQ(session.document.psfs().size(), 1U);
+}
+
 TEST_F(Views, NamesStayText) {
+#ifdef _WIN32
+    GTEST_SKIP() << "No name can hold a tag here.";
+#endif
     const std::string name = "<b>Клетка 细胞 5 µm &amp; %1.tif";
     drop({write_stack(name)});
     settle();

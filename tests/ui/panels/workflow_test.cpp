@@ -5,6 +5,7 @@
 #include <QTreeWidget>
 #include <atomic>
 
+#include "core/image/text.h"
 #include "core/io/open.h"
 #include "tests/support/faulty_driver.h"
 #include "tests/support/program.h"
@@ -230,16 +231,20 @@ TEST(Failures, ALostDeviceAndAFailedAllocationAreShownAndTheNextRunWorks) {
 }
 
 TEST(Program, RunsFromItsFlagsEvenWithoutOpenClAndOpenGl) {
+#ifndef __linux__
+    GTEST_SKIP() << "It would change the user's own preferences. tests/packages/smoke.sh starts the window here.";
+#endif
     const Rig rig;
+    const std::string here = to_utf8(rig.folder.path());
     rig.write_stack("cell.tif");
     rig.write_psf();
     const auto gui = [&](const std::vector<std::string>& arguments) {
         return run_program("parfocal-gui", arguments, rig.folder.path(),
-                           R"(XDG_CONFIG_HOME="$PWD" OCL_ICD_VENDORS="$PWD" QT_XCB_GL_INTEGRATION=none)");
+                           {{"XDG_CONFIG_HOME=" + here, "OCL_ICD_VENDORS=" + here, "QT_XCB_GL_INTEGRATION=none"}});
     };
     const Finished finished = gui({"cell.tif", "--psf", "bead.tif", "--run", "--screenshot", "window.png"});
     EXPECT_EQ(finished.status, 0) << finished.err;
-    EXPECT_GT(QImage(ui::qt((rig.folder / "window.png").string())).width(), 1000);
+    EXPECT_GT(QImage(ui::qt(to_utf8(rig.folder / "window.png"))).width(), 1000);
     EXPECT_EQ(gui({"missing.tif", "--screenshot", "window.png"}).status, 3);
     EXPECT_EQ(gui({"--wrong"}).status, 2);
 }
