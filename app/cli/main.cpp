@@ -235,7 +235,8 @@ private:
                 app.add_option("--photons", simulation_.peak_photons, "Photons in the brightest voxel")
                     ->check(CLI::Range(1.0, 1e9))
                     ->capture_default_str();
-                app.add_option("--seed", simulation_.seed, "Another seed gives another specimen. Its noise differs between systems")
+                app.add_option("--seed", simulation_.seed,
+                               "Another seed gives another specimen. Its noise differs between systems")
                     ->capture_default_str();
                 app.add_flag("--overwrite", overwrite_, "Allow replacing the files");
             });

@@ -25,6 +25,7 @@ public:
     ManualView() {
         setAccessibleName("Manual");
         setOpenLinks(false);
+        setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
         document()->setDocumentMargin(16);
         connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& link) {
             const QUrl page = source().resolved(link);
@@ -57,6 +58,8 @@ private:
             anchor.setAnchorNames({block.text().toLower().remove(dropped).replace(' ', '-')});
             first_letter.mergeCharFormat(anchor);
         }
+        // Long pages are laid out bit by bit, and tables move what follows them.
+        document()->pageCount();
         scrollToAnchor(page.fragment());
     }
 };

@@ -26,6 +26,7 @@ TEST_F(Help, TheManualIsBuiltInWithItsPictures) {
 TEST_F(Help, ALinkLeadsToItsHeading) {
     window.findChild<QAction*>("manual")->trigger();
     auto& manual = find<QTextBrowser>("Manual");
+    settle();
     emit manual.anchorClicked(QUrl("formats.md#records-of-filters"));
     settle();
     EXPECT_EQ(manual.cursorForPosition({40, 10}).block().text().toStdString(), "Records of filters");
