@@ -122,7 +122,7 @@ json own_axes(const fs::path& store, const json& attributes, const std::string& 
         const std::string label = axis.is_string() ? lower_case(axis.get<std::string>()) : "";
         return label.size() == 1 && kAxes.find(label) != std::string::npos;
     };
-    return axes.is_array() && std::all_of(axes.begin(), axes.end(), known) ? axes : json();
+    return axes.is_array() && std::ranges::all_of(axes, known) ? axes : json();
 }
 
 Calibration calibration_of(const json& multiscale, const std::string& letters) {

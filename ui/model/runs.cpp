@@ -78,7 +78,7 @@ bool Runs::needs_file() const {
     return document_.has_image() && document_.job().result_info().bytes() > 2 * services_.resident_bytes;
 }
 
-void Runs::start_to_file(const Job& job, Destination destination) {
+void Runs::start_to_file(const Job& job, const Destination& destination) {
     if (run_task_.running()) return;
     prepare_run();
     const int id = ++last_id_;

@@ -23,7 +23,7 @@ public:
     void start();
     /// Whether the document's result is too large to be held, so that it has to go straight to a file.
     bool needs_file() const;
-    void start_to_file(const Job& job, Destination destination);
+    void start_to_file(const Job& job, const Destination& destination);
     /// Ends the run and keeps its estimate.
     void stop();
     /// Ends the run and discards it, though one that writes to a file can be resumed.
