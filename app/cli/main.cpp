@@ -178,6 +178,10 @@ private:
         const auto add_files = [this](CLI::App& app, const char* input, bool writes) {
             if (input != nullptr) app.add_option("file", psf_.file, input)->required()->type_name("FILE");
             add_setting(app, find_setting("voxel-size"), psf_.settings);
+            if (input == nullptr)
+                app.get_option("--voxel-size")
+                    ->description(fmt::format("That of the images that it is for. Takes {}.",
+                                              find_setting("voxel-size").expected()));
             if (input != nullptr) add_settings(app, {"series", "axes"}, psf_.settings);
             if (!writes) return;
             app.add_option("-o,--output", psf_.output, "The PSF, an ImageJ TIFF")->required()->type_name("FILE");

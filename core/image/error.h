@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -41,6 +42,7 @@ Error as_error(const std::exception_ptr& thrown);
 struct Warning {
     std::string code;
     std::string message;
+    std::optional<std::int64_t> channel;  ///< Of the file, from 0, if it has several and this is about one.
 
     bool operator==(const Warning&) const = default;
 };

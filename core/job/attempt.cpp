@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <future>
+
 #include "core/job/allowance.h"
+#include "core/job/recording.h"
 
 namespace parfocal {
 namespace {
@@ -77,18 +79,19 @@ void Attempt::do_volume(Index number) {
     }
 
     tracker_.report(id, "Reading");
+    const Monitor monitor = about_channel(monitor_, job, job.selection().source(id).c);
     const Site site{crew_,
                     team_.division,
                     id,
                     info_.volumes() - 1 - number,
                     team_.division.on_disk ? ground_.scratch : std::filesystem::path(),
                     host_threads(job.settings),
-                    monitor_};
+                    monitor};
     std::future<void> warming;
     if (!std::exchange(warmed_, true))
         warming = std::async(std::launch::async, &Attempt::warm_up, this, std::cref(site));
     Input input = prepare_input(job, id, ground_.checked.psfs[id.c].psf, site.make_store(info_.shape), site.threads,
-                                monitor_, precedents_[id.c], ground_.checked.corrections.get());
+                                monitor, precedents_[id.c], ground_.checked.corrections.get());
     if (warming.valid()) {
         tracker_.report(id, "Preparing " + team_.station(0).device().name);
         warming.get();

@@ -290,7 +290,10 @@ void Journal::commit(Sink& sink) {
 std::vector<Warning> Journal::warnings() const {
     const std::scoped_lock lock(mutex_);
     std::vector<Warning> all;
-    for (const Json& warning : state_["warnings"]) all.push_back({warning.at("code"), warning.at("message")});
+    for (const Json& warning : state_["warnings"]) {
+        all.push_back({warning.at("code"), warning.at("message")});
+        if (warning.contains("channel")) all.back().channel = warning.at("channel").get<Index>();
+    }
     std::erase_if(all, [](const Warning& warning) { return warning.code == "stopped-early"; });
     return all;
 }

@@ -80,7 +80,10 @@ Json json_of(const Settings& settings) {
 
 Json json_of(const std::vector<Warning>& warnings) {
     Json json = Json::array();
-    for (const Warning& warning : warnings) json.push_back({{"code", warning.code}, {"message", warning.message}});
+    for (const Warning& warning : warnings) {
+        json.push_back({{"code", warning.code}, {"message", warning.message}});
+        if (warning.channel) json.back()["channel"] = *warning.channel;
+    }
     return json;
 }
 

@@ -46,8 +46,8 @@ void inspect(Job job, const CheckedJob& checked, const Monitor& monitor) {
     if (part != whole) job.mask.reset();
     for (Index c = 0; c < std::ssize(checked.psfs); ++c) {
         monitor.report({"Looking at the image"});
-        prepare_input(job, {0, c}, checked.psfs[c].psf, Store(part.shape), host_threads(job.settings), monitor, {},
-                      checked.corrections.get());
+        prepare_input(job, {0, c}, checked.psfs[c].psf, Store(part.shape), host_threads(job.settings),
+                      about_channel(monitor, job, job.selection().channels[c]), {}, checked.corrections.get());
     }
 }
 

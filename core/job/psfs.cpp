@@ -7,6 +7,7 @@
 
 #include "core/image/host_memory.h"
 #include "core/image/text.h"
+#include "core/job/recording.h"
 #include "core/psf/back_projector.h"
 #include "core/psf/measure.h"
 #include "core/psf/model.h"
@@ -149,8 +150,9 @@ std::vector<ChannelPsf> make_psfs(const Job& job, const Monitor& monitor) {
             continue;
         }
         ChannelPsf& made = psfs.emplace_back(
-            given.empty() ? make_model(job, channel, monitor)
-                          : prepare_given(given.size() > 1 ? given[channel] : std::move(given[0]), job, monitor));
+            given.empty()       ? make_model(job, channel, monitor)
+            : given.size() == 1 ? prepare_given(std::move(given[0]), job, monitor)
+                                : prepare_given(given[channel], job, about_channel(monitor, job, channel)));
         made.used.shape = made.psf.values.shape();
         made.used.fwhm_voxels = psf_widths(made.psf.values, made.psf.origin);
         if (unmatched) made.psf = with_back_projector(made.psf);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/image/text.h"
+#include "core/job/recording.h"
 #include "core/job/report.h"
 #include "ui/model/words.h"
 
@@ -177,9 +178,7 @@ StepStatus save_status(const Session& session) {
     // What the plan foresaw stands under the other steps.
     std::vector<Warning> news = result->record.warnings;
     if (const std::optional<Plan>& plan = session.hardware.plan())
-        std::erase_if(news, [&](const Warning& warning) {
-            return std::ranges::count(plan->warnings, warning.code, &Warning::code) > 0;
-        });
+        std::erase_if(news, [&](const Warning& warning) { return is_told(warning, plan->warnings); });
     QStringList cautions = messages(news, result->job);
     if (result->depends_on_voxel_size(session.document.settings().voxel_size))
         cautions << "It was computed for another voxel size, and is saved with that one. Run again for the new size.";

@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "core/image/statistics.h"
+#include "core/job/plan.h"
 #include "core/psf/simulate.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/reference.h"
@@ -78,6 +79,24 @@ TEST(Job, WarnsOfWhatSpoilsAResultAndOfNothingElse) {
     job.settings.voxel_size = {0.3, 0.1, 0.1};
     job.psfs = {in_memory(lopsided_psf(kSpot), "psf", {0.1, 0.1, 0.1})};
     EXPECT_THAT(codes(solve(job).record.warnings), ElementsAre("psf-voxel-size"));
+}
+
+TEST(Job, NamesEachDarkChannelOnceHoweverLongTheSeries) {
+    const auto image = std::make_shared<Image>(ImageInfo{.times = 3, .channels = 4, .shape = kSmall});
+    for (Index number = 0; number < image->info().volumes(); ++number) {
+        const VolumeId id = image->info().volume(number);
+        image->write(id, reader_of((id.c == 2 ? noisy_image(kSmall) : Volume(kSmall, 0)).view()));
+    }
+    Job job = plain_job();
+    job.image = image;
+    find_setting("channels").set(job.settings, "2,3,4");
+    Machine machine;
+    for (const std::vector<Warning>& warnings : {solve(job).record.warnings, plan(job, machine, {}).warnings}) {
+        ASSERT_THAT(codes(warnings), ElementsAre("no-light", "no-light"));
+        EXPECT_EQ(warnings[0].channel, 1);
+        EXPECT_EQ(warnings[1].channel, 3);
+        EXPECT_THAT(warnings[1].message, testing::HasSubstr("channel 4"));
+    }
 }
 
 TEST(Job, ProgressRisesAndCancellingAnswersAtOnce) {
