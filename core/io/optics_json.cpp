@@ -49,4 +49,11 @@ Optics plausible(Optics optics) {
     return optics;
 }
 
+std::pair<double, double> optics_range(std::string_view key) {
+    for (const OpticsKey& known : kOpticsKeys) {
+        if (known.name == key) return {known.least, known.most};
+    }
+    throw std::invalid_argument(std::string(key) + " is not of the optics");
+}
+
 }  // namespace parfocal

@@ -13,5 +13,7 @@ Optics optics_from(const nlohmann::json& json);
 
 /// Without the values that no microscope has.
 Optics plausible(Optics optics);
+/// The least and the most that the value with that key may be, in a file or as a setting.
+std::pair<double, double> optics_range(std::string_view key);
 
 }  // namespace parfocal

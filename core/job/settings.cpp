@@ -10,11 +10,10 @@
 
 #include "core/image/text.h"
 #include "core/io/axes.h"
+#include "core/io/optics_json.h"
 
 namespace parfocal {
 namespace {
-
-using Type = Setting::Type;
 
 std::optional<double> parse_within(std::string_view text, double min, double max) {
     const std::optional<double> value = parse_number(text);
@@ -32,7 +31,7 @@ Setting flag(Setting setting, bool Settings::* member) {
 
 template <class T>
 Setting number(Setting setting, T Settings::* member) {
-    setting.type = std::is_integral_v<T> ? Type::Integer : Type::Number;
+    setting.type = std::is_integral_v<T> ? Setting::Type::Integer : Setting::Type::Number;
     setting.format = [member](const Settings& settings) { return fmt::format("{}", settings.*member); };
     setting.parse = [member, min = setting.min, max = setting.max](Settings& settings, std::string_view text) {
         const std::optional<double> value = parse_within(text, min, max);
@@ -44,7 +43,7 @@ Setting number(Setting setting, T Settings::* member) {
 
 template <class T>
 Setting number(Setting setting, std::optional<T> Settings::* member) {
-    setting.type = std::is_integral_v<T> ? Type::Integer : Type::Number;
+    setting.type = std::is_integral_v<T> ? Setting::Type::Integer : Setting::Type::Number;
     setting.automatic = true;
     setting.format = [member](const Settings& settings) {
         const std::optional<T>& value = settings.*member;
@@ -58,12 +57,16 @@ Setting number(Setting setting, std::optional<T> Settings::* member) {
     return setting;
 }
 
+Setting optical(Setting setting) {
+    std::tie(setting.min, setting.max) = optics_range(key_of(setting));
+    return setting;
+}
+
 Setting wavelengths(Setting setting, std::vector<double> Settings::* member) {
-    setting.type = Type::Numbers;
+    setting.type = Setting::Type::Numbers;
     setting.automatic = true;
     setting.unit = "nm";
-    setting.min = 200;
-    setting.max = 2000;
+    setting = optical(setting);
     setting.format = [member](const Settings& settings) {
         return (settings.*member).empty() ? "auto" : fmt::format("{}", fmt::join(settings.*member, ","));
     };
@@ -79,7 +82,7 @@ Setting wavelengths(Setting setting, std::vector<double> Settings::* member) {
 
 template <class T>
 Setting choice(Setting setting, T Settings::* member, const std::vector<std::pair<T, Setting::Choice>>& options) {
-    setting.type = Type::Choice;
+    setting.type = Setting::Type::Choice;
     for (const auto& option : options) setting.choices.push_back(option.second);
     setting.format = [member, options](const Settings& settings) {
         const auto option =
@@ -95,7 +98,7 @@ Setting choice(Setting setting, T Settings::* member, const std::vector<std::pai
 }
 
 Setting voxel_size(Setting setting) {
-    setting.type = Type::Lengths;
+    setting.type = Setting::Type::Lengths;
     setting.format = [](const Settings& settings) {
         const auto text = [](const std::optional<double>& size) { return size ? fmt::format("{}", *size) : ""; };
         return fmt::format("{},{},{}", text(settings.voxel_size.z), text(settings.voxel_size.y),
@@ -114,7 +117,7 @@ Setting voxel_size(Setting setting) {
 }
 
 Setting device(Setting setting) {
-    setting.type = Type::DeviceName;
+    setting.type = Setting::Type::DeviceName;
     setting.format = [](const Settings& settings) { return settings.device; };
     setting.parse = [](Settings& settings, std::string_view text) {
         settings.device = text;
@@ -124,7 +127,7 @@ Setting device(Setting setting) {
 }
 
 Setting bytes(Setting setting, std::optional<std::uint64_t> Settings::* member) {
-    setting.type = Type::Bytes;
+    setting.type = Setting::Type::Bytes;
     setting.automatic = true;
     setting.format = [member](const Settings& settings) {
         return settings.*member ? bytes_argument(*(settings.*member)) : "auto";
@@ -161,11 +164,15 @@ std::vector<Setting> declare_image_settings() {
         structured({.name = "crop",
                     .label = "Crop",
                     .help = "Work only on this box, which is faster and takes less memory.",
-                    .type = Type::Region},
+                    .type = Setting::Type::Region},
                    &Settings::crop, format_crop, parse_crop),
-        structured({.name = "channels", .label = "Channels", .help = "The channels to work on.", .type = Type::List},
-                   &Settings::channels, format_picks, parse_picks),
-        structured({.name = "times", .label = "Time points", .help = "The time points to work on.", .type = Type::List},
+        structured(
+            {.name = "channels", .label = "Channels", .help = "The channels to work on.", .type = Setting::Type::List},
+            &Settings::channels, format_picks, parse_picks),
+        structured({.name = "times",
+                    .label = "Time points",
+                    .help = "The time points to work on.",
+                    .type = Setting::Type::List},
                    &Settings::times, format_picks, parse_picks),
         number({.name = "series",
                 .label = "Series",
@@ -176,7 +183,7 @@ std::vector<Setting> declare_image_settings() {
         structured({.name = "axes",
                     .label = "Axes",
                     .help = "What the file's axes really are, where it has them wrong.",
-                    .type = Type::Axes},
+                    .type = Setting::Type::Axes},
                    &Settings::axes, format_axes, parse_axes),
     };
 }
@@ -192,20 +199,16 @@ std::vector<Setting> declare_optics() {
                 .label = "Microscope",
                 .help = "The kind of microscope. Widefield if the file does not say."},
                &Settings::modality, modalities),
-        number({.name = "na",
-                .label = "NA",
-                .help = "The numerical aperture, which is written on the objective after its magnification.",
-                .min = 0.01,
-                .max = 1.8,
-                .step = 0.05},
+        number(optical({.name = "na",
+                        .label = "NA",
+                        .help = "The numerical aperture, which is written on the objective after its magnification.",
+                        .step = 0.05}),
                &Settings::na),
-        number({.name = "immersion-index",
-                .label = "Immersion",
-                .help = "The refractive index between the objective and the coverslip: air 1, water 1.33, glycerol "
-                        "1.45, oil 1.515.",
-                .min = 1,
-                .max = 2,
-                .step = 0.01},
+        number(optical({.name = "immersion-index",
+                        .label = "Immersion",
+                        .help = "The refractive index between the objective and the coverslip: air 1, water 1.33, "
+                                "glycerol 1.45, oil 1.515.",
+                        .step = 0.01}),
                &Settings::immersion_index),
         wavelengths({.name = "emission-nm",
                      .label = "Emission",
@@ -216,38 +219,30 @@ std::vector<Setting> declare_optics() {
                      .label = "Excitation",
                      .help = "The laser's wavelength. One for all channels, or one for each."},
                     &Settings::excitation_nm),
-        number({.name = "pinhole-au",
-                .label = "Pinhole",
-                .help = "Its diameter in Airy units. 1 if it is not given.",
-                .unit = "AU",
-                .min = 0.01,
-                .max = 20,
-                .step = 0.1},
+        number(optical({.name = "pinhole-au",
+                        .label = "Pinhole",
+                        .help = "Its diameter in Airy units. 1 if it is not given.",
+                        .unit = "AU",
+                        .step = 0.1}),
                &Settings::pinhole_au),
-        number({.name = "sheet-um",
-                .label = "Light sheet",
-                .help = "The sheet's thickness at half its brightness.",
-                .unit = "µm",
-                .min = 0.1,
-                .max = 100,
-                .step = 0.5},
+        number(optical({.name = "sheet-um",
+                        .label = "Light sheet",
+                        .help = "The sheet's thickness at half its brightness.",
+                        .unit = "µm",
+                        .step = 0.5}),
                &Settings::sheet_um),
-        number({.name = "sample-index",
-                .label = "Sample index",
-                .help = "The refractive index of the specimen or its mountant: 1.33 for water. The immersion's if it "
-                        "is not given.",
-                .min = 1,
-                .max = 2,
-                .step = 0.01},
+        number(optical({.name = "sample-index",
+                        .label = "Sample index",
+                        .help = "The refractive index of the specimen or its mountant: 1.33 for water. The "
+                                "immersion's if it is not given.",
+                        .step = 0.01}),
                &Settings::sample_index),
-        number(
-            {.name = "depth-um",
-             .label = "Depth",
-             .help = "How far the middle of the stack lies from the coverslip. It matters if the two indices differ.",
-             .unit = "µm",
-             .min = 0,
-             .max = 1000},
-            &Settings::depth_um),
+        number(optical({.name = "depth-um",
+                        .label = "Depth",
+                        .help = "How far the middle of the stack lies from the coverslip. It matters if the two "
+                                "indices differ.",
+                        .unit = "µm"}),
+               &Settings::depth_um),
         number({.name = "depth-psfs",
                 .label = "PSFs in depth",
                 .help = "For a thick specimen whose index differs from the immersion's: this many PSFs from the first "
@@ -345,7 +340,7 @@ std::vector<Setting> declare_others() {
                  "Filters that correct the image first: flat-field, double-flat-field and shift. The offset and the "
                  "background are then those of the corrected image.",
              .advanced = true,
-             .type = Type::Steps},
+             .type = Setting::Type::Steps},
             &Settings::before, format_steps, [](std::string_view text) { return std::optional(parse_steps(text)); }),
         choice<SampleType>(
             {.name = "dtype",
@@ -430,31 +425,31 @@ std::string Setting::expected() const {
     values.reserve(choices.size());
     for (const Choice& option : choices) values.push_back(option.value);
     switch (type) {
-        case Type::Flag:
+        case Setting::Type::Flag:
             return "true or false";
-        case Type::Integer:
+        case Setting::Type::Integer:
             return words + "a whole number" + range;
-        case Type::Number:
+        case Setting::Type::Number:
             return words + "a number" + range;
-        case Type::Numbers:
+        case Setting::Type::Numbers:
             return words + "numbers" + range + ", as in 520,610";
-        case Type::Choice:
+        case Setting::Type::Choice:
             return fmt::format("one of {}", fmt::join(values, ", "));
-        case Type::Lengths:
+        case Setting::Type::Lengths:
             return fmt::format("Z,Y,X in {}, each{}", unit, range);
-        case Type::Region:
+        case Setting::Type::Region:
             return "none, or START:STOP for each of Z,Y,X, in voxels from 0 and without STOP, as in :,0:64,100:";
-        case Type::List:
+        case Setting::Type::List:
             return "all, or numbers from 1, as in 1,3-5";
-        case Type::Bytes:
+        case Setting::Type::Bytes:
             return words + "a size such as 512M or 4G";
-        case Type::Axes:
+        case Setting::Type::Axes:
             return "auto; or T, C and Z in the order that renames the file's, as in ZCT to swap Z and T; or its planes "
                    "dealt out "
                    "with the slowest axis first and sizes for all but one, as in ZC2 for two channels in turn";
-        case Type::Steps:
+        case Setting::Type::Steps:
             return R"(none, or filters as 'parfocal filter' takes them, with | between, as in "flat-field --flat flat.tif | shift --by 0,1.5,0")";
-        case Type::DeviceName:
+        case Setting::Type::DeviceName:
             break;
     }
     return "auto, cpu, all, an id from 'parfocal devices', or part of a device's name; several with commas between";
@@ -462,7 +457,7 @@ std::string Setting::expected() const {
 
 bool Setting::read(Settings& settings, std::string_view text) const {
     // Steps hold the names of files.
-    return parse(settings, type == Type::Steps ? std::string(trim(text)) : lower_case(trim(text)));
+    return parse(settings, type == Setting::Type::Steps ? std::string(trim(text)) : lower_case(trim(text)));
 }
 
 std::string key_of(const Setting& setting) {
@@ -474,7 +469,7 @@ std::string key_of(const Setting& setting) {
 void Setting::set(Settings& settings, std::string_view text) const {
     Settings changed = settings;
     if (!read(changed, text)) {
-        const bool comma = type == Type::Number && text.find(',') != std::string_view::npos;
+        const bool comma = type == Setting::Type::Number && text.find(',') != std::string_view::npos;
         throw Error(Fault::Usage, fmt::format("'{}' is not a value for --{}.", text, name),
                     fmt::format("Give {}{}.", expected(), comma ? ", with a point as the decimal separator" : ""));
     }
