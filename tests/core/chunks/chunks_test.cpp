@@ -41,10 +41,12 @@ std::uint64_t least_cap(Job job, std::optional<std::uint64_t> Settings::* cap) {
 }
 
 /// Solves it whole and with a part of the memory, and checks that the two agree.
-Outcome expect_as_whole(Job job, double share, const Drivers& drivers = {}) {
-    const Outcome whole = solve(job, drivers);
-    job.settings.memory = static_cast<std::uint64_t>(share * static_cast<double>(whole.record.peak_device_bytes()));
-    Outcome chunked = solve(job, drivers);
+Outcome expect_as_whole(Job job, double share) {
+    const Outcome whole = solve(job);
+    const auto part = static_cast<std::uint64_t>(share * static_cast<double>(whole.record.peak_device_bytes()));
+    // The least that will do grows with the processor's vectors and cores.
+    job.settings.memory = std::max(part, least_cap(job, &Settings::memory));
+    Outcome chunked = solve(job);
     EXPECT_GT(chunked.record.tiling.count(), 1);
     EXPECT_LE(chunked.record.peak_device_bytes(), *job.settings.memory);
     EXPECT_EQ(chunked.record.volumes[0].iterations, whole.record.volumes[0].iterations);
