@@ -13,6 +13,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# Qt sets this. Without it here, the second configuration would differ from the first, and compile everything again.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
 
 if(WIN32)
   enable_language(RC)

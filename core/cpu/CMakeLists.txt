@@ -8,4 +8,5 @@ if(NOT MSVC)
   target_compile_options(parfocal_cpu PRIVATE -ffp-contract=fast)
 endif()
 # Highway includes each of these files again for every instruction set.
-set_target_properties(parfocal_cpu PROPERTIES UNITY_BUILD OFF)
+file(GLOB per_target simd_*.cpp)
+set_source_files_properties(${per_target} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -13,5 +13,5 @@ find_path(BLOSC_INCLUDE_DIR blosc.h REQUIRED)
 parfocal_module(io PUBLIC parfocal::image nlohmann_json::nlohmann_json
   PRIVATE OpenSSL::Crypto TIFF::TIFF PNG::PNG ZLIB::ZLIB zstd::libzstd libdeflate::libdeflate_shared
     ${LZ4_LIBRARY} ${BLOSC_LIBRARY} ${HDF5_LIBRARY} pugixml::pugixml)
-target_compile_definitions(parfocal_io PRIVATE $<$<PLATFORM_ID:Windows>:H5_BUILT_AS_DYNAMIC_LIB>)
+target_compile_definitions(parfocal_io PRIVATE ZLIB_CONST $<$<PLATFORM_ID:Windows>:H5_BUILT_AS_DYNAMIC_LIB>)
 target_include_directories(parfocal_io SYSTEM PRIVATE ${BLOSC_INCLUDE_DIR})

@@ -1,6 +1,5 @@
 // The Image Cytometry Standard, which Huygens writes: lines of text, and the samples after them or in NAME.ids.
 #include <fmt/format.h>
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include <map>

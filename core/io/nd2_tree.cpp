@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include "core/image/text.h"

@@ -24,6 +24,19 @@ if(PARFOCAL_SANITIZERS)
   target_link_options(parfocal_options INTERFACE -fsanitize=${PARFOCAL_SANITIZERS})
 endif()
 
+# A folder that is compiled as one file takes up to 2 GB.
+cmake_host_system_information(RESULT mebibytes QUERY TOTAL_PHYSICAL_MEMORY)
+math(EXPR compilers "1 + ${mebibytes} / 3000")
+set_property(GLOBAL APPEND PROPERTY JOB_POOLS compilers=${compilers})
+set(CMAKE_JOB_POOL_COMPILE compilers)
+
+# parfocal_compile_quickly(level targets...): for code that spends its time in others', where optimizing only slows the build.
+function(parfocal_compile_quickly level)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<$<NOT:$<OR:$<BOOL:${MSVC}>,$<CONFIG:Debug>>>:-O${level}>)
+  endforeach()
+endfunction()
+
 # Makes the headers of the current folder, and no others, reachable as "folder/name.h" for whoever links `target`.
 # The source root is on no include path, so including a folder that a target does not link fails to compile.
 function(parfocal_publish_headers target)

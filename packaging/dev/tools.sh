@@ -100,7 +100,11 @@ install_packages() {
 # PoCL, so that the OpenCL engines are tested on any computer.
 provide_opencl() {
     [[ -z ${OCL_ICD_VENDORS:-} ]] || return 0
-    install_packages pocl-opencl-icd && return
+    if install_packages pocl-opencl-icd; then
+        # The tests' time goes into compiling kernels, which these make three times as fast.
+        export POCL_WORK_GROUP_METHOD=${POCL_WORK_GROUP_METHOD:-loops} POCL_WORK_GROUP_SPECIALIZATION=0
+        return
+    fi
     # conda-forge's PoCL cannot share an environment with VTK.
     local pocl=$environment-pocl
     [[ -d $pocl ]] || "$(find_installer)" create --yes --quiet --prefix "$pocl" --channel conda-forge pocl-cpu >&2

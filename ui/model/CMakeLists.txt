@@ -1,2 +1,3 @@
 parfocal_module(model PUBLIC parfocal::job Qt6::Core)
-set_target_properties(parfocal_model PROPERTIES AUTOMOC ON)
+# moc needs nothing of the core, so the lint need not compile that first.
+set_target_properties(parfocal_model PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)

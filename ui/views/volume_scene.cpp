@@ -25,11 +25,10 @@
 #include "ui/views/marks.h"
 
 namespace parfocal::ui {
-namespace {
 
 /// One volume with its own renderer. Lengths are in widths of a voxel, and Y and Z point the way they do in a slice.
-struct Side {
-    Side() {
+struct VolumeSide {
+    VolumeSide() {
         const QColor ground(kGround);
         renderer->SetBackground(ground.redF(), ground.greenF(), ground.blueF());
         volume->SetMapper(mapper);
@@ -83,6 +82,8 @@ struct Side {
     std::shared_ptr<const Texture> texture;
 };
 
+namespace {
+
 struct Driver {
     QString renderer, version;
     GLint longest_side = 0;
@@ -111,7 +112,7 @@ struct VolumeScene::Parts {
     QVTKOpenGLNativeWidget* widget = nullptr;
     vtkNew<vtkGenericOpenGLRenderWindow> window;
     vtkNew<vtkCamera> camera;
-    std::array<Side, 2> sides;
+    std::array<VolumeSide, 2> sides;
     std::array<double, 6> bounds{};
     std::size_t count = 0;
 };
@@ -143,7 +144,7 @@ VolumeScene::VolumeScene(QWidget* parent) : parts_(std::make_unique<Parts>()) {
     parts_->window->SetMultiSamples(0);
     parts_->widget = new QVTKOpenGLNativeWidget(parts_->window.Get(), parent);
     parts_->camera->ParallelProjectionOn();
-    for (Side& side : parts_->sides) side.renderer->SetActiveCamera(parts_->camera);
+    for (VolumeSide& side : parts_->sides) side.renderer->SetActiveCamera(parts_->camera);
     parts_->window->AddRenderer(parts_->sides[0].renderer);
 }
 
@@ -164,7 +165,7 @@ void VolumeScene::show(const std::vector<Content>& sides, const Shape& shape, co
     if (sides.size() == 1) parts_->window->RemoveRenderer(second);
     if (sides.size() == 2 && parts_->window->HasRenderer(second) == 0) parts_->window->AddRenderer(second);
     for (std::size_t i = 0; i < sides.size(); ++i) {
-        Side& side = parts_->sides.at(i);
+        VolumeSide& side = parts_->sides.at(i);
         const double share = 1 / static_cast<double>(sides.size());
         side.renderer->SetViewport(share * static_cast<double>(i), 0, share * static_cast<double>(i + 1), 1);
         side.volume->SetVisibility(sides[i].texture ? 1 : 0);

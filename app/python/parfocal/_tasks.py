@@ -297,7 +297,9 @@ class Tasks:
         part = json.loads(self.job().describe())
         channels = len(part["channels"])
         used = _merge_devices(records)
-        warnings = {(one["code"], one.get("channel")): one for record in reversed(records) for one in record["warnings"]}
+        warnings = {
+            (one["code"], one.get("channel")): one for record in reversed(records) for one in record["warnings"]
+        }
         return {key: value for key, value in records[0].items() if key != "findings"} | {
             "run": self.token,
             "output": str(self.output),

@@ -64,8 +64,7 @@ def build_wheel(wheel_directory: str, config_settings: Settings = None, metadata
 
 def _compile(folder: Path) -> Build:
     tools = toolchain.Toolchain.fetch()
-    options = ["-DPARFOCAL_TESTS=OFF", "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=12"]
-    tools.run("cmake", "--preset", "headless", "-B", folder, *options)
+    tools.run("cmake", "--preset", "headless", "-B", folder, "-DPARFOCAL_TESTS=OFF")
     tools.run("cmake", "--build", folder, "--target", "parfocal_python")
     return Build(folder)
 
