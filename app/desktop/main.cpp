@@ -1,7 +1,10 @@
 #include <QApplication>
 #include <QCommandLineParser>
 #include <QTimer>
+#include <algorithm>
+#include <array>
 #include <iostream>
+#include <string_view>
 
 #include "core/image/system.h"
 #include "core/image/version.h"
@@ -13,6 +16,8 @@ namespace parfocal::ui {
 namespace {
 
 void parse(QCommandLineParser& parser) {
+    QApplication::setApplicationName("Parfocal");
+    QApplication::setApplicationVersion(qt(version()));
     parser.setApplicationDescription("Deconvolves 3D microscope stacks.");
     parser.addHelpOption();
     parser.addVersionOption();
@@ -26,6 +31,21 @@ void parse(QCommandLineParser& parser) {
         problem = "Give one image, or --demo.";
     if (!problem.isEmpty()) throw Error(Fault::Usage, problem.toStdString(), "See parfocal-gui --help.");
     parser.process(QApplication::arguments());
+}
+
+/// Without one, as over SSH, Qt would abort and advise reinstalling. Help and version still work.
+void require_display([[maybe_unused]] int argc, [[maybe_unused]] char** argv) {
+#ifdef __linux__
+    const auto names_platform = [](std::string_view argument) { return argument.ends_with("-platform"); };
+    if (std::any_of(argv, argv + argc, names_platform)) return;
+    if (!std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty))
+        return;
+    const QCoreApplication application(argc, argv);
+    QCommandLineParser parser;
+    parse(parser);
+    throw Error(Fault::Resource, "There is no display for the window.",
+                "Start it on a desktop, or use the command line: parfocal deconvolve IMAGE");
+#endif
 }
 
 /// Returns the exit status.
@@ -76,10 +96,9 @@ int run_application() {
 
 int main(int argc, char** argv) try {
     parfocal::allow_long_paths();
+    parfocal::ui::require_display(argc, argv);
     parfocal::ui::VolumeScene::choose_format();
     const QApplication application(argc, argv);
-    QApplication::setApplicationName("Parfocal");
-    QApplication::setApplicationVersion(parfocal::ui::qt(parfocal::version()));
     QApplication::setDesktopFileName("parfocal");
     return parfocal::ui::run_application();
 } catch (...) {

@@ -249,6 +249,22 @@ TEST(Program, RunsFromItsFlagsEvenWithoutOpenClAndOpenGl) {
     EXPECT_EQ(gui({"--wrong"}).status, 2);
 }
 
+TEST(Program, WithoutADisplayPointsToTheCommandLine) {
+#ifndef __linux__
+    GTEST_SKIP() << "Only Linux runs without a display.";
+#endif
+    const Rig rig;
+    const auto gui = [&](const std::string& flag) {
+        return run_program("parfocal-gui", {flag}, rig.folder.path(),
+                           {{"DISPLAY=", "WAYLAND_DISPLAY=", "QT_QPA_PLATFORM="}});
+    };
+    const Finished refused = gui("--demo");
+    EXPECT_EQ(refused.status, 4);
+    EXPECT_NE(refused.err.find("parfocal deconvolve"), std::string::npos) << refused.err;
+    EXPECT_NE(gui("--help").out.find("--screenshot"), std::string::npos);
+    EXPECT_EQ(gui("--version").status, 0);
+}
+
 TEST(LargeData, AStackThatStaysOnTheDiskIsShownPausedAndResumed) {
     Driver driver;
     ui::Session& session = driver.session;
