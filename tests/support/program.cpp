@@ -8,7 +8,10 @@
 
 #ifdef __APPLE__
 extern char** environ;
-#elif !defined(_WIN32)
+#elif defined(_WIN32)
+#include <windows.h>
+#include <winternl.h>
+#else
 #include <unistd.h>
 #endif
 
@@ -35,6 +38,35 @@ std::vector<std::string> environment() {
 #endif
     return all;
 }
+
+#ifdef _WIN32
+template <class Function>
+Function exported(const wchar_t* library, const char* name) {
+    return reinterpret_cast<Function>(reinterpret_cast<void (*)()>(GetProcAddress(GetModuleHandleW(library), name)));
+}
+
+/// Wine 8 sends no Ctrl+Break, and in a new process group, as reproc starts one, it drops every console event.
+/// This clears that flag and runs the program's handlers on a new thread, as a console does. False on real Windows.
+bool break_under_wine(int id) {
+    if (exported<FARPROC>(L"ntdll.dll", "wine_get_version") == nullptr) return false;
+    using Handle = std::unique_ptr<void, decltype(&CloseHandle)>;
+    const Handle process(OpenProcess(PROCESS_ALL_ACCESS, FALSE, static_cast<DWORD>(id)), CloseHandle);
+    const auto query = exported<decltype(&NtQueryInformationProcess)>(L"ntdll.dll", "NtQueryInformationProcess");
+    const auto handlers = exported<LPTHREAD_START_ROUTINE>(L"kernelbase.dll", "CtrlRoutine");
+    PROCESS_BASIC_INFORMATION basics{};
+    PEB block{};
+    const ULONG flags = 0;  // ConsoleFlags, which winternl.h calls Reserved2[1].
+    const bool sent =
+        query(process.get(), ProcessBasicInformation, &basics, sizeof basics, nullptr) == 0 &&
+        ReadProcessMemory(process.get(), basics.PebBaseAddress, &block, sizeof block, nullptr) &&
+        WriteProcessMemory(process.get(), &block.ProcessParameters->Reserved2[1], &flags, sizeof flags, nullptr) &&
+        Handle(CreateRemoteThread(process.get(), nullptr, 0, handlers,
+                                  reinterpret_cast<void*>(ULONG_PTR{CTRL_BREAK_EVENT}), 0, nullptr),
+               CloseHandle);
+    if (!sent) throw std::runtime_error("Ctrl+Break cannot be sent to the program.");
+    return true;
+}
+#endif
 
 }  // namespace
 
@@ -76,7 +108,7 @@ void Program::await(const std::filesystem::path& file) const {
 
 void Program::interrupt() const {
 #ifdef _WIN32
-    reproc_terminate(process_.get());
+    if (!break_under_wine(reproc_pid(process_.get()))) reproc_terminate(process_.get());
 #else
     ::kill(reproc_pid(process_.get()), SIGINT);
 #endif
