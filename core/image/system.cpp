@@ -12,6 +12,7 @@
 #endif
 
 #include "core/image/text.h"
+#include "core/image/windows_function.h"
 
 namespace parfocal {
 
@@ -19,16 +20,10 @@ namespace parfocal {
 
 namespace {
 
-template <class Function>
-Function* from_ntdll(const char* name) {
-    return reinterpret_cast<Function*>(
-        reinterpret_cast<void (*)()>(GetProcAddress(GetModuleHandleW(L"ntdll.dll"), name)));
-}
-
 /// GetVersionEx would answer with the newest version that the program's manifest names.
 OSVERSIONINFOW windows_version() {
     OSVERSIONINFOW version{.dwOSVersionInfoSize = sizeof(OSVERSIONINFOW)};
-    from_ntdll<LONG(OSVERSIONINFOW*)>("RtlGetVersion")(&version);
+    windows_function<LONG(OSVERSIONINFOW*)>(L"ntdll.dll", "RtlGetVersion")(&version);
     return version;
 }
 
@@ -50,7 +45,7 @@ void allow_long_paths() {
     constexpr DWORD kFirstBuild = 15063;
     constexpr BYTE kLongPathAware = 0x80;
     if (windows_version().dwBuildNumber >= kFirstBuild)
-        from_ntdll<PEB*()>("RtlGetCurrentPeb")()->Reserved2[0] |= kLongPathAware;
+        windows_function<PEB*()>(L"ntdll.dll", "RtlGetCurrentPeb")()->Reserved2[0] |= kLongPathAware;
 }
 
 #else

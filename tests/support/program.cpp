@@ -16,6 +16,7 @@ extern char** environ;
 #endif
 
 #include "core/image/text.h"
+#include "core/image/windows_function.h"
 
 namespace parfocal::test {
 namespace {
@@ -40,19 +41,14 @@ std::vector<std::string> environment() {
 }
 
 #ifdef _WIN32
-template <class Function>
-Function exported(const wchar_t* library, const char* name) {
-    return reinterpret_cast<Function>(reinterpret_cast<void (*)()>(GetProcAddress(GetModuleHandleW(library), name)));
-}
-
 /// Wine 8 sends no Ctrl+Break, and in a new process group, as reproc starts one, it drops every console event.
 /// This clears that flag and runs the program's handlers on a new thread, as a console does. False on real Windows.
 bool break_under_wine(int id) {
-    if (exported<FARPROC>(L"ntdll.dll", "wine_get_version") == nullptr) return false;
+    if (windows_function<const char*()>(L"ntdll.dll", "wine_get_version") == nullptr) return false;
     using Handle = std::unique_ptr<void, decltype(&CloseHandle)>;
     const Handle process(OpenProcess(PROCESS_ALL_ACCESS, FALSE, static_cast<DWORD>(id)), CloseHandle);
-    const auto query = exported<decltype(&NtQueryInformationProcess)>(L"ntdll.dll", "NtQueryInformationProcess");
-    const auto handlers = exported<LPTHREAD_START_ROUTINE>(L"kernelbase.dll", "CtrlRoutine");
+    const auto query = windows_function<decltype(NtQueryInformationProcess)>(L"ntdll.dll", "NtQueryInformationProcess");
+    const auto handlers = windows_function<DWORD WINAPI(void*)>(L"kernelbase.dll", "CtrlRoutine");
     PROCESS_BASIC_INFORMATION basics{};
     PEB block{};
     const ULONG flags = 0;  // ConsoleFlags, which winternl.h calls Reserved2[1].
