@@ -71,7 +71,7 @@ void Attempt::do_volume(Index number) {
         following_[id.c].leave();
     };
     const std::optional<Record::Solved>& finished = ground_.finished[number];
-    if (finished || (shared_.begun && ground_.observer.should_stop && ground_.observer.should_stop())) {
+    if (finished || (shared_.begun && ground_.observer.stops())) {
         settle(finished.value_or(Record::Solved()));
         reading_.leave();
         if (!finished) pass_on(id);
@@ -126,6 +126,8 @@ void Attempt::pass_on(const VolumeId& id) {
 
 void Attempt::write(const Record::Solved& solved, const Reader& values) {
     tracker_.finish(solved.id);
+    // A stop may have cut it short, and a resumed run must not take it for finished.
+    const bool whole = solved.iterations > 0 && !ground_.observer.stops();
     const std::scoped_lock lock(writing_);
     // A volume that is solved is worth writing even if a device fails meanwhile.
     ground_.result.write(solved.id, [&](const Point& origin, View out) {
@@ -133,7 +135,7 @@ void Attempt::write(const Record::Solved& solved, const Reader& values) {
         values(origin, out);
     });
     ground_.finished[info_.number(solved.id)] = solved;
-    if (ground_.journal != nullptr && solved.iterations > 0) ground_.journal->finish(solved, ground_.result);
+    if (ground_.journal != nullptr && whole) ground_.journal->finish(solved, ground_.result);
 }
 
 std::optional<double> Attempt::pace(int device) const {

@@ -81,6 +81,8 @@ struct Observer {
     /// With the setting `check`: the trust map and the residual of a volume.
     std::function<void(const VolumeId&, Volume trust, Volume residual)> on_checked;
     std::function<void(const Activity&)> on_activity;
+
+    bool stops() const { return should_stop && should_stop(); }
 };
 
 /// Deconvolves each volume of the image into `result`. After an exception, discard what `result` has been given,

@@ -36,7 +36,7 @@ VolumeRun::VolumeRun(Shared& shared, const Site& site, Input input, Hooks hooks)
     if (input_.found.iterations || !solved_.deviances.empty()) settle_count();
 }
 
-bool VolumeRun::stopped() const { return shared_.observer.should_stop && shared_.observer.should_stop(); }
+bool VolumeRun::stopped() const { return shared_.observer.stops(); }
 
 bool VolumeRun::begin() { return !shared_.begun.exchange(true) || !stopped(); }
 

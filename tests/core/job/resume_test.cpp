@@ -1,3 +1,4 @@
+#include <atomic>
 #include <thread>
 
 #include "core/io/open.h"
@@ -127,6 +128,22 @@ TEST_F(Resume, VolumesWhoseFileIsGoneAreSolvedAgain) {
     interrupt();
     fs::remove(Output::partial_in(Journal::folder_for(out_), out_));
     resume_and_compare();
+}
+
+TEST_F(Resume, AVolumeThatWasStoppedShortIsSolvedAgain) {
+    for (const std::optional<Index> iterations : {std::optional<Index>(6), {}}) {
+        out_ = folder_ / (iterations ? "counted.tif" : "searched.tif");
+        job_.settings.iterations = iterations;
+        std::atomic<bool> stopped = false;
+        const Observer observer{
+            .on_iteration = [&](const auto& step) { stopped = stopped || (step.id.c == 1 && step.number == 2); },
+            .should_stop = [&] { return stopped.load(); }};
+        const auto fill_the_disk = [](Record&) { throw Error(Fault::File, "The disk is full."); };
+        ASSERT_TRUE(fails([&] { run_to_file(job_, machine_, {out_, {}, false, fill_the_disk}, {}, observer); },
+                          Fault::File, {"is full"}));
+        EXPECT_EQ(Journal::find(out_).value().finished, 1);
+        resume_and_compare();
+    }
 }
 
 TEST_F(Resume, TwoRunsCannotWriteOneOutput) {
