@@ -7,6 +7,9 @@ target_link_libraries(parfocal_c PRIVATE parfocal::job)
 target_compile_definitions(parfocal_c PRIVATE PARFOCAL_BUILDING PARFOCAL_VERSION="${PROJECT_VERSION}")
 target_include_directories(parfocal_c INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # On Windows the name would be that of the program's own files.
+if(WIN32)
+  set_target_properties(parfocal_c PROPERTIES PREFIX "" IMPORT_PREFIX "")
+endif()
 set_target_properties(parfocal_c PROPERTIES
   OUTPUT_NAME $<IF:$<PLATFORM_ID:Windows>,libparfocal,parfocal> EXPORT_NAME parfocal SOVERSION 0
   CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)

@@ -13,6 +13,9 @@ Job small_job(Engine engine) {
     Job job = make_job(noisy_image({9, 15, 21}), lopsided_psf({5, 7, 7}), engine);
     job.settings.iterations = 2;
     job.settings.tv = 0.002;
+    // Otherwise a second device would take over from the one that fails.
+    Machine machine;
+    job.settings.device = opencl_device(machine).id;
     return job;
 }
 
