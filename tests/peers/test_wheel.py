@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -22,6 +23,15 @@ def test_it_carries_every_library_that_the_system_does_not():
         outside = {line.split(".")[0].strip() for line in lines if "=>" in line and str(PACKAGE) not in line}
         assert outside <= {"libc", "libm", "libdl", "libpthread", "librt", "libresolv", "libstdc++", "libgcc_s"}
     assert "libtiff" in (PACKAGE / "libraries/licences/README.txt").read_text()
+
+
+def test_its_own_loader_finds_the_drivers_of_the_system():
+    loader = PACKAGE / "libraries/libOpenCL-parfocal.so.1"
+    assert re.findall(rb"/[^\0]*OpenCL/vendors", loader.read_bytes()) == [b"/etc/OpenCL/vendors"]
+    environment = os.environ | {"PARFOCAL_OPENCL_LIBRARY": str(loader)}
+    assert b"Self-test of clfft: passed" in subprocess.check_output(
+        [PACKAGE / "parfocal", "devices", "--test"], env=environment
+    )
 
 
 @pytest.mark.parametrize("opencl", [True, False])

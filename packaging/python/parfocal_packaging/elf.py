@@ -1,12 +1,14 @@
 """Libraries on Linux."""
 
 import os
+import re
 from pathlib import Path
 
 from parfocal_packaging.libraries import Libraries
 
 # The system's own knows where the drivers are.
 LOADER = "libOpenCL.so.1"
+_VENDORS = b"/etc/OpenCL/vendors"
 # A second C++ runtime shares its locale's unique symbols with the first, whatever its name, and silently breaks the
 # streams of every other library in the process.
 _RUNTIME = ("libstdc++.so.6", "libgcc_s.so.1")
@@ -19,6 +21,9 @@ class Elf(Libraries):
 
     def needed(self, binary: Path) -> set[str]:
         return set(self.tools.run("patchelf", "--print-needed", binary, capture=True).split())
+
+    def is_of_the_system(self, name: str) -> bool:
+        return re.match(r"(ld-linux[-\w]*|lib(c|m|mvec|dl|pthread|resolv|rt|util))\.so", name) is not None
 
     def carry_in_wheel(self, binaries: list[Path], package: Path) -> list[Path]:
         folder = package / "libraries"
@@ -34,7 +39,20 @@ class Elf(Libraries):
             for name in self.needed(binary) & names.keys():
                 self.tools.run("patchelf", "--replace-needed", name, names[name], binary)
             self.search_in(binary, folder)
-        return list(originals.values())
+        return [*originals.values(), self.carry_loader(folder)]
+
+    def carry_loader(self, folder: Path) -> Path:
+        """Under a name that is tried only where the system has no loader. Gives the original."""
+        original, copy = self.tools.prefix / "lib" / LOADER, folder / "libOpenCL-parfocal.so.1"
+        self.copy(original, copy)
+        # conda has written the environment's own list of drivers into it, which no user has.
+        content, count = re.subn(
+            rb"(?<=\0)/[^\0]*" + _VENDORS + rb"\0", lambda path: _VENDORS.ljust(len(path[0]), b"\0"), copy.read_bytes()
+        )
+        if count != 1:
+            raise RuntimeError(f"{original} names {count} folders of drivers, not one.")
+        copy.write_bytes(content)
+        return original
 
     def copy(self, original: Path, copy: Path) -> None:
         copy.parent.mkdir(parents=True, exist_ok=True)

@@ -1,7 +1,7 @@
 """What the three formats of binaries share: finding the libraries that must travel with ours."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,20 +22,26 @@ class Libraries(ABC):
         """The file names of those that it links."""
 
     @abstractmethod
+    def is_of_the_system(self, name: str) -> bool:
+        """Whether every user has that library."""
+
+    @abstractmethod
     def carry_in_wheel(self, binaries: list[Path], package: Path) -> list[Path]:
         """Copies what they need into the Python package, clashing with no other's, and gives the originals."""
 
-    def closure(self, binaries: Iterable[Path], left_out: Iterable[str]) -> dict[str, Path]:
+    def closure(self, binaries: Iterable[Path], left_out: Collection[str]) -> dict[str, Path]:
         """By the name that they are asked for: the environment's libraries that these need, directly or not."""
         there = {self.key(file.name): file for file in self.clfft.parent.iterdir()}
-        for name in left_out:
-            there.pop(name, None)
         found = {self.key(self.clfft.name): self.clfft}
         waiting = [*binaries, self.clfft]
         while waiting:
-            for name in (self.needed(waiting.pop()) & there.keys()) - found.keys():
-                found[name] = there[name]
-                waiting.append(there[name])
+            binary = waiting.pop()
+            for name in self.needed(binary).difference(left_out, found):
+                if name in there:
+                    found[name] = there[name]
+                    waiting.append(there[name])
+                elif not self.is_of_the_system(name):
+                    raise RuntimeError(f"{binary.name} needs {name}, which is not in {self.clfft.parent}.")
         return found
 
     def key(self, name: str) -> str:

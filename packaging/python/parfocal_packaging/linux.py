@@ -39,13 +39,11 @@ def _add_libraries(elf: Elf, root: Path, programs: list[Path], plugins: Iterable
     copies = {root / "lib/plugins" / name: lib / "qt6/plugins" / name for name in plugins}
     needed = elf.closure([*programs, *copies.values()], _GRAPHICS | {LOADER})
     copies |= {root / "lib" / name: original for name, original in needed.items()}
-    # Under a name that is tried only where the system has no loader.
-    copies[root / "lib/libOpenCL-parfocal.so.1"] = lib / LOADER
     for copy, original in copies.items():
         elf.copy(original, copy)
     for binary in [*programs, *copies]:
         elf.search_in(binary, root / "lib")
-    return list(copies.values())
+    return [*copies.values(), elf.carry_loader(root / "lib")]
 
 
 def _add_reference(root: Path, version: str) -> None:

@@ -20,6 +20,10 @@ class MachO(Libraries):
     def needed(self, binary: Path) -> set[str]:
         return {PurePosixPath(link).name for link in self._links(binary)}
 
+    def is_of_the_system(self, name: str) -> bool:
+        """Those are told by their paths, and never listed as needed."""
+        return False
+
     def carry(self, binaries: list[Path], folder: Path) -> list[Path]:
         """Gives the originals. Every binary that it has changed needs a new signature."""
         originals = self.closure(binaries, [_LOADER])
@@ -31,8 +35,6 @@ class MachO(Libraries):
             changes = ["-id", f"/Parfocal/{binary.name}"] if binary in copies else []
             for link in self._links(binary):
                 name = PurePosixPath(link).name
-                if name != _LOADER and name not in originals:
-                    raise RuntimeError(f"{binary.name} needs {link}, which is not in {self.tools.prefix}.")
                 changes += ["-change", link, _FRAMEWORK if name == _LOADER else f"{own}/{name}"]
             for path in dict.fromkeys(self._commands(binary, "LC_RPATH", "path")):
                 changes += ["-delete_rpath", path]

@@ -1,5 +1,6 @@
 """Libraries on Windows, where those beside a program are found first."""
 
+import os
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,6 +12,8 @@ from parfocal_packaging.libraries import Libraries
 
 # These are part of Windows 10, or come with the graphics driver.
 _OF_THE_SYSTEM = ("opencl.dll", "opengl32.dll", "ucrtbase.dll")
+# Installers put these among Windows' own, so the computer that builds has them and a user's may not.
+_REDISTRIBUTED = ("concrt1", "msvcp1", "vcomp1", "vcruntime1")
 
 
 def _imports(binary: Path) -> Iterable[tuple[int, str]]:
@@ -33,7 +36,12 @@ class Pe(Libraries):
         return name.lower()
 
     def needed(self, binary: Path) -> set[str]:
-        return {name for _, name in _imports(binary) if not name.startswith("api-ms-")}
+        return {name for _, name in _imports(binary) if not name.startswith(("api-ms-", "ext-ms-"))}
+
+    def is_of_the_system(self, name: str) -> bool:
+        """A wheel's system includes its Python."""
+        in_windows = Path(os.environ["SYSTEMROOT"], "System32", name).exists()
+        return name.startswith("python3") or (in_windows and not name.startswith(_REDISTRIBUTED))
 
     def carry(self, binaries: list[Path], folder: Path) -> list[Path]:
         """Gives the originals."""
