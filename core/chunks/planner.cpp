@@ -85,6 +85,8 @@ private:
             // A device has one place for the misfit of each run of voxels.
             if (first.judged && axis == kAxisX && !blends()) length = std::min(round_up(length, kHiddenRun), whole);
             if (cuts.empty() || length < cuts.back().length) cuts.push_back(cut(axis, length));
+            // With a narrow margin, the length never falls below the shortest.
+            if (count >= whole) return cuts;
         }
     }
 
