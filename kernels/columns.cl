@@ -2,15 +2,16 @@
 // The spectrum is stored as [plane][tile][row][TILE], which makes the lines of a Y work-group one run of memory.
 // Rows and planes that are zero or not wanted are neither stored nor read.
 
-// Unless `shares` is null, it holds a factor for each place of the line.
+// Unless `shares` is null, it holds a factor for each place of the line. Only the first `points` of a butterfly may be
+// in the window.
 INLINE void load_first_stage(int thread, __global const cplx* column, uint stride, int4 window, __local cplx* line,
-                             Twiddles twiddles, __global const float* shares) {
+                             Twiddles twiddles, __global const float* shares, int points) {
     FOR_MY (j, SPAN) {
         cplx v[R0];
         UNROLL
         for (int r = 0; r < R0; ++r) {
             const int index = element(window, j + r * SPAN);
-            v[r] = holds(window, index) ? column[(ulong)(uint)index * stride] : make_cplx(0.0F, 0.0F);
+            v[r] = r < points && holds(window, index) ? column[(ulong)(uint)index * stride] : make_cplx(0.0F, 0.0F);
             if (SUMS && shares) v[r] = scaled(v[r], shares[j + r * SPAN]);
         }
         first_forward(v, j, line, twiddles, false);
@@ -38,38 +39,50 @@ INLINE void store_first_stage(int thread, __global cplx* column, uint stride, in
 
 #define MY_THREAD ((int)((uint)get_local_id(0) / LINES))
 #define MY_LINE ((uint)get_local_id(0) % LINES)
-#define MY_COLUMN (MY_GROUP * LINES + MY_LINE)
+// If BANDED, groups are launched only for the columns that the PSF passes. For each, `passed` has the number that it
+// stands for, and the highest frequency along Y that counts there.
+#define MY_COLUMN ((BANDED ? (uint)passed[MY_GROUP].x : MY_GROUP) * LINES + MY_LINE)
 
 #if AXIS == 1
 
 #define MY_TILE_COLUMN (get_global_id(1) * (ulong)plane_stride + MY_COLUMN / TILE * (LENGTH * TILE) + MY_COLUMN % TILE)
 
-KERNEL void y_forward(__global cplx* restrict spectrum, Twiddles twiddles, uint plane_stride, int4 placed) {
+INLINE bool is_passed(int block, int r, int highest) {
+    const int frequency = block / R1 + R0 * (block % R1) + BLOCKS * r;
+    return !BANDED || frequency <= highest || frequency >= LENGTH - highest;
+}
+
+KERNEL void y_forward(__global cplx* restrict spectrum, Twiddles twiddles, __global const int2* restrict passed,
+                      uint plane_stride, int4 placed) {
     __local cplx lines[SLOTS * LINES];
     __local cplx* line = lines + MY_LINE;
     __global cplx* column = spectrum + MY_TILE_COLUMN;
-    const int thread = MY_THREAD;
+    const int thread = MY_THREAD, highest = BANDED ? passed[MY_GROUP].y : 0;
 
-    load_first_stage(thread, column, TILE, placed, line, twiddles, 0);
+    load_first_stage(thread, column, TILE, placed, line, twiddles, 0, R0);
     BETWEEN_STAGES(middle_forward(thread, line, twiddles));
     FOR_MY (block, BLOCKS) {
         cplx v[R2];
         last_forward(v, block, line);
         UNROLL
-        for (int r = 0; r < R2; ++r) column[(r * BLOCKS + block) * TILE] = v[r];
+        for (int r = 0; r < R2; ++r) {
+            if (is_passed(block, r, highest)) column[(r * BLOCKS + block) * TILE] = v[r];
+        }
     }
 }
 
-KERNEL void y_inverse(__global cplx* restrict spectrum, Twiddles twiddles, uint plane_stride, int4 found) {
+KERNEL void y_inverse(__global cplx* restrict spectrum, Twiddles twiddles, __global const int2* restrict passed,
+                      uint plane_stride, int4 found) {
     __local cplx lines[SLOTS * LINES];
     __local cplx* line = lines + MY_LINE;
     __global cplx* column = spectrum + MY_TILE_COLUMN;
-    const int thread = MY_THREAD;
+    const int thread = MY_THREAD, highest = BANDED ? passed[MY_GROUP].y : 0;
 
     FOR_MY (block, BLOCKS) {
         cplx v[R2];
         UNROLL
-        for (int r = 0; r < R2; ++r) v[r] = column[(r * BLOCKS + block) * TILE];
+        for (int r = 0; r < R2; ++r)
+            v[r] = is_passed(block, r, highest) ? column[(r * BLOCKS + block) * TILE] : make_cplx(0.0F, 0.0F);
         last_inverse(v, block, line);
     }
     BETWEEN_STAGES(middle_inverse(thread, line, twiddles));
@@ -83,7 +96,8 @@ KERNEL void y_inverse(__global cplx* restrict spectrum, Twiddles twiddles, uint 
 // With SUMS, this is one of several terms. It blurs its share of each plane, or takes that share of what it
 // back-projects, and `adds` the outcome to `sum`.
 KERNEL void z_filter(__global cplx* restrict spectrum, __global const cplx* restrict otf, Twiddles twiddles,
-                     uint plane_stride, int4 placed, int4 otf_placed, int4 found, float sign
+                     __global const int2* restrict passed, uint plane_stride, int4 placed, int4 otf_placed, int4 found,
+                     float sign
 #if SUMS
                      ,
                      __global cplx* restrict sum, __global const float* restrict all_shares, int first_share,
@@ -101,8 +115,8 @@ KERNEL void z_filter(__global cplx* restrict spectrum, __global const cplx* rest
     __global cplx* column = spectrum + MY_COLUMN;
     const int thread = MY_THREAD;
 
-    load_first_stage(thread, column, plane_stride, placed, line, twiddles, sign > 0.0F ? shares : 0);
-    load_first_stage(thread, otf + MY_COLUMN, plane_stride, otf_placed, otf_line, twiddles, 0);
+    load_first_stage(thread, column, plane_stride, placed, line, twiddles, sign > 0.0F ? shares : 0, R0);
+    load_first_stage(thread, otf + MY_COLUMN, plane_stride, otf_placed, otf_line, twiddles, 0, OTF_POINTS);
     BETWEEN_STAGES(middle_forward(thread, line, twiddles); middle_forward(thread, otf_line, twiddles));
     FOR_MY (block, BLOCKS) {
         cplx v[R2];

@@ -6,7 +6,7 @@
 #ifndef PARFOCAL_PRIOR_KINDS
 #define PARFOCAL_PRIOR_KINDS
 // NOLINTNEXTLINE(performance-enum-size): OpenCL C has no sized enumerations.
-enum PriorKind { kNoPrior, kTotalVariation, kRoughness };
+enum PriorKind { kNoPrior, kTotalVariation, kRoughness, kPriorKinds };
 #endif
 
 #ifdef INLINE
@@ -47,9 +47,6 @@ INLINE real total_variation(Around around, struct Triple inverse_spacing, real w
     return larger(here, splat(0.0F)) / larger(splat(1.0F) - weight * curvature, splat(0.1F));
 }
 
-// The square root of a neighbour, which stays negative if there is none.
-#define ROOT(z, y, x) if_negative(AT(z, y, x), splat(-1.0F), root(larger(AT(z, y, x), splat(0.0F))))
-
 // The gradient, which is limited to a norm of 1 / sqrt(`sparing`), so that steep edges are smoothed less.
 INLINE struct Triple flux(real here, real next_z, real next_y, real next_x, struct Triple inverse_spacing,
                           float sparing) {
@@ -65,19 +62,31 @@ INLINE struct Triple flux(real here, real next_z, real next_y, real next_x, stru
 // One step down Good's roughness, which diffuses the square root of the guess. Photon noise is even in the square root,
 // so one weight suits dim and bright parts.
 INLINE real roughness(Around around, struct Triple inverse_spacing, real weight, float sparing) {
-    const real here = ROOT(0, 0, 0), back_z = ROOT(-1, 0, 0), back_y = ROOT(0, -1, 0), back_x = ROOT(0, 0, -1);
-    const struct Triple own = flux(here, ROOT(1, 0, 0), ROOT(0, 1, 0), ROOT(0, 0, 1), inverse_spacing, sparing);
+    const real here = AT(0, 0, 0), back_z = AT(-1, 0, 0), back_y = AT(0, -1, 0), back_x = AT(0, 0, -1);
+    const struct Triple own = flux(here, AT(1, 0, 0), AT(0, 1, 0), AT(0, 0, 1), inverse_spacing, sparing);
     struct Triple behind = {slope(back_z, here, inverse_spacing.z), slope(back_y, here, inverse_spacing.y),
                             slope(back_x, here, inverse_spacing.x)};
     if (sparing != 0.0F) {
-        behind.z = flux(back_z, here, ROOT(-1, 1, 0), ROOT(-1, 0, 1), inverse_spacing, sparing).z;
-        behind.y = flux(back_y, ROOT(1, -1, 0), here, ROOT(0, -1, 1), inverse_spacing, sparing).y;
-        behind.x = flux(back_x, ROOT(1, 0, -1), ROOT(0, 1, -1), here, inverse_spacing, sparing).x;
+        behind.z = flux(back_z, here, AT(-1, 1, 0), AT(-1, 0, 1), inverse_spacing, sparing).z;
+        behind.y = flux(back_y, AT(1, -1, 0), here, AT(0, -1, 1), inverse_spacing, sparing).y;
+        behind.x = flux(back_x, AT(1, 0, -1), AT(0, 1, -1), here, inverse_spacing, sparing).x;
     }
     const real divergence = (own.z - behind.z) * inverse_spacing.z + (own.y - behind.y) * inverse_spacing.y +
                             (own.x - behind.x) * inverse_spacing.x;
     const real smoothed = larger(here + weight * divergence, splat(0.1F) * larger(here, splat(0.0F)));
     return smoothed * smoothed;
+}
+
+// The form in which a prior takes the guess, and in which momentum moves it. In the square root, bright details grow
+// sooner and dark ones do not collapse.
+INLINE real prior_form(int kind, real value) { return kind == kRoughness ? root(value) : value; }
+INLINE real from_prior_form(int kind, real form) { return kind == kRoughness ? form * form : form; }
+
+// The next guess, in that form. Besides the momentum, it repeats the step that led from the last `guess` to `estimate`.
+INLINE real advanced(int kind, real estimate, real previous, real guess, real momentum, real repeats) {
+    const real now = prior_form(kind, estimate);
+    const real step = now - larger(guess, splat(0.0F));  // A voxel that is not seen is marked, and must stay dark.
+    return larger(now + momentum * (now - prior_form(kind, previous)) + repeats * step, splat(0.1F) * now);
 }
 
 // `inverse_spacing` is the voxel's size along X over its size along each axis.

@@ -10,8 +10,11 @@ INLINE void twist_and_forward(cplx* v, int j, __local cplx* line, Twiddles twidd
 
 #define FREQUENCY(k) frequencies[(uint)(k) / TILE * tile_stride + (uint)(k) % TILE]
 
+// Each bit of `left_out` stands for one run of BLOCKS frequencies, which the PSF does not pass.
+#define IS_PASSED(r) (!BANDED || (left_out >> (r) & 1) == 0)
+
 KERNEL void x_pass(__global cplx* restrict spectrum, Twiddles twiddles, uint plane_stride, uint tile_stride, int rows,
-                   int pitch, int4 found, int4 placed, STEP_PARAMETERS) {
+                   int pitch, int4 found, int4 placed, uint left_out, STEP_PARAMETERS) {
     __local cplx lines[SLOTS * LINES];
     const int thread = (uint)get_local_id(0) % THREADS;
     const int my_line = (uint)get_local_id(0) / THREADS;
@@ -32,7 +35,7 @@ KERNEL void x_pass(__global cplx* restrict spectrum, Twiddles twiddles, uint pla
         FOR_MY (block, BLOCKS) {
             cplx v[R2];
             UNROLL
-            for (int r = 0; r < R2; ++r) v[r] = FREQUENCY(r * BLOCKS + block);
+            for (int r = 0; r < R2; ++r) v[r] = IS_PASSED(r) ? FREQUENCY(r * BLOCKS + block) : make_cplx(0.0F, 0.0F);
             last_inverse(v, block, line);
         }
     }
@@ -89,7 +92,9 @@ KERNEL void x_pass(__global cplx* restrict spectrum, Twiddles twiddles, uint pla
             cplx v[R2];
             last_forward(v, block, line);
             UNROLL
-            for (int r = 0; r < R2; ++r) FREQUENCY(r * BLOCKS + block) = v[r];
+            for (int r = 0; r < R2; ++r) {
+                if (IS_PASSED(r)) FREQUENCY(r * BLOCKS + block) = v[r];
+            }
         }
     }
 }

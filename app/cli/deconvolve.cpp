@@ -185,7 +185,8 @@ private:
         };
         const auto kept_before = Journal::find(output);
         try {
-            return run_to_file(job, machine_, {output, policy_, arguments_.resume, compare_inputs}, monitor_);
+            return run_to_file(job, machine_, {output, policy_, arguments_.resume, compare_inputs}, monitor_,
+                               {.is_last_run = !job.batch});
         } catch (const Error& error) {
             const std::optional<Interrupted> kept = Journal::find(output);
             const bool refused =

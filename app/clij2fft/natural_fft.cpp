@@ -48,8 +48,8 @@ std::vector<std::complex<float>> roots_of_unity(Index length) {
 
 NaturalFft::NaturalFft(Context& context)
     : queue_(context.queue),
-      stage_(std::move(context.programs.build({{assemble_source({}, {"natural.cl"}), "stage", "transform"}}).front())),
-      group_(voxels(voxel_group(context.programs.group_limit(stage_)))) {
+      stage_(std::move(context.programs->build({{assemble_source({}, {"natural.cl"}), "stage", "transform"}}).front())),
+      group_(voxels(voxel_group(context.programs->group_limit(stage_)))) {
     test();
 }
 

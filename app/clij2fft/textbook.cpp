@@ -7,7 +7,7 @@ namespace {
 
 opencl::Kernel textbook_kernel(opencl::Context& context, const char* name) {
     return std::move(
-        context.programs.build({{opencl::assemble_source({}, {"textbook.h", "textbook.cl"}), name, name}}).front());
+        context.programs->build({{opencl::assemble_source({}, {"textbook.h", "textbook.cl"}), name, name}}).front());
 }
 
 }  // namespace
@@ -81,7 +81,7 @@ Volume used_lines(opencl::Context& context, const opencl::DeviceArray& psf) {
     const opencl::Kernel kernel = textbook_kernel(context, "mark_used");
     context.queue.set_arguments(kernel, 0, psf.buffer, flags.buffer, static_cast<cl_int>(shape.z),
                                 static_cast<cl_int>(shape.y), static_cast<cl_int>(shape.x));
-    context.queue.launch(kernel, shape, opencl::voxel_group(context.programs.group_limit(kernel)), voxels(shape));
+    context.queue.launch(kernel, shape, opencl::voxel_group(context.programs->group_limit(kernel)), voxels(shape));
     context.queue.read(flags, {}, used.view());
     return used;
 }
@@ -91,7 +91,7 @@ void settle_normal(opencl::Context& context, const opencl::DeviceArray& normal) 
     const Index count = voxels(normal.shape);
     context.queue.set_arguments(kernel, 0, normal.buffer, static_cast<cl_ulong>(count));
     context.queue.launch(kernel, {1, 1, count},
-                         {1, 1, voxels(opencl::voxel_group(context.programs.group_limit(kernel)))}, count);
+                         {1, 1, voxels(opencl::voxel_group(context.programs->group_limit(kernel)))}, count);
     context.queue.finish();
 }
 

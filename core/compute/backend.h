@@ -36,6 +36,8 @@ struct Term {
     Volume psf;
     std::vector<float> plane_weights;  ///< A term that is alone has none, and takes every plane whole.
 
+    std::optional<double> passband;  ///< Psf explains this. A problem that is banded may leave out all above it.
+
     /// Gives the share at each of `grid` places along Z, on which the object lies in `window`.
     std::vector<float> shares(const Window& window, Index grid) const;
 };
@@ -44,6 +46,7 @@ struct Term {
 struct UpdateStep {
     float momentum = 0;       ///< The guess that has just been compared was made with this.
     float next_momentum = 0;  ///< The next guess is made with this.
+    float repeats = 0;        ///< With a prior, the next guess also repeats the step this many times.
     bool bounded = false;     ///< In an unmatched scheme, no voxel may then change by over four times.
     float size = 1;           ///< With a prior, the data move the guess by this share of a full step.
     float prior_weight = 0, prior_sparing = 0;
@@ -153,6 +156,9 @@ public:
     /// This is false once the device has stalled and the wait for it was cancelled.
     virtual bool sound() const { return true; }
     virtual std::unique_ptr<DeviceWorkspace> create(const Problem& fitted) = 0;
+    /// Gives a further backend on this device, with which another thread may solve brief problems meanwhile. It must
+    /// not outlive this one. Most engines have none.
+    virtual std::unique_ptr<Backend> sibling() { return nullptr; }
     virtual std::unique_ptr<Toolbox> create_toolbox(const ToolboxSize& size) = 0;
 };
 

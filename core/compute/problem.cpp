@@ -1,5 +1,7 @@
 #include "core/compute/problem.h"
 
+#include <cmath>
+
 #include "core/compute/samples.h"
 
 namespace parfocal {
@@ -32,7 +34,11 @@ std::array<Shape, kArrayCount> Problem::arrays() const {
 
 Array Problem::array(int slot, Space space) const {
     if (space == Space::Image) return slot == 0 ? kData : kSecondData;
-    return slot > 0 || regularized() ? kOther : kEstimate;
+    return slot > 0 ? kOther : estimate();
+}
+
+float Problem::stored(Array array, float level) const {
+    return array == kOther && prior == kRoughness ? std::sqrt(level) : level;
 }
 
 }  // namespace parfocal

@@ -69,6 +69,10 @@ struct Problem {
     bool sampled = false;  ///< Whether compare() can hand over samples.
     bool hazy = false;     ///< Whether the model adds a haze, which differs from voxel to voxel, to the blur.
 
+    /// It is solved for so short a time that compiling kernels for its own lengths would not pay.
+    bool brief = false;
+    bool banded = false;  ///< Term explains this.
+
     bool operator==(const Problem&) const = default;
 
     bool periodic() const { return axes.x.periodic; }
@@ -89,7 +93,9 @@ struct Problem {
     std::array<Shape, kArrayCount> arrays() const;
     /// The array that holds a slot's image, or its guess of the object.
     Array array(int slot, Space space) const;
-    Array estimate() const { return regularized() && !accelerated() ? kOther : kEstimate; }
+    Array estimate() const { return regularized() && custom != nullptr ? kOther : kEstimate; }
+    /// What `array` holds for a flat guess of that level.
+    float stored(Array array, float level) const;
     bool swaps_estimates() const { return accelerated() && !regularized(); }
 };
 

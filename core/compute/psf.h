@@ -28,6 +28,9 @@ struct Psf {
     double brightness = 1;
     Point shift;  ///< The peak appears this far from the point that causes it.
 
+    /// Within a plane, the PSF passes next to nothing above this frequency, in cycles a pixel.
+    std::optional<double> passband;
+
     /// The voxel that lies where the point itself does.
     Point source() const { return box_around(origin - shift, {1, 1, 1}, values.shape()).origin; }
 };

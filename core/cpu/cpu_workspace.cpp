@@ -12,8 +12,7 @@ namespace {
 
 constexpr Index kAlignment = 16;  // floats
 
-/// Rows are aligned, and each has a spare voxel before and after it, in which a prior finds its neighbours.
-Index pitch_of(const Shape& shape) { return round_up(shape.x + 2, kAlignment); }
+Index pitch_of(const Shape& shape) { return round_up(shape.x, kAlignment); }
 
 void announce(ConstView array, Index z, Index y, Index rows, Lookahead& ahead) {
     if (array.data != nullptr) ahead.add(array.row(z, y), rows * array.row_stride);
@@ -23,8 +22,7 @@ void announce(ConstView array, Index z, Index y, Index rows, Lookahead& ahead) {
 
 std::vector<Index> CpuWorkspace::buffer_sizes(const Problem& problem, int threads) {
     std::vector<Index> sizes;
-    for (const Shape& shape : problem.arrays())
-        sizes.push_back(voxels(shape) > 0 ? kAlignment + shape.z * shape.y * pitch_of(shape) : 0);
+    for (const Shape& shape : problem.arrays()) sizes.push_back(shape.z * shape.y * pitch_of(shape));
     std::ranges::copy(Spectrum::buffer_sizes(problem, threads), std::back_inserter(sizes));
     return sizes;
 }
@@ -37,8 +35,7 @@ CpuWorkspace::CpuWorkspace(const Problem& problem, Workers& workers,
         buffers.push_back(floats > 0 ? arena_.allocate(floats) : nullptr);
     for (int i = 0; i < kArrayCount; ++i) {
         const Shape shape = problem.arrays().at(i);
-        if (buffers[i] != nullptr)
-            arrays_.at(i) = {buffers[i] + kAlignment, shape, pitch_of(shape), shape.y * pitch_of(shape)};
+        if (buffers[i] != nullptr) arrays_.at(i) = {buffers[i], shape, pitch_of(shape), shape.y * pitch_of(shape)};
     }
     spectrum_ = std::make_unique<Spectrum>(problem, std::span(buffers).subspan(kArrayCount), workers);
 }
@@ -80,8 +77,10 @@ void CpuWorkspace::weigh() {
 
 void CpuWorkspace::start(float level, float model) {
     workers_.run(arrays_[kEstimate].shape.z, [&](Index z, int) {
-        for (const View& array : {arrays_[kEstimate], arrays_[kOther]}) {
-            if (array.data != nullptr) std::fill_n(array.row(z, 0) - 1, array.plane_stride, level);
+        for (const Array each : {kEstimate, kOther}) {
+            const View& array = arrays_[each];
+            if (array.data == nullptr) continue;
+            std::fill_n(array.row(z, 0), array.plane_stride, problem().stored(each, level));
         }
     });
     load_data(1 / model, -1);
@@ -106,51 +105,39 @@ void CpuWorkspace::take_ratio(float background, float floor, bool sampling) {
 }
 
 void CpuWorkspace::update(const UpdateStep& step) {
-    if (problem().regularized()) regularize(step);
     spectrum_->filter_into(Space::Object);
     const SharedPlanes shared = problem().shared_planes();
+    const bool regularized = problem().regularized(), periodic = problem().periodic();
+    const std::vector<float> unseen(arrays_[kEstimate].shape.x, -1.0F);
+    // A prior reads the guess while its neighbours are updated, so the next guess goes into the third array.
+    const View guess = arrays_[kOther], other = arrays_[regularized ? kRegularized : kOther];
     const auto apply = [&](Index z, Index y, std::span<float> row) {
-        const auto row_of = [&](Array array) {
-            return arrays_[array].data != nullptr ? arrays_[array].row(z, y) : nullptr;
-        };
-        const ObjectRows object{weights_.row(shared.stored(z), y), row_of(kEstimate), row_of(kOther),
-                                row_of(kRegularized), problem().accelerated()};
-        if (problem().custom == nullptr) return update_row(row, object, step);
-        problem().custom->update(row, row_of(problem().regularized() ? kRegularized : kEstimate), object.weight,
-                                 row_of(problem().estimate()));
+        const ObjectRows object{
+            weights_.row(shared.stored(z), y),
+            arrays_[kEstimate].row(z, y),
+            other.data != nullptr ? other.row(z, y) : nullptr,
+            problem().accelerated(),
+            problem().prior,
+            regularized ? neighbours_of(guess, z, y, periodic ? nullptr : unseen.data()) : Neighbours(),
+            periodic};
+        if (problem().custom == nullptr) {
+            update_row(row, object, step);
+        } else {
+            if (regularized) regularize_row(std::ssize(row), object, step);
+            float* estimate = regularized ? object.other : object.estimate;
+            problem().custom->update(row, estimate, object.weight, estimate);
+        }
     };
     const auto announce_all = [&](Index z, Index y, Index rows, Lookahead& ahead) {
         announce(weights_, shared.stored(z), y, rows, ahead);
-        for (const Array array : {kEstimate, kOther, kRegularized}) announce(arrays_[array], z, y, rows, ahead);
+        announce(arrays_[kEstimate], z, y, rows, ahead);
+        announce(other, z, y, rows, ahead);
+        for (Index plane = z - 1; regularized && plane <= z + 1; ++plane)
+            announce(guess, std::clamp<Index>(plane, 0, guess.shape.z - 1), y, rows, ahead);
     };
     spectrum_->exchange(Space::Object, {apply, announce_all});
+    if (regularized) std::swap(arrays_[kOther], arrays_[kRegularized]);
     if (problem().swaps_estimates()) std::swap(arrays_[kEstimate], arrays_[kOther]);
-}
-
-void CpuWorkspace::regularize(const UpdateStep& step) {
-    const View guess = arrays_[kOther];
-    const Shape shape = guess.shape;
-    const bool periodic = problem().periodic();
-    const std::vector<float> unseen(shape.x + 2, -1.0F);
-    workers_.run(shape.z, [&](Index z, int) {
-        for (Index y = 0; y < shape.y; ++y) {
-            float* row = guess.row(z, y);
-            row[-1] = periodic ? row[shape.x - 1] : -1;
-            row[shape.x] = periodic ? row[0] : -1;
-        }
-    });
-    const auto guess_row = [&](Index z, Index y) -> const float* {
-        if (z >= 0 && z < shape.z && y >= 0 && y < shape.y) return guess.row(z, y);
-        return periodic ? guess.row(wrap(z, shape.z), wrap(y, shape.y)) : unseen.data() + 1;
-    };
-    workers_.run(shape.z, [&](Index z, int) {
-        const FlushDenormals flush;
-        for (Index y = 0; y < shape.y; ++y) {
-            Neighbours rows{};
-            for (int i = 0; i < 9; ++i) rows.at(i) = guess_row(z + i / 3 - 1, y + i % 3 - 1);
-            regularize_row(arrays_[kRegularized].span(z, y), rows, problem().prior, step);
-        }
-    });
 }
 
 }  // namespace parfocal::cpu

@@ -27,7 +27,6 @@ public:
 private:
     void weigh() override;
     void take_ratio(float background, float floor, bool sampling) override;
-    void regularize(const UpdateStep& step);
 
     Workers& workers_;
     Arena arena_;

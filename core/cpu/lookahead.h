@@ -65,7 +65,7 @@ private:
         return true;
     }
 
-    std::array<Region, 4> regions_{};
+    std::array<Region, 6> regions_{};
     std::size_t count_ = 0, next_ = 0;
     const float* at_ = nullptr;
     Index left_ = 0, rows_left_ = 0, lines_per_step_ = 0;

@@ -14,6 +14,12 @@
 #define INLINE HWY_API
 #define UNROLL HWY_UNROLL(32)
 #define TABLE constexpr
+// The body of a loop is inlined, so that its count of lanes is a constant.
+#if defined(__GNUC__) && !defined(INLINED)
+#define INLINED HWY_ATTR __attribute__((always_inline))
+#elif !defined(INLINED)
+#define INLINED HWY_ATTR
+#endif
 
 HWY_BEFORE_NAMESPACE();
 namespace parfocal::cpu::HWY_NAMESPACE {

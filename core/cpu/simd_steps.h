@@ -14,19 +14,26 @@ void weigh_row(std::span<const float> row, float* weight);
 void scale_row(std::span<float> row, const float* data, float gain, float bias);
 void ratio_row(std::span<float> row, const float* data, float background, float floor);
 
-/// One row of each array of the object. They are used as kernels/voxels.cl describes.
+/// The nine rows of the guess around one row, with Y running fastest.
+using Neighbours = std::array<const float*, 9>;
+
+/// Gives those around row (z, y) of `guess`. Past its ends lies the row `unseen`, or without one the other end.
+Neighbours neighbours_of(ConstView guess, Index z, Index y, const float* unseen);
+
+/// One row of each array of the object. They are used as kernels/voxels.cl describes, except that a prior is applied on
+/// the way. It reads the guess `around` the row, so `other` must then lie in another array.
 struct ObjectRows {
     const float* weight = nullptr;
     float* estimate = nullptr;
     float* other = nullptr;
-    const float* regularized = nullptr;  ///< It is null without a prior.
     bool accelerated = false;
+    PriorKind prior = kNoPrior;
+    Neighbours around{};  ///< With these, `other` takes the next guess, even under no prior.
+    bool periodic = false;
 };
 
 void update_row(std::span<float> row, const ObjectRows& object, const UpdateStep& step);
-
-/// The nine rows of the guess around one row, with Y running fastest. Each has a voxel before and after it.
-using Neighbours = std::array<const float*, 9>;
-void regularize_row(std::span<float> out, const Neighbours& guess, PriorKind prior, const UpdateStep& step);
+/// Applies the prior alone, and leaves the outcome in `other`.
+void regularize_row(Index length, const ObjectRows& object, const UpdateStep& step);
 
 }  // namespace parfocal::cpu

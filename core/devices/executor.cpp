@@ -27,6 +27,11 @@ std::unique_lock<std::mutex> Executor::take_turn(int slot) {
     return lock;
 }
 
+void Executor::close() {
+    rest();
+    backend_.reset();
+}
+
 void Executor::rest() {
     workspace_.reset();
     bytes_ = 0;

@@ -27,6 +27,10 @@ public:
     /// Frees the workspace. Nobody may hold it.
     void rest();
 
+    /// Frees the backend too. The executor is then no longer sound.
+    void close();
+    bool sound() const { return backend_ && backend_->sound(); }
+
     std::uint64_t bytes() const { return bytes_; }
     /// Gives the most bytes that were leased since the last call.
     std::uint64_t take_peak() { return peak_.exchange(0); }

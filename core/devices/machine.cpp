@@ -157,7 +157,7 @@ void Machine::rest(const std::function<bool(const Executor&)>& keep) {
     }
     std::vector<std::shared_ptr<Executor>> all = executors_;
     for (const std::shared_ptr<Executor>& executor : all) {
-        if (!executor->backend().sound()) forget(*executor);
+        if (!executor->sound()) forget(*executor);
     }
 }
 

@@ -1,1 +1,1 @@
-parfocal_module(estimate PUBLIC parfocal::settings parfocal::solve parfocal::psf PRIVATE parfocal::cpu parfocal::tiling)
+parfocal_module(estimate PUBLIC parfocal::settings parfocal::solve parfocal::psf parfocal::devices PRIVATE parfocal::cpu parfocal::tiling)

@@ -12,9 +12,9 @@ namespace {
 /// The crop that has the most structure, and the haze that its surroundings give it.
 class RichestCrop {
 public:
-    RichestCrop(const Measurement& data, const Parameters& parameters, int threads, const Monitor& monitor)
-        : whole_(data), parameters_(parameters), threads_(threads), monitor_(monitor) {
-        Sweeper sweeper(threads, monitor);
+    RichestCrop(const Measurement& data, const Parameters& parameters, Resources& resources, const Monitor& monitor)
+        : whole_(data), parameters_(parameters), resources_(resources), monitor_(monitor) {
+        Sweeper sweeper(resources.threads, monitor);
         box_ = choose_crops(data, crop_shape(data.shape(), 1), sweeper).front();
     }
 
@@ -31,15 +31,15 @@ public:
         if (!psf.coarse) return {};
         const Shape& core = psf.values.shape();
         const Box around = box_around(box_.origin + middle(box_.shape), box_.shape + core + core, whole_.shape());
-        const Reader read = [&](const Point& origin, View out) { whole_.read(around.origin + origin, out); };
+        const auto read = [&](const Box& box) { return whole_.part_of({around.origin + box.origin, box.shape}); };
         return estimate_haze({with({}), box_.origin - around.origin, around.shape, read, *psf.coarse, parameters_},
-                             threads_, monitor_);
+                             resources_, monitor_);
     }
 
 private:
     const Measurement& whole_;
     Parameters parameters_;
-    int threads_;
+    Resources& resources_;
     const Monitor& monitor_;
     Box box_;
 };
@@ -67,19 +67,24 @@ Haze narrow_the_haze(const RichestCrop& crop, const ChannelPsf& psf, PsfParamete
 class Scorer {
 public:
     Scorer(const Measurement& crop, const PsfModel& model, const PsfParameters& near, const Parameters& parameters,
-           const Shape& shared_noise, int threads, const Monitor& monitor, const std::function<bool()>& stops)
+           const Shape& shared_noise, Resources& resources, const Monitor& monitor, const std::function<bool()>& stops)
         : model_(model),
           near_(near),
           core_(model.core(near)),
-          trial_(crop, {crop.part}, core_, parameters, shared_noise, threads, monitor, stops) {
+          trial_(crop, {crop.part}, core_, parameters, shared_noise, resources, monitor, stops) {
         if (!trial_.possible()) return;
         const std::vector<double> weights = Settling(core_, parameters.spacing).falling_weights();
-        const StopRule weakest{std::ssize(weights) - 1, 3e-4};
+        const StopRule weakest{std::ssize(weights) - 1, 4.5e-4};
         const auto falling = [&](Index iteration) { return Prior{kRoughness, weights.at(iteration)}; };
-        const Prior prior{kRoughness,
-                          0.25 * weights[weakest.best(trial_.run({.prior = falling, .enough = weakest}).errors)]};
-        const StopRule rule{85, 5e-5};
-        run_ = {.prior = [prior](Index) { return prior; }, .enough = rule, .over_light = true};
+        const Prior prior{
+            kRoughness,
+            0.4 * weights[weakest.best(
+                      trial_.run({.prior = falling, .enough = weakest, .friction = Settling::kFriction}).errors)]};
+        const StopRule rule{85, 8e-5};
+        run_ = {.prior = [prior](Index) { return prior; },
+                .enough = rule,
+                .over_light = true,
+                .friction = Settling::kFriction};
         of_near_ = std::ranges::min(trial_.run(run_).errors);
         // A wider PSF starts more slowly, but one that is far behind will not catch up.
         run_.enough = [rule, least = of_near_](const Trial::Errors& errors) {
@@ -88,7 +93,7 @@ public:
         };
     }
 
-    double operator()(const PsfParameters& candidate) const {
+    double operator()(const PsfParameters& candidate) {
         if (candidate == near_ || !trial_.possible()) return of_near_;
         return std::ranges::min(trial_.errors_under(model_.core(candidate), run_));
     }
@@ -111,20 +116,20 @@ int fitting_threads(const Settings& settings) {
 }
 
 PsfParameters fit_to_specimen(const Measurement& data, const ChannelPsf& psf, const Parameters& parameters,
-                              const Shape& shared_noise, int threads, const Monitor& monitor,
+                              const Shape& shared_noise, Resources& resources, int threads, const Monitor& monitor,
                               const std::function<bool()>& stops) {
     PsfParameters stated = psf.used.stated.value();
     if (data.mean == 0) return stated;
     Monitor unnamed = monitor;
     unnamed.on_progress = [&](const Progress&) { monitor.report({"Fitting the PSF"}); };
     const Parameters smoothed{true, Boundary::Open, parameters.background, {kRoughness}, parameters.spacing};
-    const RichestCrop richest(data, smoothed, threads, unnamed);
+    const RichestCrop richest(data, smoothed, resources, unnamed);
     const Haze first_haze = narrow_the_haze(richest, psf, stated, monitor);
     const auto score_near = [&](const PsfParameters& near) -> PsfScore {
         const Measurement crop =
             richest.with(near == stated ? first_haze : richest.haze_under(psf.model->psf(near, monitor)));
         const auto scorer =
-            std::make_shared<Scorer>(crop, *psf.model, near, smoothed, shared_noise, threads, unnamed, stops);
+            std::make_shared<Scorer>(crop, *psf.model, near, smoothed, shared_noise, resources, unnamed, stops);
         return [scorer](const PsfParameters& candidate) { return (*scorer)(candidate); };
     };
     const PsfParameters fitted = fit_parameters(stated, *psf.unknowns, score_near, 1, threads, monitor);

@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/cpu/cpu_backend.h"
+#include "core/estimate/overshoot.h"
 #include "core/image/statistics.h"
-#include "core/tiling/tiling.h"
+#include "core/tiling/blend.h"
 
 namespace parfocal {
 namespace {
 
-constexpr Index kIterations = 150;
+constexpr Index kIterations = 90;
 /// Binning has averaged most of the noise away, and the blur by the haze removes the rest.
 constexpr double kWeight = 1e-4;
 constexpr Shape kLargestTile{96, 176, 176}, kTileMargin{16, 24, 24};
@@ -42,24 +42,27 @@ float cell_value(ConstView cell) {
     return most < kLeastSaturated ? mean : std::max(mean * kSaturatedFactor, kLeastSaturated);
 }
 
-Measurement binned(const HazeInput& input, const Box& tile, Workers& workers, const Monitor& monitor) {
-    const Shape& binning = input.psf.binning;
-    const Blocks cells{input.whole, binning};
+Measurement binned(const HazeInput& input, const Box& tile, Sweeper& sweeper) {
+    const Blocks cells{input.whole, input.psf.binning};
     Measurement coarse{
         .values = Store(tile.shape), .scale = input.data.scale, .mean = input.data.mean, .part = {{}, tile.shape}};
-    Spare spare;
     for (Index z = 0; z < tile.shape.z; ++z) {
-        monitor.check();
-        const auto cell = [&](Index y, Index x) {
-            return cells[number_at(tile.origin + Point{z, y, x}, cells.counts())];
+        const auto span = [&](const Point& from, const Point& to) {
+            const Box first = cells[number_at(tile.origin + from, cells.counts())];
+            const Box last = cells[number_at(tile.origin + to, cells.counts())];
+            return Box{first.origin, last.origin + last.shape - first.origin};
         };
-        const Box first = cell(0, 0), last = cell(tile.shape.y - 1, tile.shape.x - 1);
-        const View slab = spare.view(last.origin + last.shape - first.origin);
-        input.read_whole(first.origin, slab);
-        workers.run(tile.shape.y, [&](Index y, int) {
+        const Box layer = span({z, 0, 0}, {z, tile.shape.y - 1, tile.shape.x - 1});
+        const Measurement slab = input.read_whole(layer);
+        sweeper.run(tile.shape.y, [&](Index y, int worker) {
+            const Box row = span({z, y, 0}, {z, y, tile.shape.x - 1});
+            const ConstView values =
+                slab.values.open({slab.part.origin + row.origin - layer.origin, row.shape}, sweeper.spare(worker));
+
             for (Index x = 0; x < tile.shape.x; ++x) {
-                const Box box = cell(y, x);
-                coarse.values.view()[{z, y, x}] = cell_value(slab.crop(box.origin - first.origin, box.shape));
+                const Index first = x * cells.block.x;
+                coarse.values.view()[{z, y, x}] = cell_value(values.crop(
+                    {0, 0, first}, {row.shape.z, row.shape.y, std::min(cells.block.x, row.shape.x - first)}));
             }
         });
     }
@@ -67,43 +70,27 @@ Measurement binned(const HazeInput& input, const Box& tile, Workers& workers, co
     return coarse;
 }
 
-/// Gives by how much the `model` lies above the data, on their scale, beyond what noise and the coarse grid explain.
-Volume overshoot_of(const Measurement& data, const Volume& model, const Volume& haze) {
-    const Shape& shape = model.shape();
-    const auto level = [&](const Point& at) { return std::max(model[at] * data.scale, 1e-6); };
-    Volume residual(shape);
-    for_each_point(shape, [&](const Point& at) {
-        const float value = data.values.view()[at];
-        if (is_plain(value)) residual[at] = static_cast<float>(level(at)) - value;
-    });
-    Volume excess = smoothed(residual);
-    double variance = 0;
-    for_each_point(shape, [&](const Point& at) { variance += std::pow(residual[at] - excess[at], 2) / level(at); });
-    // The smoothing leaves about a quarter of the noise.
-    const double noise = 0.25 * std::sqrt(variance / static_cast<double>(voxels(shape)));
+/// What the tiles add up to.
+struct Sums {
+    double overshoots = 0, cells = 0, hazes = 0, models = 0;
+    double least_core = std::numeric_limits<double>::infinity();
 
-    for_each_point(shape, [&](const Point& at) {
-        // Where the core has much of the light, the misfit is that of the coarse grid itself.
-        const double hazy = std::clamp((haze[at] / level(at) - 0.6) / 0.2, 0.0, 1.0);
-        excess[at] =
-            static_cast<float>(hazy * std::max(excess[at] - 2 * noise * std::sqrt(level(at)) - 0.01 * level(at), 0.0));
-    });
-    return excess;
-}
-
-/// Gives each voxel the highest value within `reach` along every axis.
-Volume dilated(Volume values, const Shape& reach) {
-    for (int axis = 0; axis < 3; ++axis) {
-        const Volume before = values;
-        for_each_point(values.shape(), [&](const Point& at) {
-            Point other = at;
-            const Index last = std::min(at[axis] + reach[axis], values.shape()[axis] - 1);
-            for (other[axis] = std::max<Index>(at[axis] - reach[axis], 0); other[axis] <= last; ++other[axis])
-                values[at] = std::max(values[at], before[other]);
-        });
+    void add(const Volume& model, const Volume& haze, const Volume& overshoot, double scale) {
+        const std::span<const float> all = model.values();
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            if (const float over = overshoot.values()[i]; over > 0) overshoots += std::pow(over / scale / all[i], 2);
+        }
+        cells += static_cast<double>(all.size());
+        hazes += summarize(haze.values()).sum / scale;
+        models += summarize(all).sum;
+        std::vector<double> cores;
+        for (std::size_t i = 0; i < all.size(); i += all.size() / 50'000 * 2 + 1)
+            cores.push_back(all[i] - haze.values()[i] / scale);
+        const auto darkest = cores.begin() + std::ssize(cores) / 50;
+        std::ranges::nth_element(cores, darkest);
+        least_core = std::min(least_core, *darkest);
     }
-    return values;
-}
+};
 
 /// Interpolates linearly between the middles of the coarse voxels.
 void read_interpolated(const Store& coarse, const Shape& binning, const Point& origin, View out) {
@@ -144,7 +131,7 @@ void read_interpolated(const Store& coarse, const Shape& binning, const Point& o
 
 }  // namespace
 
-Haze estimate_haze(const HazeInput& input, int threads, const Monitor& monitor) {
+Haze estimate_haze(const HazeInput& input, Resources& resources, const Monitor& monitor) {
     const Shape& binning = input.psf.binning;
     const Tiling tiling = tiles_of(input.whole, binning);
     const Store field(tiling.image, input.scratch);
@@ -159,21 +146,24 @@ Haze estimate_haze(const HazeInput& input, int threads, const Monitor& monitor) 
     for (int axis = 0; axis < 3; ++axis)
         parameters.spacing[axis] =
             input.parameters.spacing[axis] * static_cast<double>(binning[axis]) / static_cast<double>(binning.x);
-    const std::unique_ptr<Backend> backend = cpu::make_backend({threads});
-    const Problem problem = backend->fit(pose(tiling.chunk, psf, parameters, Coverage::Masked)).value();
+    Problem problem = pose(tiling.chunk, psf, parameters, Coverage::Masked);
+    problem.brief = true;
+    const std::unique_ptr<Backend> backend = resources.backend_for(problem, 1);
+    problem = backend->fit(problem).value();
     const std::unique_ptr<DeviceWorkspace> workspace = backend->create(problem);
     const std::array haze_alone{Term{input.psf.haze}};
-    Workers workers(threads);
+    Sweeper sweeper(resources.threads, monitor);
     Box wanted;
     for (int axis = 0; axis < 3; ++axis) {
         wanted.origin[axis] = input.corner[axis] / binning[axis];
         wanted.shape[axis] = input.data.shape()[axis] / binning[axis] + 1;
     }
-    double overshoots = 0, cells = 0, hazes = 0, models = 0, least_core = input.data.mean;
+    Sums sums;
+    CrossFade fade;
     for (Index number = 0; number < tiling.count(); ++number) {
-        const Box tile = tiling.box(number), share = tiling.share(number);
-        if (voxels(overlap(share, grown(wanted, 2)).shape) == 0) continue;
-        const Measurement data = binned(input, tile, workers, monitor);
+        const Box tile = tiling.box(number);
+        if (voxels(overlap(tiling.share(number), grown(wanted, 2)).shape) == 0) continue;
+        const Measurement data = binned(input, tile, sweeper);
         RichardsonLucy solver(*workspace, problem, psf, data, parameters);
         while (solver.iterations() < kIterations) {
             monitor.report(
@@ -187,35 +177,14 @@ Haze estimate_haze(const HazeInput& input, int threads, const Monitor& monitor) 
         workspace->load_guess(0);
         workspace->read_blurred(writer_to(haze.view()));
 
-        const Volume overshoot = overshoot_of(data, model, haze), spread = smoothed(dilated(overshoot, {1, 4, 4}), 3);
-
-        std::vector<double> cores;
-        for_each_point(tile.shape, [&](const Point& at) {
-            // Where a model predicts more light than was measured even with nothing there, the solver would erase
-            // whatever faint thing is there. So the haze gives way by more than that excess, and as far around as the
-            // core reaches.
-            haze[at] = std::max(haze[at] - 2.5F * spread[at], 0.0F);
-            overshoots += overshoot[at] > 0 ? std::pow(overshoot[at] / data.scale / model[at], 2) : 0;
-            ++cells;
-            hazes += haze[at] / data.scale;
-            models += model[at];
-            cores.push_back(model[at] - haze[at] / data.scale - parameters.background);
-        });
-        const auto darkest = cores.begin() + std::ssize(cores) / 50;
-        std::ranges::nth_element(cores, darkest);
-        least_core = std::min(least_core, *darkest);
-
-        const Zyx<std::vector<float>> weights = tiling.weights(number, share);
-        Spare spare;
-        const View sums = field.open(share, spare);
-        for_each_point(share.shape, [&](const Point& at) {
-            sums[at] += weights.z[at.z] * weights.y[at.y] * weights.x[at.x] * haze[share.origin - tile.origin + at];
-        });
-        field.close(share, sums);
+        const Volume overshoot = give_way(haze, data, model, sweeper);
+        sums.add(model, haze, overshoot, data.scale);
+        fade.add(tiling, number, {{}, tiling.image}, field,
+                 [&](const Box& box, const Writer& out) { out({}, haze.view().crop(box.origin, box.shape)); });
     }
-    found.mean = models > 0 ? input.data.mean * hazes / models : 0;
-    found.overshoot = std::sqrt(overshoots / cells);
-    found.least_core = std::max(least_core, 0.0);
+    found.mean = sums.models > 0 ? input.data.mean * sums.hazes / sums.models : 0;
+    found.overshoot = std::sqrt(sums.overshoots / sums.cells);
+    found.least_core = std::clamp(sums.least_core - parameters.background, 0.0, input.data.mean);
     return found;
 }
 

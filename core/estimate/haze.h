@@ -1,10 +1,11 @@
 // Works out the haze of a volume: the light that reaches each voxel from beyond the core of the PSF. The volume is
 // restored on a coarse grid with the whole PSF, and that object is blurred by the haze alone. docs/methods.md says why
-// that is enough. It runs on the CPU in tiles of a fixed size, so that every device and memory gets the same haze.
+// that is enough. It runs in tiles of a fixed size, so that every device and memory gets the same haze.
 #pragma once
 
 #include <filesystem>
 
+#include "core/estimate/resources.h"
 #include "core/solve/richardson_lucy.h"
 
 namespace parfocal {
@@ -14,7 +15,7 @@ struct HazeInput {
     const Measurement& data;
     Point corner;
     Shape whole;
-    Reader read_whole;  ///< It is called on one thread at a time.
+    std::function<Measurement(const Box&)> read_whole;
     const CoarsePsf& psf;
     Parameters parameters;
     std::filesystem::path scratch;  ///< Store explains this.
@@ -27,7 +28,7 @@ struct Haze {
     double overshoot = 0;   ///< The root mean square of the share by which the model lay above the data.
 };
 
-Haze estimate_haze(const HazeInput& input, int threads, const Monitor& monitor);
+Haze estimate_haze(const HazeInput& input, Resources& resources, const Monitor& monitor);
 
 /// The voxels of the largest grid that estimate_haze() holds, and the work of all its iterations in such voxels.
 struct HazeCost {

@@ -14,13 +14,16 @@ namespace parfocal {
 /// How fast the iteration settles under a given weight, which depends on the PSF.
 class Settling {
 public:
+    /// In a trial the estimate is braked this much. Otherwise it would swing, and so would the errors.
+    static constexpr double kFriction = 5;
+
     Settling(const Psf& psf, const Zyx<double>& spacing) : spacing_(spacing) {
         width_ = psf_widths(psf.values, psf.origin).x.value_or(2);
         double spread = 0;
         for_each_row(psf.values.shape(), [&](Index z, Index y) {
             spread += summarize(psf.values.view().span(z, y)).sum * std::pow(z - psf.origin.z, 2);
         });
-        haze_ = std::clamp(3 * std::sqrt(std::max(spread, 0.0)) - 4, 0.0, 30.0);
+        haze_ = std::clamp(2.7 * std::sqrt(std::max(spread, 0.0)) - 3.6, 0.0, 27.0);
     }
 
     /// Under a PSF that is not two voxels wide, a held-out voxel's neighbours say little of its noise, and its error
@@ -33,7 +36,9 @@ public:
 
     /// The finest detail that the prior lets through comes this much nearer to its end in one accelerated iteration.
     double rate(double weight) const {
-        return std::sqrt(weight * step_size({kRoughness, weight}, spacing_)) / deviation();
+        return std::sqrt(weight *
+                         Stride({.accelerated = true, .prior = {kRoughness, weight}, .spacing = spacing_}).length()) /
+               deviation();
     }
     /// The haze of a widefield lens takes some iterations of its own, whatever the weight.
     double iterations(double weight) const { return kSettling / rate(weight) + haze_; }
@@ -48,8 +53,8 @@ public:
 private:
     /// These weights are for a PSF whose standard deviation is one voxel.
     static constexpr double kStrongest = 1, kWeakest = 2e-4;
-    /// Under momentum an error swings through zero, and this many radians bring it there.
-    static constexpr double kSettling = 3.8;
+    /// Under momentum an error swings through zero, and this many radians bring it nearly there.
+    static constexpr double kSettling = 3.4;
 
     Zyx<double> spacing_;
     double width_, haze_;

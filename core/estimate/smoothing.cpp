@@ -23,6 +23,7 @@ constexpr double kUsualWeight = 0.01;
 Index cautious_best(Trial& trial, Trial::Run plan, const Trial::Errors& narrow, Index best,
                     const std::optional<double>& gain) {
     plan.psf_scale = 1;
+    plan.with_residual = true;
     plan.enough = [&](const Trial::Errors& errors) { return std::ssize(errors) > best; };
     const Trial::Outcome given = trial.run(plan);
     // A PSF that is right lags behind the narrower one by up to 1.4 %. One that is too wide lags further.
@@ -35,9 +36,9 @@ Index cautious_best(Trial& trial, Trial::Run plan, const Trial::Errors& narrow, 
 
 Index count_for(double weight, const Settling& settling, Method method) {
     const double accelerated = settling.iterations(weight);
-    // Momentum does in n iterations what takes the square of n over five without it.
+    // Momentum does in n iterations what takes half the square of n without it.
     const double count =
-        method == Method::Accelerated ? accelerated : std::max(accelerated * accelerated / 5, accelerated);
+        method == Method::Accelerated ? accelerated : std::max(accelerated * accelerated / 2, accelerated);
     return std::min(static_cast<Index>(std::ceil(count)), most_iterations(method));
 }
 
@@ -61,8 +62,9 @@ class WeightSearch {
 public:
     WeightSearch(Trial& trial, const TrialInput& input, const Settling& settling)
         : trial_(trial), input_(input), weights_(settling.falling_weights()) {
-        // A model of a PSF is never quite the microscope's, and the weakest weights only fit the difference.
-        rule_ = {std::ssize(weights_) - 1, input.modelled_psf ? 3e-4 : 0};
+        // The estimate lags behind the falling weight, so of weights that predict alike the stronger is the truer.
+        // A model of a PSF is also never quite the microscope's, and the weakest weights only fit the difference.
+        rule_ = {std::ssize(weights_) - 1, input.modelled_psf ? 3e-4 : 8e-5};
     }
 
     Smoothing run() {
@@ -85,7 +87,8 @@ private:
         const auto prior = [this, factor, sparing](Index iteration) {
             return Prior{kRoughness, factor * weights_.at(iteration), sparing};
         };
-        return {kNarrowing, glow, prior, rule_};
+        return {
+            .psf_scale = kNarrowing, .glow = glow, .prior = prior, .enough = rule_, .friction = Settling::kFriction};
     }
 
     /// With a glow, the object is empty between the structures, which keeps noise and dark rings out. But haze looks
@@ -98,14 +101,14 @@ private:
     }
 
     /// Points and solid bodies are predicted better if steep slopes are spared, and the rest is smoothed more. The
-    /// sparing sets in gradually, from a gain of 0.4 % to one of 1.2 %, so that it makes no step in a series.
+    /// sparing sets in gradually, from a gain of 0.8 % to one of 1.6 %, so that it makes no step in a series.
     void test_sparing(Index best) {
         constexpr double kStronger = 2.5;
         const double sparing =
             60 / std::max(input_.data.peak - input_.parameters.background - found_.glow, 1e-3 * input_.data.peak);
         const Trial::Errors errors = trial_.run(falling(found_.glow, kStronger, sparing)).errors;
         const double gain = std::log(found_.deviances[best] / errors[rule_.best(errors)]);
-        const double share = std::clamp((gain - 0.004) / 0.008, 0.0, 1.0) * (2 - found_.caution);
+        const double share = std::clamp((gain - 0.008) / 0.008, 0.0, 1.0) * (2 - found_.caution);
         found_.sparing = share * share * sparing;
         found_.weight *= std::pow(kStronger * weights_[rule_.best(errors)] / weights_[best], share);
     }
@@ -159,7 +162,7 @@ Index usual_iterations(Method method) {
     return method == Method::Accelerated ? 25 : method == Method::RichardsonLucy ? 80 : 5;
 }
 
-Smoothing choose_smoothing(const TrialInput& input, int threads, const Monitor& monitor,
+Smoothing choose_smoothing(const TrialInput& input, Resources& resources, const Monitor& monitor,
                            const std::function<bool()>& stops) {
     const Settings& settings = input.settings;
     const double given = settings.smoothing.value_or(0);
@@ -173,9 +176,9 @@ Smoothing choose_smoothing(const TrialInput& input, int threads, const Monitor& 
     // The weight that a trial finds does not depend on how the iteration gets there.
     Parameters parameters = input.parameters;
     parameters.accelerated = parameters.accelerated || settings.chooses_smoothing();
-    Sweeper sweeper(threads, monitor);
+    Sweeper sweeper(resources.threads, monitor);
     Trial trial(input.data, choose_crops(input.data, crop_shape(input.data.shape()), sweeper), input.psf, parameters,
-                input.shared_noise, threads, monitor, stops);
+                input.shared_noise, resources, monitor, stops);
     if (!settings.chooses_smoothing())
         return trial.possible() ? steadied(find_count(trial, input, settling), input)
                                 : Smoothing{usual_iterations(settings.method)};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/estimate/estimates.h"
+#include "core/estimate/resources.h"
 #include "core/settings/settings.h"
 #include "core/solve/richardson_lucy.h"
 
@@ -27,7 +28,7 @@ struct TrialInput {
 };
 
 /// Runs a trial only if the settings leave something to it. It ends early, with the best so far, once `stops` says so.
-Smoothing choose_smoothing(const TrialInput& input, int threads, const Monitor& monitor,
+Smoothing choose_smoothing(const TrialInput& input, Resources& resources, const Monitor& monitor,
                            const std::function<bool()>& stops);
 
 }  // namespace parfocal

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/cpu/cpu_backend.h"
 #include "core/estimate/crops.h"
@@ -16,6 +17,13 @@ namespace {
 
 /// Fewer held-out voxels than this say nothing.
 constexpr Index kFewestHeldOut = 200;
+
+/// With so many runs at once a card is never idle, and more would only queue in its driver.
+constexpr int kRunsOnCard = 3;
+
+std::shared_ptr<Executor> executor_of(std::unique_ptr<Backend> backend) {
+    return std::make_shared<Executor>(Device(), Engine(), std::move(backend));
+}
 
 /// Cuts off what is too far out to bear on the choice, and scales the rest in width.
 Psf trial_psf(const Psf& psf, double scale) {
@@ -31,7 +39,9 @@ Psf trial_psf(const Psf& psf, double scale) {
         centre[axis] = static_cast<double>(psf.origin[axis]);
         step[axis] = shape[axis] > 1 ? 1 / scale : 1;
     }
-    Volume values = resample(psf.values, centre, step, shape, origin);
+    Volume values(shape);
+    copy(psf.values.view().crop(psf.origin - origin, shape), values.view());
+    if (scale != 1) values = resample(psf.values, centre, step, shape, origin);
     for (float& value : values.values()) value = std::max(value, 0.0F);
     const double sum = summarize(values.values()).sum;
     if (!(sum > 0)) return {psf.values, psf.origin};
@@ -58,12 +68,17 @@ Index trial_voxels(const Psf& psf, const Shape& image) {
 }
 
 Trial::Trial(const Measurement& data, const std::vector<Box>& boxes, const Psf& psf, const Parameters& parameters,
-             const Shape& shared_noise, int threads, const Monitor& monitor, const std::function<bool()>& stops)
-    : psf_(psf), monitor_(monitor), stops_(stops), parameters_(parameters), backend_(cpu::make_backend({threads})) {
+             const Shape& shared_noise, Resources& resources, const Monitor& monitor,
+             const std::function<bool()>& stops)
+    : psf_(psf), monitor_(monitor), stops_(stops), parameters_(parameters), resources_(resources) {
     for (const Box& box : boxes) {
         if (box.shape != data.shape()) parameters_.boundary = Boundary::Open;
         Crop crop = hold_out(data, box, shared_noise);
         if (std::ssize(crop.held_out) >= kFewestHeldOut) weigh(crops_.emplace_back(std::move(crop)));
+    }
+    for (const Crop& crop : crops_) {
+        executors_.push_back(
+            executor_of(resources.backend_for(problem_of(crop, trial_psf(psf, 1)), static_cast<int>(crops_.size()))));
     }
 }
 
@@ -117,56 +132,89 @@ void Trial::weigh(Crop& crop) {
     }
 }
 
+Problem Trial::problem_of(const Crop& crop, const Psf& psf) const {
+    Problem problem = pose(crop.data.shape(), psf, parameters_, Coverage::Masked);
+    problem.sampled = problem.brief = true;
+    problem.hazy = static_cast<bool>(crop.data.haze);
+    return problem;
+}
+
 Trial::Outcome Trial::run(const Run& plan) {
-    return run_on(*backend_, psf_, plan,
+    return run_on(executors_, psf_, plan,
                   [&] { monitor_.report({fmt::format("Trying the smoothing, iteration {}", ++steps_)}); });
 }
 
-Trial::Errors Trial::errors_under(const Psf& psf, const Run& plan) const {
-    return run_on(*cpu::make_backend({1}), psf, plan, [&] { monitor_.check(); }).errors;
+std::shared_ptr<Executor> Trial::borrow(const Psf& psf) {
+    std::unique_lock lock(lending_);
+    returned_.wait(lock, [&] { return !lends_card_ || lent_ < kRunsOnCard; });
+    if (idle_.empty()) {
+        // The trial's own run holds memory too, and a wider PSF may need a grid of twice the depth.
+        std::unique_ptr<Backend> card =
+            resources_.on_card(problem_of(crops_.front(), trial_psf(psf, 1)), 2 * kRunsOnCard + 1);
+        lends_card_ = card != nullptr;
+        idle_.push_back(executor_of(card ? std::move(card) : cpu::make_backend({1})));
+    }
+    const std::shared_ptr<Executor> executor = idle_.back();
+    idle_.pop_back();
+    ++lent_;
+    return {executor.get(), [this, executor](Executor*) {
+                const std::scoped_lock returning(lending_);
+                // After an exception its workspace may be broken.
+                if (std::uncaught_exceptions() == 0) idle_.push_back(executor);
+                --lent_;
+                returned_.notify_all();
+            }};
 }
 
-Trial::Outcome Trial::run_on(Backend& backend, const Psf& whole_psf, const Run& plan,
-                             const std::function<void()>& on_step) const {
+Trial::Errors Trial::errors_under(const Psf& psf, const Run& plan) {
+    return run_on(std::array{borrow(psf_)}, psf, plan, [&] { monitor_.check(); }).errors;
+}
+
+double Trial::error_of(const Crop& crop, const Volume& blurred, const Run& plan) const {
+    const double unit = 1 / crop.data.scale, level = parameters_.background + plan.glow;
+    double sum = 0;
+    for (const auto& [at, value, weight, light] : crop.held_out) {
+        const double error = (value - blurred[{at.z, at.y, at.x / kSampleSpacing}]) * unit - level;
+        sum += (plan.over_light ? weight / light : weight) * error * error;
+    }
+    // An error that is below the rounding of the transforms tells nothing.
+    return std::max(sum / static_cast<double>(crop.held_out.size()), std::pow(1e-4 * crop.data.mean, 2));
+}
+
+Trial::Outcome Trial::run_on(std::span<const std::shared_ptr<Executor>> executors, const Psf& whole_psf,
+                             const Run& plan, const std::function<void()>& on_step) const {
     const Psf psf = trial_psf(whole_psf, plan.psf_scale);
     Parameters parameters = parameters_;
     parameters.glow = plan.glow;
-    std::vector<std::unique_ptr<DeviceWorkspace>> workspaces;
-    std::vector<RichardsonLucy> solvers;
-    solvers.reserve(crops_.size());
-    for (const Crop& crop : crops_) {
-        Problem problem = pose(crop.data.shape(), psf, parameters_, Coverage::Masked);
-        problem.sampled = true;
-        problem.hazy = static_cast<bool>(crop.data.haze);
-        problem = backend.fit(problem).value();
-        solvers.emplace_back(*workspaces.emplace_back(backend.create(problem)), problem, psf, crop.data, parameters)
-            .step();
-    }
-    const auto error_of = [&](const Crop& crop, const Volume& blurred) {
-        double sum = 0;
-        for (const auto& [at, value, weight, light] : crop.held_out) {
-            const double above = (value - blurred[{at.z, at.y, at.x / kSampleSpacing}]) / crop.data.scale;
-            sum +=
-                (plan.over_light ? weight / light : weight) * std::pow(above - parameters_.background - plan.glow, 2);
-        }
-        // An error that is below the rounding of the transforms tells nothing.
-        return std::max(sum / static_cast<double>(crop.held_out.size()), std::pow(1e-4 * crop.data.mean, 2));
-    };
+    parameters.friction = plan.friction;
+    std::vector<std::shared_ptr<DeviceWorkspace>> workspaces(crops_.size());
+    std::vector<std::optional<RichardsonLucy>> solvers(crops_.size());
+    Workers workers(std::min(static_cast<int>(crops_.size()), resources_.threads));
     // The crops' figures go into a geometric mean, so that a dim crop counts as much as a bright one.
-    const double share = 1 / static_cast<double>(crops_.size());
-    Outcome outcome{.residual = 1};
+    const auto mean_of = [&](const std::function<double(const Crop&, RichardsonLucy&)>& figure) {
+        std::vector<double> figures(crops_.size());
+        workers.run(std::ssize(crops_), [&](Index i, int) { figures[i] = figure(crops_[i], *solvers[i]); });
+        return std::pow(std::accumulate(figures.begin(), figures.end(), 1.0, std::multiplies()),
+                        1 / static_cast<double>(crops_.size()));
+    };
+    workers.run(std::ssize(crops_), [&](Index i, int) {
+        const Problem problem = executors[i]->backend().fit(problem_of(crops_[i], psf)).value();
+        workspaces[i] = executors[i]->lease(problem);
+        solvers[i].emplace(*workspaces[i], problem, psf, crops_[i].data, parameters).step();
+    });
+    Outcome outcome;
     do {
         on_step();
-        double& error = outcome.errors.emplace_back(1);
-        for (std::size_t i = 0; i < crops_.size(); ++i) {
-            solvers[i].set_prior(plan.prior(solvers[i].iterations()));
-            solvers[i].step(false, [&](const Box&, const Volume& blurred) {
-                error *= std::pow(error_of(crops_[i], blurred), share);
-            });
-        }
+        outcome.errors.push_back(mean_of([&](const Crop& crop, RichardsonLucy& solver) {
+            double error = 0;
+            solver.set_prior(plan.prior(solver.iterations()));
+            solver.step(false, [&](const Box&, const Volume& blurred) { error = error_of(crop, blurred, plan); });
+            return error;
+        }));
     } while (!plan.enough(outcome.errors) && !stops_());
-    for (std::size_t i = 0; i < crops_.size(); ++i)
-        outcome.residual *= std::pow(residual_of(crops_[i].data, solvers[i].read_model()), share);
+    if (plan.with_residual)
+        outcome.residual = mean_of(
+            [](const Crop& crop, RichardsonLucy& solver) { return residual_of(crop.data, solver.read_model()); });
     return outcome;
 }
 

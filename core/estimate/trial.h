@@ -1,7 +1,10 @@
-// Restores a few crops of a volume with some of their voxels held out, and tells how well those are predicted. It runs
-// on the CPU, so that every device and every cut into chunks comes to the same choice.
+// Restores a few crops of a volume with some of their voxels held out, and tells how well those are predicted.
 #pragma once
 
+#include <condition_variable>
+
+#include "core/devices/executor.h"
+#include "core/estimate/resources.h"
 #include "core/solve/richardson_lucy.h"
 
 namespace parfocal {
@@ -38,27 +41,29 @@ public:
         double glow = 0;
         std::function<Prior(Index iteration)> prior;
         std::function<bool(const Errors&)> enough;
-        bool over_light =
-            false;  ///< Each squared error is divided by the light around its voxel, which sets its noise.
+        /// Each squared error is divided by the light around its voxel, which sets its noise.
+        bool over_light = false;
+        bool with_residual = false;
+        double friction = Parameters().friction;
     };
 
     struct Outcome {
         Errors errors;
-        /// At the end, the mean squared residual of the voxels that were not held out, over the mean of their model.
-        /// For a model that fits, that is about the gain.
+        /// If it was asked for: at the end, the mean squared residual of the voxels that were not held out, over the
+        /// mean of their model. For a model that fits, that is about the gain.
         double residual = 0;
     };
 
     /// Voxels within `shared_noise` of a held-out one are hidden too, since they would give its noise away. A run ends
     /// early once `stops` says so. The arguments must outlive this.
     Trial(const Measurement& data, const std::vector<Box>& boxes, const Psf& psf, const Parameters& parameters,
-          const Shape& shared_noise, int threads, const Monitor& monitor, const std::function<bool()>& stops);
+          const Shape& shared_noise, Resources& resources, const Monitor& monitor, const std::function<bool()>& stops);
 
     /// Whether enough voxels could be held out to judge by.
     bool possible() const { return !crops_.empty(); }
     Outcome run(const Run& plan);
-    /// Runs with another PSF, on the caller's thread alone. Several threads may call this at once.
-    Errors errors_under(const Psf& psf, const Run& plan) const;
+    /// Runs a trial of one crop with another PSF. Several threads may call this at once.
+    Errors errors_under(const Psf& psf, const Run& plan);
 
 private:
     struct HeldOut {
@@ -72,14 +77,25 @@ private:
 
     static Crop hold_out(const Measurement& whole, const Box& box, const Shape& shared_noise);
     static void weigh(Crop& crop);
-    Outcome run_on(Backend& backend, const Psf& psf, const Run& plan, const std::function<void()>& on_step) const;
+    Problem problem_of(const Crop& crop, const Psf& psf) const;
+    double error_of(const Crop& crop, const Volume& blurred, const Run& plan) const;
+    /// Waits for an executor that no other call of errors_under() holds.
+    std::shared_ptr<Executor> borrow(const Psf& psf);
+    /// Each crop has its own of the `executors`.
+    Outcome run_on(std::span<const std::shared_ptr<Executor>> executors, const Psf& psf, const Run& plan,
+                   const std::function<void()>& on_step) const;
 
     const Psf& psf_;
     const Monitor& monitor_;
     const std::function<bool()>& stops_;
     Parameters parameters_;
-    std::unique_ptr<Backend> backend_;
+    Resources& resources_;
     std::vector<Crop> crops_;
+    std::vector<std::shared_ptr<Executor>> executors_, idle_;
+    int lent_ = 0;
+    bool lends_card_ = false;
+    std::mutex lending_;
+    std::condition_variable returned_;
     Index steps_ = 0;
 };
 

@@ -143,20 +143,38 @@ Volume project_maximum(ConstView volume, int axis) {
     return plane;
 }
 
-Volume smoothed(Volume volume, int passes) {
+namespace {
+
+/// Replaces each voxel by what `mix` makes of the one before it, itself and the next, `passes` times along each axis.
+template <class Mix>
+Volume mixed(Volume volume, const Shape& passes, const Mix& mix) {
     const Shape shape = volume.shape();
     Volume next(shape);
-    for (int pass = 0; pass < 3 * passes; ++pass) {
-        const int axis = pass % 3;
-        for_each_point(shape, [&](const Point& at) {
-            Point before = at, after = at;
-            before[axis] = std::max<Index>(at[axis] - 1, 0);
-            after[axis] = std::min(at[axis] + 1, shape[axis] - 1);
-            next[at] = 0.5F * volume[at] + 0.25F * (volume[before] + volume[after]);
-        });
-        std::swap(volume, next);
+    for (int axis = 0; axis < 3; ++axis) {
+        const Index step = Point{shape.y * shape.x, shape.x, 1}[axis], length = step * shape[axis];
+        for (Index pass = 0; pass < passes[axis] && shape[axis] > 1; ++pass, std::swap(volume, next)) {
+            for (Index first = 0; first < voxels(shape); first += length) {
+                const float* from = &volume.values()[first];
+                float* to = &next.values()[first];
+                for (Index i = 0; i < step; ++i) to[i] = mix(from[i], from[i], from[i + step]);
+                for (Index i = step; i < length - step; ++i) to[i] = mix(from[i - step], from[i], from[i + step]);
+                for (Index i = length - step; i < length; ++i) to[i] = mix(from[i - step], from[i], from[i]);
+            }
+        }
     }
     return volume;
+}
+
+}  // namespace
+
+Volume smoothed(Volume volume, int passes) {
+    return mixed(std::move(volume), {passes, passes, passes},
+                 [](float before, float here, float after) { return 0.5F * here + 0.25F * (before + after); });
+}
+
+Volume dilated(Volume volume, const Shape& reach) {
+    return mixed(std::move(volume), reach,
+                 [](float before, float here, float after) { return std::max(std::max(before, here), after); });
 }
 
 }  // namespace parfocal

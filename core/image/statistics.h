@@ -66,5 +66,7 @@ Volume project_maximum(ConstView volume, int axis);
 
 /// Tells structure from noise: filters with 1/4, 1/2, 1/4 along each axis, `passes` times, repeating the edge voxels.
 Volume smoothed(Volume volume, int passes = 1);
+/// Gives each voxel the highest value within `reach` along every axis.
+Volume dilated(Volume volume, const Shape& reach);
 
 }  // namespace parfocal

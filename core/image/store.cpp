@@ -100,7 +100,7 @@ void Store::close(const Box& box, ConstView opened) const {
 }
 
 Sweeper::Sweeper(int threads, Monitor monitor)
-    : workers_(threads), monitor_(std::move(monitor)), spares_(4 * static_cast<std::size_t>(workers_.count())) {}
+    : workers_(threads), monitor_(std::move(monitor)), spares_(kSpares * static_cast<std::size_t>(workers_.count())) {}
 
 void Sweeper::run(Index count, const std::function<void(Index, int)>& task) {
     workers_.run(count, [&](Index i, int worker) {

@@ -79,8 +79,8 @@ public:
 
     /// Calls `task(i, worker)` for each i below `count`.
     void run(Index count, const std::function<void(Index, int)>& task);
-    /// Each thread has four buffers, of which look() and edit() use the first.
-    Spare& spare(int worker, int number = 0) { return spares_[4 * worker + number]; }
+    /// Each thread has five buffers, of which look() and edit() use the first.
+    Spare& spare(int worker, int number = 0) { return spares_[kSpares * worker + number]; }
 
     /// Each band comes with up to `halo` voxels on every side.
     void look(const Store& store, Index halo, const std::function<void(const Band&)>& visit);
@@ -98,6 +98,8 @@ public:
     static std::uint64_t bytes_per_thread(const Shape& shape);
 
 private:
+    static constexpr int kSpares = 5;
+
     Workers workers_;
     Monitor monitor_;
     std::vector<Spare> spares_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <tuple>
 #include <utility>
 
@@ -38,6 +39,7 @@ public:
 
 protected:
     explicit ClBackend(const Target& target) : context_(target) {}
+    explicit ClBackend(const ClBackend* first) : context_(&first->context_) {}
 
     Context& context() { return context_; }
     const Context& context() const { return context_; }
@@ -49,17 +51,21 @@ private:
 class FusedBackend final : public ClBackend {
 public:
     explicit FusedBackend(const Target& target) : ClBackend(target) {}
+    explicit FusedBackend(const FusedBackend* first) : ClBackend(first) {}
+
+    std::unique_ptr<Backend> sibling() override { return std::make_unique<FusedBackend>(this); }
 
     std::optional<Problem> fit(const Problem& problem) const override {
+        if (problem.brief) return on_common_grid(problem);
         return choose_grid(problem, [&](int axis, Index length) {
-            const std::optional<LinePlan> line = cheapest(axis, length, problem.periodic());
+            const std::optional<LinePlan> line = cheapest(axis, length, problem);
             return line ? std::optional(line->cost) : std::nullopt;
         });
     }
 
     MemoryNeed memory(const Problem& fitted) const override {
         const auto line = [&](int axis) {
-            return cheapest(axis, transform_length(fitted.grid(), axis), fitted.periodic()).value();
+            return cheapest(axis, transform_length(fitted.grid(), axis), fitted).value();
         };
         return ClWorkspace::memory(fitted, FusedWorkspace::buffers(fitted, {line(kAxisZ), line(kAxisY), line(kAxisX)}));
     }
@@ -69,19 +75,27 @@ public:
         for (GroupLimits limits = context().queue.device().limits;;) {
             const FusedPlan chosen = plan(fitted, limits);
             auto workspace = std::make_unique<FusedWorkspace>(context(), fitted, chosen);
-            if (workspace->groups_fit(context().programs)) return workspace;
+            if (workspace->groups_fit(*context().programs)) return workspace;
             limits.work_items = static_cast<int>(std::max({chosen.z.group(), chosen.y.group(), chosen.x.group()}) / 2);
         }
     }
 
 private:
-    /// Remembered, since the planner asks for thousands.
-    std::optional<LinePlan> cheapest(int axis, Index length, bool periodic) const {
-        const auto [entry, added] = lines_.try_emplace({axis, length, periodic});
-        if (added) {
-            const std::vector<LinePlan> plans = line_plans(axis, length, periodic, context().queue.device().limits);
-            if (!plans.empty()) entry->second = plans.front();
+    /// A few lengths serve all brief problems, so their kernels are compiled only once on a computer.
+    std::optional<Problem> on_common_grid(Problem problem) const {
+        constexpr Shape kShortest{64, 128, 128};
+        for (int axis = 0; axis < 3; ++axis) {
+            Axis& own = problem.axes[axis];
+            own.grid = static_cast<Index>(std::bit_ceil<std::uint64_t>(std::max(own.least_grid(), kShortest[axis])));
+            if (!cheapest(axis, transform_length(problem.grid(), axis), problem)) return std::nullopt;
         }
+        return problem;
+    }
+
+    /// Remembered, since the planner asks for thousands.
+    std::optional<LinePlan> cheapest(int axis, Index length, const Problem& problem) const {
+        const auto [entry, added] = lines_.try_emplace({axis, length, problem.periodic(), problem.brief});
+        if (added) entry->second = plan_line(axis, length, problem, context().queue.device().limits);
         return entry->second;
     }
 
@@ -94,7 +108,7 @@ private:
                             false);
     }
 
-    mutable std::map<std::tuple<int, Index, bool>, std::optional<LinePlan>> lines_;
+    mutable std::map<std::tuple<int, Index, bool, bool>, std::optional<LinePlan>> lines_;
 };
 
 class ClFftBackend final : public ClBackend {

@@ -18,7 +18,7 @@ ClToolbox::ClToolbox(Context& context, const ToolboxSize& size)
     : context_(context), queue_(context.queue), stencil_{queue_.allocate(size.stencil * sizeof(float))} {
     for (const Index floats : size.arrays) arrays_.push_back({queue_.allocate(floats * sizeof(float))});
     const std::string source = assemble_source({}, {"toolbox.cl"});
-    kernels_ = context.programs.build(
+    kernels_ = context.programs->build(
         {{source, "correlate", "correlate"}, {source, "divide", "divide"}, {source, "find_nearest", "find nearest"}});
 }
 
@@ -30,18 +30,18 @@ DeviceArray& ClToolbox::reshape(int array, const Shape& shape) {
 }
 
 void ClToolbox::launch(const Kernel& kernel, const Shape& shape, Index reads) {
-    queue_.launch(kernel, shape, voxel_group(context_.programs.group_limit(kernel)),
+    queue_.launch(kernel, shape, voxel_group(context_.programs->group_limit(kernel)),
                   voxels(shape) * divide_up(reads, 32));
 }
 
 void ClToolbox::put(int array, const Shape& shape, const Reader& values) {
     queue_.finish();
-    context_.transfers[0].put(reshape(array, shape), values);
+    context_.transfers.put(0, reshape(array, shape), values);
 }
 
 void ClToolbox::take(int array, const Box& box, const Writer& out) {
     queue_.finish();
-    context_.transfers[0].take(arrays_.at(array), box, out);
+    context_.transfers.take(0, arrays_.at(array), box, out);
 }
 
 void ClToolbox::correlate(int from, int to, const TapPass& stencil) {

@@ -64,19 +64,18 @@ std::string ClWorkspace::step_source(Step step, Defines all, std::vector<std::st
     const Problem& own = problem();
     all.insert({{"CUSTOM", own.custom != nullptr}, {"UPDATE", step == Step::Update}});
     if (step == Step::Update) {
-        all.insert({{"ACCELERATED", own.accelerated()},
-                    {"UNMATCHED", own.scheme == Scheme::Unmatched},
-                    {"REGULARIZED", own.regularized()}});
+        all.insert(
+            {{"ACCELERATED", own.accelerated()}, {"UNMATCHED", own.scheme == Scheme::Unmatched}, {"PRIOR", own.prior}});
     } else {
-        all.insert({{"SAMPLED", own.sampled}, {"HAZY", own.hazy}});
+        all.insert({{"SAMPLED", own.sampled || own.brief}, {"HAZY", own.hazy || own.brief}});
     }
-    files.insert(files.begin(), "voxels.cl");
+    files.insert(files.begin(), {"priors.h", "voxels.cl"});
     if (own.custom != nullptr) files.insert(files.begin(), own.custom->kernel_file);
     return assemble_source(all, files);
 }
 
 std::vector<Kernel> ClWorkspace::build(std::vector<Programs::Request> requests) {
-    Programs& programs = context_.programs;
+    Programs& programs = *context_.programs;
     if (problem().regularized()) {
         Defines all = defines();
         all.insert({{"PRIOR", problem().prior}, {"DEPTH", kPriorDepth}});
@@ -113,6 +112,8 @@ void ClWorkspace::set_terms(std::span<const Term> terms) {
     };
     if (std::ranges::equal(terms, terms_, same)) return;
     terms_.clear();
+    queue_.finish();
+    if (problem().banded) set_passband(terms.front().passband.value_or(1));
     const Axis& z = problem().axes.z;
     for (const Term& term : terms) {
         queue_.finish();
@@ -168,7 +169,8 @@ void ClWorkspace::weigh() {
 
 void ClWorkspace::start(float level, float model) {
     for (const Array each : {kEstimate, kOther}) {
-        if (array(each).buffer) queue_.fill(array(each).buffer, bytes_of(array(each).shape), level);
+        if (array(each).buffer)
+            queue_.fill(array(each).buffer, bytes_of(array(each).shape), problem().stored(each, level));
     }
     load_data(1 / model, -1);
 }
@@ -190,7 +192,7 @@ void ClWorkspace::update(const UpdateStep& step) {
     filter_into(Space::Object);
     run_step(Step::Update, Space::Object, pitch_of(shape),
              with(array(kEstimate).buffer, array(kOther).buffer, array(kRegularized).buffer, array(kWeights).buffer,
-                  argument_of(problem().shared_planes()), step.momentum, step.next_momentum, step.size,
+                  argument_of(problem().shared_planes()), step.momentum, step.next_momentum, step.repeats, step.size,
                   cl_int{step.bounded}));
     if (problem().swaps_estimates()) std::swap(buffers_[kEstimate], buffers_[kOther]);
 }

@@ -26,10 +26,10 @@ public:
     void start(float level, float model) final;
     void update(const UpdateStep& step) final;
     void upload(int slot, Array which, const Reader& values) final {
-        context_.transfers[slot].put(array(which), values);
+        context_.transfers.put(slot, array(which), values);
     }
     void download(int slot, Array which, const Box& box, const Writer& out) final {
-        context_.transfers[slot].take(array(which), box, out);
+        context_.transfers.take(slot, array(which), box, out);
     }
     void copy_estimate_to_data() final {
         queue_.copy(array(problem().estimate()), problem().field(), array(Space::Image));
@@ -57,6 +57,9 @@ protected:
     virtual void run_step(Step step, Space space, Index pitch, const StepArguments& arguments) = 0;
     /// Blurs the object into the image, or back-projects the image into the object.
     virtual void filter_into(Space to) = 0;
+
+    /// Is told before the OTFs are made what they pass. Psf explains that.
+    virtual void set_passband(double /*passband*/) {}
 
     std::size_t loading_term() const { return terms_.size(); }
     /// With several terms, this holds each one's share of the object at every place of the grid along Z.

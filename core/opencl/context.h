@@ -18,10 +18,12 @@ struct Target {
 struct Context {
     explicit Context(const Target& target)
         : queue(target.api, target.device, target.profile, target.watchdog, target.borrowed),
-          programs(queue, target.cache) {}
+          programs(std::make_shared<Programs>(queue, target.cache)) {}
+    /// Shares the device and the programs of `first`, which must outlive it.
+    explicit Context(const Context* first) : queue(&first->queue), programs(first->programs) {}
 
     Queue queue;
-    Programs programs;
+    std::shared_ptr<Programs> programs;
     Transfers transfers{queue};
 };
 

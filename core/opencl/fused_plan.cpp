@@ -101,13 +101,22 @@ std::vector<LinePlan> line_plans(int axis, Index length, bool periodic, const Gr
     return plans;
 }
 
+std::optional<LinePlan> plan_line(int axis, Index length, const Problem& problem, const GroupLimits& limits) {
+    const std::vector<LinePlan> plans = line_plans(axis, length, problem.periodic(), limits);
+    if (plans.empty()) return std::nullopt;
+    // The loads, the stores and the pointwise steps are all unrolled with the first stage.
+    const auto code = [](const LinePlan& plan) {
+        return 3 * std::max(plan.radices[0], 4) + 2 * (plan.radices[1] + plan.radices[2]);
+    };
+    return problem.brief ? std::ranges::min(plans, {}, code) : plans.front();
+}
+
 std::optional<FusedPlan> plan_fused(const Problem& fitted, const GroupLimits& limits) {
     FusedPlan plan;
     for (int axis = 0; axis < 3; ++axis) {
-        const std::vector<LinePlan> plans =
-            line_plans(axis, transform_length(fitted.grid(), axis), fitted.periodic(), limits);
-        if (plans.empty()) return std::nullopt;
-        plan[axis] = plans.front();
+        const std::optional<LinePlan> line = plan_line(axis, transform_length(fitted.grid(), axis), fitted, limits);
+        if (!line) return std::nullopt;
+        plan[axis] = *line;
     }
     return plan;
 }

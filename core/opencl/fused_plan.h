@@ -27,6 +27,9 @@ using FusedPlan = Zyx<LinePlan>;
 /// Lists every way to transform `length` points along `axis` that fits the device, the cheapest first.
 std::vector<LinePlan> line_plans(int axis, Index length, bool periodic, const GroupLimits& limits);
 
+/// Returns the cheapest of those. For a brief problem that is the one with the least code, which compiles soonest.
+std::optional<LinePlan> plan_line(int axis, Index length, const Problem& problem, const GroupLimits& limits);
+
 /// Returns the cheapest plan for each axis of the problem's grid, or nothing if one does not fit.
 std::optional<FusedPlan> plan_fused(const Problem& fitted, const GroupLimits& limits);
 

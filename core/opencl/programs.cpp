@@ -50,23 +50,33 @@ std::string identify(const Device& device) {
 }
 
 std::vector<Kernel> Programs::build(const std::vector<Request>& requests) {
+    const auto policy = queue_.device().compiles_side_by_side ? std::launch::async : std::launch::deferred;
+    std::vector<std::shared_future<Handle<cl_program>>> programs;
+    std::unique_lock lock(finding_);
     // A batch of many sizes would pile them up. Kernels keep their own programs alive.
     if (built_.size() > 48) built_.clear();
-    const auto policy = queue_.device().compiles_side_by_side ? std::launch::async : std::launch::deferred;
-    std::map<std::string, std::future<Handle<cl_program>>> building;
     for (const Request& request : requests) {
-        if (built_.contains(request.source) || building.contains(request.source)) continue;
-        building[request.source] = std::async(policy, [this, &request] { return load_or_compile(request.source); });
+        auto& program = built_[request.source];
+        if (!program.valid())
+            program = std::async(policy, [this, source = request.source] { return load_or_compile(source); });
+        programs.push_back(program);
     }
-    for (auto& [source, program] : building) built_.emplace(source, program.get());
+    lock.unlock();
 
     std::vector<Kernel> made;
-    for (const Request& request : requests) {
-        cl_int status = CL_SUCCESS;
-        cl_kernel kernel =
-            queue_.api().clCreateKernel(built_.at(request.source).get(), request.function.c_str(), &status);
-        made.push_back({{kernel, queue_.api().clReleaseKernel}, request.name});
-        queue_.check(status, "load " + request.name);
+    try {
+        for (const Request& request : requests) {
+            cl_int status = CL_SUCCESS;
+            cl_kernel kernel =
+                queue_.api().clCreateKernel(programs[made.size()].get().get(), request.function.c_str(), &status);
+            made.push_back({{kernel, queue_.api().clReleaseKernel}, request.name});
+            queue_.check(status, "load " + request.name);
+        }
+    } catch (const Error&) {
+        // A failure may pass, so it is not kept.
+        lock.lock();
+        for (const Request& request : requests) built_.erase(request.source);
+        throw;
     }
     return made;
 }

@@ -1,7 +1,9 @@
 // Puts the source of OpenCL programs together, builds them for one device, and keeps their binaries on disk.
 #pragma once
 
+#include <future>
 #include <map>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +22,7 @@ std::string assemble_source(const Defines& defines, const std::vector<std::strin
 /// Returns text that changes with anything that could change a result: the device, its driver, the kernels.
 std::string identify(const Device& device);
 
+/// It is safe to use from several threads.
 class Programs {
 public:
     Programs(Queue& queue, DiskCache cache) : queue_(queue), cache_(std::move(cache)) {}
@@ -44,7 +47,8 @@ private:
 
     Queue& queue_;
     DiskCache cache_;
-    std::map<std::string, Handle<cl_program>> built_;
+    std::mutex finding_;
+    std::map<std::string, std::shared_future<Handle<cl_program>>> built_;
 };
 
 }  // namespace parfocal::opencl

@@ -2,6 +2,13 @@
 
 namespace parfocal::opencl {
 
+namespace {
+
+/// Up to this many floats, pinning memory and waking threads takes longer than it saves.
+constexpr Index kMostDirect = Index{1} << 18;
+
+}  // namespace
+
 // More threads than these add nothing to a copy.
 Transfer::Transfer(const Queue& first)
     : queue_(&first),
@@ -31,6 +38,32 @@ void Transfer::take(const DeviceArray& array, const Box& box, const Writer& out)
             queue_.read(array, box.origin + trips[round].origin, load(round, trips[round].shape), false);
         if (round > 0) share_out(round - 1, trips[round - 1], out);
     }
+}
+
+Transfer& Transfers::pinned(int slot) {
+    if (!transfers_.at(slot)) transfers_[slot] = std::make_unique<Transfer>(first_);
+    return *transfers_[slot];
+}
+
+Queue& Transfers::direct(int slot) {
+    if (!direct_.at(slot)) direct_[slot] = std::make_unique<Queue>(&first_);
+    return *direct_[slot];
+}
+
+void Transfers::put(int slot, const DeviceArray& array, const Reader& values) {
+    if (voxels(array.shape) > kMostDirect) return pinned(slot).put(array, values);
+    Volume all(array.shape);
+    values({}, all.view());
+    direct(slot).write(array, {}, all.view());
+    direct(slot).finish();
+}
+
+void Transfers::take(int slot, const DeviceArray& array, const Box& box, const Writer& out) {
+    if (voxels(box.shape) > kMostDirect) return pinned(slot).take(array, box, out);
+    Volume all(box.shape);
+    direct(slot).read(array, box.origin, all.view());
+    direct(slot).finish();
+    out({}, all.view());
 }
 
 }  // namespace parfocal::opencl

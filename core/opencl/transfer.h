@@ -36,13 +36,16 @@ class Transfers {
 public:
     explicit Transfers(const Queue& first) : first_(first) {}
 
-    Transfer& operator[](int slot) {
-        if (!transfers_.at(slot)) transfers_[slot] = std::make_unique<Transfer>(first_);
-        return *transfers_[slot];
-    }
+    /// These are those of the slot's Transfer, but a small array goes directly.
+    void put(int slot, const DeviceArray& array, const Reader& values);
+    void take(int slot, const DeviceArray& array, const Box& box, const Writer& out);
 
 private:
+    Transfer& pinned(int slot);
+    Queue& direct(int slot);
+
     const Queue& first_;
+    std::array<std::unique_ptr<Queue>, 2> direct_;
     std::array<std::unique_ptr<Transfer>, 2> transfers_;
 };
 

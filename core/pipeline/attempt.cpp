@@ -102,6 +102,10 @@ void Attempt::for_each_volume(const std::function<Outcome(const VolumeTask&)>& w
         const Outcome outcome = work({layout_, *ticket, id, number, later, scratch, host_threads(job.settings),
                                       job.about_channel(monitor, job.selection().source(id).c)});
         ticket.reset();
+        // Closing a driver takes as long as writing a volume.
+        std::future<void> closing;
+        if (state.observer.is_last_run && later == 0 && layout_.in_flight == 1)
+            closing = std::async(std::launch::async, [this] { executor(0).close(); });
         write(outcome);
         return true;
     };

@@ -13,6 +13,7 @@
 #include "core/estimate/trial.h"
 #include "core/io/writer.h"
 #include "core/pipeline/preflight.h"
+#include "core/pipeline/read_ahead.h"
 #include "core/pipeline/volume_solver.h"
 
 namespace parfocal {
@@ -82,8 +83,10 @@ public:
         reader_ = std::make_unique<InputReader>(job);
 
         const auto count = static_cast<double>(
-            settings.iterations.value_or(usual_iterations(settings.method) * (settings.searches() ? 2 : 1)));
-        workload = {.chunking = settings.chunking,
+            settings.iterations.value_or(usual_iterations(settings.method) * (settings.searches() ? 3 : 2) / 2));
+        // A count that is given asks for a result that is defined to the last digits.
+        const bool counted = !settings.searches() || settings.by_channel.contains("iterations");
+        workload = {.chunking = settings.chunking == Chunking::Auto && counted ? Chunking::Exact : settings.chunking,
                     .iterations = count * (settings.check ? 3 : 1),
                     .volumes = result.volumes(),
                     .kept_volumes = settings.check ? 8 : 0};
@@ -109,6 +112,17 @@ public:
     Layout lay_out(const Workload& work, const std::vector<DeviceUse>& devices, Machine& machine) const override {
         const auto backend_of = [&](const DeviceUse& use) -> Backend& { return machine.executor(use)->backend(); };
         return parfocal::lay_out(work, devices, backend_of, job_.settings);
+    }
+
+    void read_ahead() override {
+        const bool small =
+            16 * voxels(result.shape) * sizeof(float) + workload.host_reserve < usable_host_bytes(job_.settings);
+        if (!small || (job_.choices && !job_.choices->recorded.empty())) return;
+        ahead_ = std::make_unique<ReadAhead>([this](const Monitor& monitor) {
+            const VolumeId source = job_.selection().source({});
+            return reader_->read(source, job_.selection().box, psfs.front().psf, Store(result.shape), {},
+                                 host_threads(job_.settings), job_.about_channel(monitor, source.c));
+        });
     }
 
     void inspect(const Monitor& monitor) const override {
@@ -149,10 +163,15 @@ public:
         attempt.for_each_volume([&](const VolumeTask& task) -> Attempt::Outcome {
             const std::optional<Estimates> known = known_of(state, task.id);
             std::optional<Input> input;
+            std::future<void> preparing = prepare_device(attempt, task);
             if (const auto turn = reading.enter(task.earlier_volumes, task.monitor); !is_skipped(attempt, task))
                 input = read(attempt, task, known);
             const ChannelPsf* psf = input ? &complete(attempt, task, *input, known.has_value(), series) : nullptr;
             series.add(task.id, input ? input->estimates : Estimates());
+            if (preparing.valid()) {
+                attempt.progress.report(task.id, "Preparing " + attempt.executor(0).device().name);
+                preparing.get();
+            }
             if (input) {
                 VolumeSolver solver(attempt, task, std::move(*input), psf->psf, parameters_);
                 if (state.sink == nullptr) return {solver.record()};
@@ -190,47 +209,51 @@ private:
 
         // Each of these steps keeps all cores busy, and their memory is planned only once.
         const std::scoped_lock lock(estimating_);
+        Resources resources = resources_of(attempt, task);
         if (fits)
             found.fitted = earlier && fit_holds(*earlier, found, psfs[task.id.c])
                                ? *earlier->fitted
-                               : fit(state, task, input, parameters, monitor);
+                               : fit(state, task, input, parameters, resources, monitor);
         const ChannelPsf& psf = psf_of(task.id.c, found, monitor);
         if (psf.psf.coarse && (state.sink != nullptr || (!known && searches)))
-            add_haze(task, input, *psf.psf.coarse, parameters, monitor);
+            add_haze(task, input, *psf.psf.coarse, parameters, resources, monitor);
         parameters.glow = input.glow;
         if (!known)
-            static_cast<Smoothing&>(found) =
-                smoothing_of(state, task, input, psf.psf, parameters, follows ? earlier : std::nullopt, monitor);
+            static_cast<Smoothing&>(found) = smoothing_of(state, task, input, psf.psf, parameters,
+                                                          follows ? earlier : std::nullopt, resources, monitor);
+        if (std::uint64_t& bytes = attempt.uses.front().bytes; resources.taken > 0)
+            bytes = std::max(bytes, resources.taken + attempt.executor(0).bytes());
         return psf;
     }
 
     PsfParameters fit(const RunState& state, const VolumeTask& task, const Input& input, const Parameters& parameters,
-                      const Monitor& monitor) const {
+                      Resources& resources, const Monitor& monitor) const {
         if (job_.choices && job_.choices->fitted.contains(task.id.c)) return job_.choices->fitted.at(task.id.c);
-        return fit_to_specimen(input.data, psfs[task.id.c], parameters, input.shared_noise,
+        return fit_to_specimen(input.data, psfs[task.id.c], parameters, input.shared_noise, resources,
                                fitting_threads(job_.settings), monitor, [&] { return state.observer.stops(); });
     }
 
     void add_haze(const VolumeTask& task, Input& input, const CoarsePsf& psf, const Parameters& parameters,
-                  const Monitor& monitor) const {
+                  Resources& resources, const Monitor& monitor) const {
         const Selection selection = job_.selection();
         const Box whole = job_.whole.value_or(selection.box);
         // A chunk on a cluster gets haze from beyond its own box too.
-        const Reader from_file = [&](const Point& origin, View out) {
-            reader_
-                ->read(selection.source(task.id), {whole.origin + origin, out.shape}, psfs[task.id.c].psf,
-                       Store(out.shape), input.estimates, task.threads, {})
-                .data.read({}, out);
+        const auto read_whole = [&](const Box& box) {
+            if (!job_.whole) return input.data.part_of(box);
+            return reader_
+                ->read(selection.source(task.id), {whole.origin + box.origin, box.shape}, psfs[task.id.c].psf,
+                       Store(box.shape), input.estimates, task.threads, {})
+                .data;
         };
-        const Haze haze = estimate_haze({input.data, selection.box.origin - whole.origin, whole.shape,
-                                         job_.whole ? from_file : input.data.reader(), psf, parameters, task.scratch},
-                                        task.threads, monitor);
+        const Haze haze = estimate_haze(
+            {input.data, selection.box.origin - whole.origin, whole.shape, read_whole, psf, parameters, task.scratch},
+            resources, monitor);
         std::tie(input.data.haze, input.data.mean_haze) = std::tie(haze.field, haze.mean);
         input.glow = std::min(input.glow, haze.least_core);
     }
 
     Smoothing smoothing_of(const RunState& state, const VolumeTask& task, const Input& input, const Psf& psf,
-                           const Parameters& parameters, const std::optional<Estimates>& earlier,
+                           const Parameters& parameters, const std::optional<Estimates>& earlier, Resources& resources,
                            const Monitor& monitor) const {
         TrialInput trial{input.data,
                          psf,
@@ -243,29 +266,38 @@ private:
         if (state.shared && trial.settings.searches() && trial.settings.smoothing.value_or(0) == 0)
             return *state.shared;
         if (job_.choices && !job_.settings.same_smoothing) trial.tried = &job_.choices->tried[task.id];
-        return choose_smoothing(trial, task.threads, monitor, [&] { return state.observer.stops(); });
+        return choose_smoothing(trial, resources, monitor, [&] { return state.observer.stops(); });
+    }
+
+    /// A card compiles and allocates while the first volume is read and estimated. A wrong guess of the mask costs the
+    /// buffers, but not the kernels.
+    std::future<void> prepare_device(const Attempt& attempt, const VolumeTask& task) const {
+        Executor& executor = attempt.executor(0);
+        if (task.earlier_volumes > 0 || !task.layout.whole() || task.layout.devices.size() > 1 ||
+            executor.engine() == Engine::Cpu || attempt.state.sink == nullptr)
+            return {};
+        return std::async(std::launch::async, [&, problem = task.problem(0).with_mask(job_.mask != nullptr)] {
+            executor.lease(problem)->set_terms(ForwardModel(psfs[task.id.c].psf, problem).terms);
+        });
     }
 
     Input read(Attempt& attempt, const VolumeTask& task, const std::optional<Estimates>& known) const {
         attempt.progress.report(task.id, "Reading");
-        const Psf& psf = psfs[task.id.c].psf;
-        Executor& executor = attempt.executor(0);
-        // A card compiles and allocates while the first volume is read. A wrong guess of the mask costs the buffers,
-        // but not the kernels.
-        std::future<void> preparing;
-        if (task.earlier_volumes == 0 && task.layout.whole() && task.layout.devices.size() == 1 &&
-            executor.engine() != Engine::Cpu && attempt.state.sink != nullptr) {
-            preparing = std::async(std::launch::async, [&, problem = task.problem(0).with_mask(job_.mask != nullptr)] {
-                executor.lease(problem)->set_terms(ForwardModel(psf, problem).terms);
-            });
-        }
+        if (const std::unique_ptr<ReadAhead> ahead = std::move(ahead_); ahead && task.id == VolumeId() && !known)
+            return ahead->get(attempt.monitor);
         const Selection selection = job_.selection();
-        Input input = reader_->read(selection.source(task.id), selection.box, psf, task.make_store(result.shape), known,
-                                    task.threads, task.monitor);
-        if (!preparing.valid()) return input;
-        attempt.progress.report(task.id, "Preparing " + executor.device().name);
-        preparing.get();
-        return input;
+        return reader_->read(selection.source(task.id), selection.box, psfs[task.id.c].psf,
+                             task.make_store(result.shape), known, task.threads, task.monitor);
+    }
+
+    /// Offers the first device to the estimates, with the memory that the solver leaves them.
+    Resources resources_of(const Attempt& attempt, const VolumeTask& task) const {
+        const DeviceUse& first = task.layout.devices.front();
+        if (!runs_trials(first)) return {task.threads};
+        // The chunks of a single volume come only after its estimates.
+        const bool alone = !task.layout.whole() && result.volumes() == 1;
+        if (alone) attempt.executor(0).rest();
+        return {task.threads, &attempt.executor(0).backend(), first.room - (alone ? 0 : first.bytes)};
     }
 
     /// Counts the host's memory that is taken whatever the layout.
@@ -311,6 +343,7 @@ private:
     mutable std::mutex estimating_, modelling_;
     mutable std::list<std::pair<Index, ChannelPsf>>
         fitted_;  ///< These were made for a channel from its fitted parameters.
+    mutable std::unique_ptr<ReadAhead> ahead_;
 };
 
 }  // namespace

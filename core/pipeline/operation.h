@@ -18,6 +18,8 @@ public:
 
     /// Fits `work` to the devices, or throws a DeviceFailure. `work` is the workload, with what drivers take added.
     virtual Layout lay_out(const Workload& work, const std::vector<DeviceUse>& devices, Machine& machine) const = 0;
+    /// Begins what the run will need first, if that takes little memory.
+    virtual void read_ahead() {}
     /// Reads a sample of the image, to warn ahead of a run of what that would find.
     virtual void inspect(const Monitor& /*monitor*/) const {}
     /// Gives the PSF that a volume of that channel with these estimates is solved with.

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <future>
+
 #include "core/devices/choice.h"
+#include "core/estimate/resources.h"
 #include "core/pipeline/benchmark.h"
 #include "core/record/json.h"
 
@@ -11,6 +14,8 @@ namespace {
 
 // These are from peak resident sizes: of OpenCL drivers that are only loaded, and of one at work with its compiler.
 constexpr std::uint64_t kLoadedDriverBytes = 128 * kMebibyte, kWorkingDriverBytes = 384 * kMebibyte;
+
+constexpr std::uint64_t kAmpleHostBytes = 2048 * kMebibyte;
 
 /// Loads the graphics drivers only if the job can use them, and then adds their memory to the workload.
 Inventory find_devices(Workload& workload, const Settings& settings, Machine& machine, const Monitor& monitor) {
@@ -66,7 +71,7 @@ void Plan::fit_to(const std::vector<DeviceUse>& devices, Machine& machine, const
              : "Chunks with the overlap that this PSF needs do not fit the memory, so exact chunks are used."});
 }
 
-Plan plan(Job job, Machine& machine, const Monitor& monitor) {
+Plan plan(Job job, Machine& machine, const Monitor& monitor, Start start) {
     if (job.filter)
         job.settings = with_group(with_group({}, &Setting::of_image, job.settings), &Setting::of_machine, job.settings);
     validate(job.settings);
@@ -74,7 +79,17 @@ Plan plan(Job job, Machine& machine, const Monitor& monitor) {
     const Monitor recording = recording_warnings(monitor, made.warnings);
     const auto watching = machine.watch(recording);
     for (const Warning& warning : job.image->info().warnings) recording.warn(warning);
-    made.operation = job.filter ? make_filtering(job) : make_deconvolution(job, recording);
+    // A driver takes a fifth of a second to start. The PSFs are made and the first volume is read meanwhile.
+    const bool overlaps =
+        start == Start::AtOnce && !needs_no_driver(job.settings) && usable_host_bytes(job.settings) >= kAmpleHostBytes;
+    std::future<void> starting =
+        overlaps ? std::async(std::launch::async, [&] { machine.survey(); }) : std::future<void>();
+    std::unique_ptr<Operation> operation = job.filter ? make_filtering(job) : make_deconvolution(job, recording);
+    if (overlaps) {
+        operation->read_ahead();
+        starting.get();
+    }
+    made.operation = std::move(operation);
     made.workload = made.operation->workload;
     made.workload.host_room = usable_host_bytes(job.settings);
 
@@ -105,8 +120,10 @@ Forecast forecast(Plan planned, Machine& machine, const Monitor& monitor) {
         paces.push_back(pace.value_or(usual_pace(use.device)));
     }
     made.seconds = predicted_seconds(made.layout, made.workload, paces);
-    if (const Device cpu = machine.processor(); made.workload.trial_work > 0)
-        made.seconds += made.workload.trial_work * machine.pace(cpu, Engine::Cpu).value_or(usual_pace(cpu));
+    const Device cpu = machine.processor();
+    made.seconds += made.workload.trial_work * (runs_trials(made.layout.devices.front())
+                                                    ? paces.front()
+                                                    : machine.pace(cpu, Engine::Cpu).value_or(usual_pace(cpu)));
     return made;
 }
 

@@ -23,7 +23,10 @@ struct Plan {
     std::vector<Warning> warnings;
 };
 
-Plan plan(Job job, Machine& machine, const Monitor& monitor = {});
+/// A plan that is run at once, and from the job's first volume on, may begin with that work while it is made.
+enum class Start : std::uint8_t { Later, AtOnce };
+
+Plan plan(Job job, Machine& machine, const Monitor& monitor = {}, Start start = Start::Later);
 
 /// A plan, with what else can be told before it is run.
 struct Forecast : Plan {

@@ -14,7 +14,7 @@ class SerialCallbacks {
 public:
     SerialCallbacks(Monitor caller, const Observer& watcher) : caller_(std::move(caller)) {
         observer = {serial(watcher.on_iteration), serial(watcher.should_stop), serial(watcher.on_checked),
-                    serial(watcher.on_activity)};
+                    serial(watcher.on_activity), watcher.is_last_run};
         const auto on_progress = [this](const Progress& progress) {
             const std::scoped_lock lock(mutex_);
             if (caller_.on_progress) caller_.on_progress(progress);
@@ -112,7 +112,7 @@ Record run(const Plan& planned, Machine& machine, Sink& result, const Monitor& m
 
 Record run(const Job& job, Machine& machine, Sink& result, const Monitor& monitor, const Observer& observer) {
     const Stopwatch stopwatch;
-    Record record = run(plan(job, machine, monitor), machine, result, monitor, observer);
+    Record record = run(plan(job, machine, monitor, Start::AtOnce), machine, result, monitor, observer);
     record.seconds = stopwatch.seconds();
     return record;
 }

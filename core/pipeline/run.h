@@ -37,6 +37,8 @@ struct Observer {
     /// With the setting `check`, this gets the trust map and the residual of a volume.
     std::function<void(const VolumeId&, Volume trust, Volume residual)> on_checked;
     std::function<void(const Activity&)> on_activity;
+    /// No run will follow on this machine, so its device may be closed as soon as it is done.
+    bool is_last_run = false;
 
     bool stops() const { return should_stop && should_stop(); }
 };

@@ -102,8 +102,8 @@ std::optional<Record> run_to_file(Job job, Machine& machine, const Destination& 
         files->write_maps(id, trust.view(), residual.view());
     };
     try {
-        Record record =
-            run(planned ? *planned : plan(job, machine, monitor), machine, *files, monitor, observer, &journal);
+        if (!planned) planned = plan(job, machine, monitor, interrupted ? Start::Later : Start::AtOnce);
+        Record record = run(*planned, machine, *files, monitor, observer, &journal);
         record.hashes = journal.checksums().get(monitor);
         record.seconds = stopwatch.seconds();
         const Monitor recording = recording_warnings(monitor, record.warnings);

@@ -43,7 +43,7 @@ bool VolumeSolver::begin() {
             report(fmt::format("{}, chunk {} of {}", stage_.empty() ? "Weighing" : stage_, done, chunks),
                    stage_.empty() ? 0 : static_cast<double>(done) / chunks);
         });
-        state_ = exact->state();
+        state_ = [chunks = exact.get()] { return chunks->state(); };
         workspace_ = exact;
     } else {
         blend_.emplace(task_, psf_, data_, parameters_, [this, chunks](Index chunk) {
@@ -73,7 +73,7 @@ void VolumeSolver::iterate() {
     const Index count = solved_.iterations;
     RichardsonLucy solver(*workspace_, problem_, psf_, data_, parameters_);
     if (earlier_) {
-        journal_->load(task_.id, state_, task_.monitor);
+        journal_->load(task_.id, state_(), task_.monitor);
         solver.resume_after(earlier_->iteration);
         steps_ += static_cast<double>(earlier_->iteration);
         steps_left_ -= static_cast<double>(earlier_->iteration);
@@ -94,9 +94,9 @@ void VolumeSolver::iterate() {
 
 void VolumeSolver::blend() {
     const Tiling& tiling = task_.layout.tiling;
-    state_ = {result_.emplace(task_.make_store(tiling.image))};
+    state_ = [result = result_.emplace(task_.make_store(tiling.image))] { return std::vector{result}; };
     CrossFade fade = earlier_ ? earlier_->blend : CrossFade();
-    if (earlier_) journal_->load(task_.id, state_, task_.monitor);
+    if (earlier_) journal_->load(task_.id, state_(), task_.monitor);
     steps_left_ = static_cast<double>(solved_.iterations * (tiling.count() - std::ssize(fade.done))) /
                   static_cast<double>(tiling.count());
     since_saved_ = {};
@@ -168,8 +168,8 @@ void VolumeSolver::show(RichardsonLucy& solver, Index count) const {
 }
 
 void VolumeSolver::save(const Checkpoint& checkpoint) {
-    if (journal_ == nullptr || state_.empty() || !journal_->worth_saving(state_, since_saved_.seconds())) return;
-    journal_->save(solved_, checkpoint, state_, task_.monitor);
+    if (journal_ == nullptr || !state_ || !journal_->worth_saving(state_(), since_saved_.seconds())) return;
+    journal_->save(solved_, checkpoint, state_(), task_.monitor);
     since_saved_ = {};
 }
 

@@ -47,7 +47,8 @@ private:
     Problem problem_;
     std::shared_ptr<Workspace> workspace_;
     std::optional<Blend> blend_;
-    std::vector<Store> state_;  ///< These arrays carry one iteration to the next, where they are the host's.
+    /// Gives the arrays that carry one iteration to the next, where they are the host's.
+    std::function<std::vector<Store>()> state_;
     std::optional<Store> result_;
 
     std::mutex counting_;

@@ -222,8 +222,10 @@ PsfParameters fit_parameters(const PsfParameters& stated, const Unknowns& unknow
             };
             if (pass == refinements && pass > 0) std::erase_if(coordinates, is_settled);
             search.improve(coordinates, std::exp2(-pass));
-            if (pass == 0 && coordinates == round && search.best() != Place{})
+            if (pass == 0 && coordinates == round && search.best() != Place{}) {
+                search.score_by({});  // This comes first, so that two scores never hold memory at once.
                 search.score_by(score_near(space.at(search.best())));
+            }
         }
     }
     return space.at(search.best());

@@ -30,6 +30,36 @@ std::array<std::complex<double>, 3> pupil_field(const Optics& optics, double wav
             wave * (s - p * cosine_inside)};
 }
 
+/// Interpolates the Bessel functions of orders 0 and 1 by cubics, to 1e-7, since a wide PSF takes millions of them.
+class BesselTable {
+public:
+    explicit BesselTable(double most) {
+        for (int i = 0; (i - 2) * kStep < most; ++i) {
+            const double x = i * kStep, j0 = bessel_j(0, x), j1 = bessel_j(1, x);
+            nodes_.push_back({{j0, j1}, {-j1 * kStep, (i > 0 ? j0 - j1 / x : 0.5) * kStep}});
+        }
+    }
+
+    std::array<double, 2> operator()(double x) const {
+        const auto below = static_cast<std::size_t>(x / kStep);
+        const double t = x / kStep - static_cast<double>(below);
+        const Node &left = nodes_[below], &right = nodes_[below + 1];
+        const auto cubic = [&](std::size_t order) {
+            const double rise = right.values[order] - left.values[order];
+            return left.values[order] + t * rise +
+                   t * (1 - t) * ((1 - t) * (left.slopes[order] - rise) - t * (right.slopes[order] - rise));
+        };
+        return {cubic(0), cubic(1)};
+    }
+
+private:
+    static constexpr double kStep = 0.08;
+    struct Node {
+        std::array<double, 2> values, slopes;
+    };
+    std::vector<Node> nodes_;
+};
+
 /// How far from the axis a step in refractive index spreads the light.
 double spread_by_mismatch(const Optics& optics) {
     const double immersion = optics.immersion_index.value();
@@ -62,12 +92,12 @@ Focus::Focus(const Optics& optics, double wavelength, double step, std::size_t s
     for (Ring& ring : rings_) {
         for (std::complex<double>& amplitude : ring.amplitudes) amplitude /= std::sqrt(light);
     }
+    const BesselTable table(wavenumber * immersion * static_cast<double>(samples) * step);
     bessel_.reserve(samples * sines.size());
     for (std::size_t i = 0; i < samples; ++i) {
         for (const double sine : sines) {
             const double x = wavenumber * immersion * sine * static_cast<double>(i) * step;
-            const double j0 = bessel_j(0, x);
-            const double j1 = bessel_j(1, x);
+            const auto [j0, j1] = table(x);
             bessel_.push_back(
                 {static_cast<float>(j0), static_cast<float>(j1), static_cast<float>(x > 0 ? 2 * j1 / x - j0 : 0)});
         }

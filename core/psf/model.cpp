@@ -9,6 +9,7 @@
 #include "core/image/statistics.h"
 #include "core/psf/focus.h"
 #include "core/psf/microscope.h"
+#include "core/psf/passband.h"
 #include "core/psf/prepare.h"
 
 namespace parfocal {
@@ -189,6 +190,7 @@ Psf PsfModel::psf(const PsfParameters& parameters, const Monitor& monitor) const
     const double light = statistics(made.values).sum;
     scale(made.values, 1 / light);
     for (Volume& layer : made.layers) scale(layer, 1 / light);
+    if (window_) made.passband = find_passband(made);
     if (in_layer_units_) made.brightness = kUnitLayerUm / (light * voxel_um_.z);
     return made;
 }

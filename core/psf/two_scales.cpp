@@ -7,6 +7,7 @@
 
 #include "core/image/statistics.h"
 #include "core/psf/measure.h"
+#include "core/psf/passband.h"
 
 namespace parfocal {
 namespace {
@@ -114,6 +115,7 @@ Psf in_two_scales(Psf whole, const Shape& image) {
     for (float& value : core.values.values()) value = static_cast<float>(value / light);
     core.brightness = 1 / light;
     core.shift = whole.shift;
+    core.passband = find_passband(core);
     return core;
 }
 

@@ -20,8 +20,7 @@ std::string resolution_text(const Record::Solved& volume, const VoxelSize& voxel
 
 /// "whole", "in 12 exact chunks"
 std::string chunks_text(const Tiling& tiling);
-/// Past this, exact chunks are so much slower than blended ones that the user is told.
-constexpr double kNotableSlowdown = 1.5;
+
 std::string slowdown_text(double exact_slowdown);
 
 }  // namespace parfocal

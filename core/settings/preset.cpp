@@ -21,9 +21,9 @@ constexpr std::uintmax_t kMostBytes = 64 << 20;
 constexpr const char* kChooseAPreset = "Choose a preset that Parfocal saved, or the .json record beside a result.";
 
 /// These are the defaults of format 1 that have changed since.
-constexpr std::array kFormerDefaults{std::pair{"background", "auto"}, std::pair{"smoothing", "0"},
+constexpr std::array kFormerDefaults{std::pair{"background", "auto"},   std::pair{"smoothing", "0"},
                                      std::pair{"z-correction", "none"}, std::pair{"depth-psfs", "1"},
-                                     std::pair{"simple-psf", "true"}};
+                                     std::pair{"simple-psf", "true"},   std::pair{"chunking", "exact"}};
 
 bool belongs(const Setting& setting, bool with_device) {
     return !setting.of_image && (with_device || !setting.of_machine);

@@ -445,9 +445,13 @@ std::vector<Setting> declare_others() {
             {.name = "chunking",
              .label = "Chunks",
              .help = "For a volume that does not fit the device. Exact gives the result of the whole. Blend "
-                     "solves each chunk alone, which is much faster on a card and a little off.",
+                     "solves each chunk alone, which is much faster on a card and a little off. Automatic blends where "
+                     "that saves much time, unless the iterations are given.",
              .advanced = true},
-            &Settings::chunking, {{Chunking::Exact, {"exact", "Exact"}}, {Chunking::Blend, {"blend", "Blend"}}}),
+            &Settings::chunking,
+            {{Chunking::Auto, {"auto", "Automatic"}},
+             {Chunking::Exact, {"exact", "Exact"}},
+             {Chunking::Blend, {"blend", "Blend"}}}),
     };
 }
 

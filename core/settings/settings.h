@@ -22,7 +22,7 @@ enum class Method : std::uint8_t { Accelerated, RichardsonLucy, WienerButterwort
 enum class ZCorrection : std::uint8_t { Auto, None, Flicker, Bleaching };
 
 enum class ZDirection : std::uint8_t { Auto, Up, Down };
-enum class Chunking : std::uint8_t { Exact, Blend };
+enum class Chunking : std::uint8_t { Exact, Blend, Auto };
 
 constexpr double kNeverSaturated = std::numeric_limits<double>::infinity();
 
@@ -59,7 +59,7 @@ struct Settings {
     bool check = false;
     SampleType dtype = SampleType::Float32;
     std::optional<std::uint64_t> memory, host_memory;
-    Chunking chunking = Chunking::Exact;
+    Chunking chunking = Chunking::Auto;
 
     std::optional<Modality> modality;
     std::optional<double> na, immersion_index, sample_index, pinhole_au, sheet_um, depth_um;

@@ -19,6 +19,7 @@ ForwardModel::ForwardModel(const Psf& psf, const Problem& problem) {
             weights.push_back(static_cast<float>(std::max(1 - distance, 0.0)));
         }
     }
+    for (Term& term : terms) term.passband = psf.passband;
 }
 
 Volume ForwardModel::psf_of_plane(Index z) const {

@@ -42,6 +42,12 @@ Light light_of(const Band& band, const std::function<float(Index)>& ceiling) {
 
 }  // namespace
 
+Measurement Measurement::part_of(const Box& box) const {
+    Measurement some = *this;
+    some.part = {part.origin + box.origin, box.shape};
+    return some;
+}
+
 Reader Measurement::reader() const {
     return [data = *this](const Point& origin, View out) { data.read(origin, out); };
 }

@@ -37,6 +37,7 @@ struct Measurement {
 
     const Shape& shape() const { return part.shape; }
     void read(const Point& origin, View out) const { values.read(part.origin + origin, out); }
+    Measurement part_of(const Box& box) const;
     Reader reader() const;
     Reader haze_reader() const;
 };

@@ -19,11 +19,14 @@ WrongResult::WrongResult(const std::string& symptom)
            "Update the graphics driver, or choose another device or engine.", symptom},
           false) {}
 
-double step_size(const Prior& prior, const Zyx<double>& spacing) {
-    if (prior.kind != kRoughness) return 1;
-    // The data's pull is at most 1, and the prior's is greatest for a chequered pattern. Momentum bears a sum of 4 / 3.
+Stride::Stride(const Parameters& parameters) {
+    if (parameters.prior.kind != kRoughness) return;
+    if (parameters.accelerated) repeats = 2.5;
+    const Zyx<double>& spacing = parameters.spacing;
+    // The data's pull is at most 1, and the prior's is greatest for a chequered pattern. Momentum bears their sum
+    // while that, times the step, is below 4 / (3 + repeats).
     const double stiffness = 4 * (std::pow(spacing.z, -2) + std::pow(spacing.y, -2) + std::pow(spacing.x, -2));
-    return std::min(1.25 / (1 + prior.weight * stiffness), 1.0);
+    size = std::min(3.75 / (3 + repeats) / (1 + parameters.prior.weight * stiffness), 1.0);
 }
 
 Writer Unscaler::writer() {
@@ -68,7 +71,9 @@ Problem pose(const Shape& image, const Psf& psf, const Parameters& parameters, C
             .coverage = coverage,
             .prior = parameters.prior.kind,
             .terms = std::max(static_cast<int>(psf.layers.size()), 1),
-            .hazy = psf.coarse.has_value()};
+            .hazy = psf.coarse.has_value(),
+            // Without smoothing, even what a PSF passes least of would come to show.
+            .banded = psf.passband && parameters.prior.kind == kRoughness};
 }
 
 RichardsonLucy::RichardsonLucy(Workspace& workspace, const Problem& problem, const Psf& psf, const Measurement& data,
@@ -101,7 +106,8 @@ RichardsonLucy::RichardsonLucy(Workspace& workspace, const Problem& problem, con
 
 float RichardsonLucy::momentum(Index iteration) const {
     if (!problem_.accelerated() || iteration < 2) return 0;
-    return static_cast<float>(static_cast<double>(iteration - 1) / static_cast<double>(iteration + 2));
+    return static_cast<float>(static_cast<double>(iteration - 1) /
+                              (static_cast<double>(iteration - 1) + parameters_.friction));
 }
 
 void RichardsonLucy::step(bool last, const SampleSink& samples) {
@@ -109,9 +115,13 @@ void RichardsonLucy::step(bool last, const SampleSink& samples) {
     // unmatched back projector would set much to zero for good.
     const bool unmatched = done_ > 0 && problem_.scheme == Scheme::Unmatched;
     const Prior& prior = parameters_.prior;
-    const double size = done_ > 0 ? step_size(prior, parameters_.spacing) : 1;
+    const Stride stride(parameters_);
+    const double size = done_ > 0 ? stride.size : 1;
+    // The repeats set in gradually, since the first steps are long ones.
+    const double repeats = stride.repeats * static_cast<double>(done_) / static_cast<double>(done_ + 1);
     UpdateStep update{.momentum = momentum(done_),
                       .next_momentum = last ? 0 : momentum(done_ + 1),
+                      .repeats = last ? 0 : static_cast<float>(repeats),
                       .bounded = unmatched,
                       .size = static_cast<float>(size),
                       .prior_weight = static_cast<float>(size * prior.weight),
@@ -122,7 +132,8 @@ void RichardsonLucy::step(bool last, const SampleSink& samples) {
     if (unmatched) workspace_.set_terms(model_.back_projector);
     workspace_.update(update);
     if (unmatched) workspace_.set_terms(model_.terms);
-    workspace_.wait();
+    // A wait takes as long as an iteration of a brief problem.
+    if (!problem_.brief || done_ % 8 == 0) workspace_.wait();
     if (++done_ == 1) check_probes();
 }
 

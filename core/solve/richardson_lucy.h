@@ -17,11 +17,23 @@ struct Parameters {
     Zyx<double> spacing{1, 1, 1};  ///< The voxel's size over its size along X.
     /// Light that fills the whole object. The model takes it as a background, and the result gets it back.
     double glow = 0;
+    /// Under acceleration, iteration k loses about this much over k of its momentum.
+    double friction = 3;
 };
 
-/// The share of a full step that the data take beside the prior. Both pull on the same guess, so under a strong prior
-/// two full steps would overshoot together, and momentum would make that grow.
-double step_size(const Prior& prior, const Zyx<double>& spacing);
+/// How far an iteration goes.
+struct Stride {
+    explicit Stride(const Parameters& parameters);
+
+    /// The share of a full step that the data take beside the prior. Both pull on the same guess, so under a strong
+    /// prior two full steps would overshoot together, and momentum would make that grow.
+    double size = 1;
+    /// The next guess repeats the step this many times, besides its momentum (Kim and Fessler 2016).
+    double repeats = 0;
+
+    /// How many full steps an iteration is worth to the details that settle last.
+    double length() const { return size * (1 + repeats); }
+};
 
 /// The device ran without complaint, but what it computed cannot be right. details() is the symptom.
 class WrongResult : public DeviceFailure {
@@ -72,8 +84,8 @@ public:
     void resume_after(Index iterations) { done_ = iterations; }
     /// Changes the weight of the prior, but not its kind, for the iterations that follow.
     void set_prior(const Prior& prior) { parameters_.prior = prior; }
-    /// Does one iteration, and returns when the device has finished it. None may follow the `last`. From the second
-    /// iteration on, `samples` gets those of the guess that it began with.
+    /// Does one iteration, and unless the problem is brief, returns when the device has finished it. None may follow
+    /// the `last`. From the second iteration on, `samples` gets those of the guess that it began with.
     void step(bool last = false, const SampleSink& samples = {});
     Index iterations() const { return done_; }
 

@@ -11,8 +11,8 @@ KnownAnswer::KnownAnswer()
     : image({17, 37, 70}),
       mask(image.shape(), 1),
       psf{Volume({4, 6, 11}), {2, 3, 5}},
-      parameters{.accelerated = true, .background = 5, .prior = {kTotalVariation, 0.002}, .spacing = {2.5, 1, 1}},
-      digest{44186.89384, 30975.9439, -9513.017951, 31565.84959, -20218.60573, -3889.632331} {
+      parameters{.accelerated = true, .background = 5, .prior = {kRoughness, 0.02, 0.01}, .spacing = {2.5, 1, 1}},
+      digest{45634.06842, 31336.70357, -7009.955078, 32965.93908, -20224.6672, -4743.934507} {
     // The engine's raw numbers are the same in every standard library; its distributions are not.
     std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed)
     for (float& value : image.values()) value = static_cast<float>(random() % 100 == 0 ? 900 : 20 + random() % 40);
@@ -38,8 +38,10 @@ KnownAnswer::Digest KnownAnswer::digest_of(const Volume& result) {
 
 std::optional<std::string> self_test(Backend& backend) {
     const KnownAnswer known;
-    const std::optional<Problem> problem =
-        backend.fit(pose(known.image.shape(), known.psf, known.parameters, Coverage::Masked));
+    Problem posed = pose(known.image.shape(), known.psf, known.parameters, Coverage::Masked);
+    // The kernels of the test then serve the trials too.
+    posed.brief = true;
+    const std::optional<Problem> problem = backend.fit(posed);
     if (!problem) return "it cannot transform even a small image";
     const std::unique_ptr<Workspace> workspace = backend.create(*problem);
     Volume image = known.image;
@@ -47,7 +49,7 @@ std::optional<std::string> self_test(Backend& backend) {
                            [](float value, float keep) { return keep > 0 ? value : std::nanf(""); });
     RichardsonLucy solver(*workspace, *problem, known.psf, measure(image), known.parameters);
     try {
-        while (solver.iterations() < known.iterations) solver.step();
+        while (solver.iterations() < known.iterations) solver.step(solver.iterations() + 1 == known.iterations);
         solver.read(image.view());
     } catch (const WrongResult& wrong) {
         return wrong.details();

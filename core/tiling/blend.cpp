@@ -16,7 +16,8 @@ std::shared_ptr<DeviceWorkspace> Blend::iterate(const Measurement& data, const D
     RichardsonLucy solver(*workspace, problem, psf_, data, parameters_, true);
     const auto of_chunk = [&](const Box&, const Volume& blurred) { samples(data.part, blurred); };
     while (solver.iterations() < iterations) {
-        solver.step(false, solver.iterations() + 1 == iterations ? of_chunk : SampleSink());
+        const bool last = solver.iterations() + 1 == iterations;
+        solver.step(last, last ? of_chunk : SampleSink());
         on_step_(slot.chunk);
     }
     workspace->copy_estimate_to_data();

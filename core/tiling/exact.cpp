@@ -41,15 +41,23 @@ ExactWorkspace::ExactWorkspace(const VolumeTask& task, const Problem& whole, std
       weight_(task.make_store(whole.shape(Space::Object))),
       correction_(task.make_store(weight_.shape())),
       guess_(task.make_store(weight_.shape())),
-      estimate_(whole.accelerated() ? task.make_store(weight_.shape()) : guess_),
-      regularized_(whole.regularized() ? task.make_store(weight_.shape()) : guess_) {}
+      next_guess_(whole.regularized() ? task.make_store(weight_.shape()) : guess_),
+      estimate_(keeps_estimate(whole) ? task.make_store(weight_.shape()) : Store()) {}
 
 std::vector<Store> ExactWorkspace::state() const {
     return whole_.accelerated() ? std::vector{guess_, estimate_} : std::vector{guess_};
 }
 
-void ExactWorkspace::read_guess(const Point& origin, View out, float outside) const {
-    read_padded(guess_.reader(), guess_.shape(), whole_.periodic(), origin, out, outside);
+void ExactWorkspace::read_guess(const Point& origin, View out) const {
+    const Reader read = [&](const Point& from, View to) {
+        if (whole_.prior != kRoughness) return guess_.read(from, to);
+        Spare spare;
+        const ConstView roots = guess_.open({from, to.shape}, spare);
+        for_each_row(to.shape, [&](Index z, Index y) {
+            std::ranges::transform(roots.span(z, y), to.row(z, y), [](float root) { return root * std::abs(root); });
+        });
+    };
+    read_padded(read, guess_.shape(), whole_.periodic(), origin, out, 0);
 }
 
 void ExactWorkspace::add_to_correction(const Point& origin, ConstView values) {
@@ -84,7 +92,7 @@ void ExactWorkspace::visit_chunks(bool with_guess, const Steps& steps, const Wri
         });
         if (with_guess)
             workspace->put(slot.number, Space::Object,
-                           [&](const Point& origin, View out) { read_guess(corner + origin, out, 0); });
+                           [&](const Point& origin, View out) { read_guess(corner + origin, out); });
         {
             const auto turn = slot.executor.take_turn(slot.number);
             steps(*workspace, slot.chunk);
@@ -121,7 +129,8 @@ void ExactWorkspace::set_data(const Reader& data) {
 }
 
 void ExactWorkspace::start(float level, float model) {
-    for (const Store& store : state()) sweeper_.edit(store, [level](const Band& band) { fill(band.view, level); });
+    sweeper_.edit(guess_, [&](const Band& band) { fill(band.view, whole_.stored(kOther, level)); });
+    if (keeps_estimate(whole_)) sweeper_.edit(estimate_, [&](const Band& band) { fill(band.view, level); });
     ratio_needs_guess_ = false;
     ratio_ = [model](DeviceWorkspace& workspace, Index) { workspace.load_data(1 / model, -1); };
 }
@@ -150,50 +159,42 @@ void ExactWorkspace::update(const UpdateStep& step) {
         workspace.set_terms(terms_);
         workspace.store(Space::Object);
     });
-    if (whole_.regularized()) regularize(step);
-
     const Blocks bands = Blocks::bands(guess_.shape());
-    sweeper_.run(bands.count(), [&](Index i, int worker) {
-        const cpu::FlushDenormals flush;
-        const Box box = bands[i];
-        const View excess = correction_.open(box, sweeper_.spare(worker, 0));
-        const View weight = weight_.open(box, sweeper_.spare(worker, 1));
-        const View guess = regularized_.open(box, sweeper_.spare(worker, 2));
-        const View estimate = whole_.accelerated() ? estimate_.open(box, sweeper_.spare(worker, 3)) : guess;
-        for_each_row(box.shape, [&](Index z, Index y) {
-            // The form of the update for a prior takes the guess as it is, and stores the next.
-            float* row = guess.row(z, y);
-            cpu::update_row(excess.span(z, y), {weight.row(z, y), estimate.row(z, y), row, row, whole_.accelerated()},
-                            step);
-        });
-        fill(excess, 0);
-        correction_.close(box, excess);
-        whole_.regularized() ? guess_.write(box.origin, guess) : guess_.close(box, guess);
-        if (whole_.accelerated()) estimate_.close(box, estimate);
-    });
+    sweeper_.run(bands.count(), [&](Index i, int worker) { update_band(bands[i], step, worker); });
+    std::swap(guess_, next_guess_);
 }
 
-void ExactWorkspace::regularize(const UpdateStep& step) {
-    const Blocks bands = Blocks::bands(guess_.shape());
-    sweeper_.run(bands.count(), [&](Index i, int worker) {
-        const cpu::FlushDenormals flush;
-        const Box around = grown(bands[i], 1);
-        const View guess = sweeper_.spare(worker, 0).view(around.shape);
-        const View regularized = sweeper_.spare(worker, 1).view(bands[i].shape);
-        read_guess(around.origin, guess, -1);
-        for_each_row(regularized.shape, [&](Index z, Index y) {
-            cpu::Neighbours rows{};
-            for (int k = 0; k < 9; ++k) rows.at(k) = guess.row(z + k / 3, y + k % 3) + 1;
-            cpu::regularize_row(regularized.span(z, y), rows, whole_.prior, step);
-        });
-        regularized_.write(bands[i].origin, regularized);
+void ExactWorkspace::update_band(const Box& box, const UpdateStep& step, int worker) {
+    const cpu::FlushDenormals flush;
+    const auto spare = [&](int number) -> Spare& { return sweeper_.spare(worker, number); };
+    const View excess = correction_.open(box, spare(0)), weight = weight_.open(box, spare(1));
+    const View next = next_guess_.open_blank(box, spare(2));
+    const View estimate = keeps_estimate(whole_) ? estimate_.open(box, spare(3)) : next;
+    // A band has whole rows, so a prior needs only further rows and planes.
+    const Shape halo = whole_.regularized() ? Shape{1, 1, 0} : Shape();
+    Box around{box.origin - halo, box.shape + halo + halo};
+    if (!whole_.periodic()) around = overlap(around, {{}, guess_.shape()});
+    const View guess = whole_.periodic() ? spare(4).view(around.shape) : guess_.open(around, spare(4));
+    if (whole_.periodic()) read_padded(guess_.reader(), guess_.shape(), true, around.origin, guess, 0);
+    const std::vector<float> unseen(box.shape.x, -1.0F);
+    const Point corner = box.origin - around.origin;
+    for_each_row(box.shape, [&](Index z, Index y) {
+        cpu::update_row(excess.span(z, y),
+                        {weight.row(z, y), estimate.row(z, y), next.row(z, y), whole_.accelerated(), whole_.prior,
+                         cpu::neighbours_of(guess, corner.z + z, corner.y + y, unseen.data()), whole_.periodic()},
+                        step);
+        std::ranges::fill(excess.span(z, y), 0.0F);
     });
+    correction_.close(box, excess);
+    next_guess_.close(box, next);
+    if (keeps_estimate(whole_)) estimate_.close(box, estimate);
 }
 
 void ExactWorkspace::read(const Box& box, const Writer& out) {
     const Blocks runs = Blocks::runs(box.shape);
     sweeper_.run(runs.count(), [&](Index i, int worker) {
-        out(runs[i].origin, estimate_.open({box.origin + runs[i].origin, runs[i].shape}, sweeper_.spare(worker)));
+        out(runs[i].origin, (keeps_estimate(whole_) ? estimate_ : guess_)
+                                .open({box.origin + runs[i].origin, runs[i].shape}, sweeper_.spare(worker)));
     });
 }
 

@@ -22,7 +22,7 @@ public:
     void read_blurred(const Writer& out) override;
     void wait() override {}
 
-    /// Gives all that one iteration hands to the next.
+    /// Gives all that the last iteration hands to the next.
     std::vector<Store> state() const;
 
 private:
@@ -32,15 +32,16 @@ private:
     /// is there to take what they leave in the image.
     void visit_chunks(bool with_guess, const Steps& steps, const Writer& blurred = {});
     /// The region of the guess at `origin`, which may lie partly past its ends.
-    void read_guess(const Point& origin, View out, float outside) const;
+    void read_guess(const Point& origin, View out) const;
     void add_to_correction(const Point& origin, ConstView values);
-    void regularize(const UpdateStep& step);
+    void update_band(const Box& box, const UpdateStep& step, int worker);
 
     const VolumeTask& task_;
     Problem whole_;
     std::function<void(Index)> on_chunk_;
     Sweeper sweeper_;
-    Store weight_, correction_, guess_, estimate_, regularized_;
+    /// The guess is in the form that the prior reads. Without a prior, the next one takes its place.
+    Store weight_, correction_, guess_, next_guess_, estimate_;
     Reader data_, haze_;
     std::span<const Term> terms_;
     /// Makes the ratio. That waits for update(), so that a chunk needs only one visit.

@@ -152,8 +152,9 @@ private:
         const Problem& problem = workload_.problems.front();
         const bool exact = layout.exact();
         const int estimates = problem.accelerated() ? 2 : 1;
-        // Only one exact volume is solved at a time. It has weights and a correction besides its estimates.
-        const std::uint64_t once = exact ? object * (2 + estimates + (problem.regularized() ? 1 : 0)) : 0;
+        // Only one exact volume is solved at a time. It has weights and a correction besides its guess.
+        const std::uint64_t once =
+            exact ? object * (3 + (keeps_estimate(problem) ? 1 : 0) + (problem.regularized() ? 1 : 0)) : 0;
         const std::uint64_t each = float_bytes(image()) * ((layout.whole() || exact ? 1 : 2) + workload_.kept_volumes);
         layout.checkpoint_bytes = layout.whole() ? 0 : exact ? object * estimates : float_bytes(image());
 
@@ -245,20 +246,27 @@ Problem chunk_problem(Problem whole, const Shape& chunk, Chunking chunking) {
             .coverage = Coverage::Masked,
             .terms = whole.terms,
             .sampled = whole.sampled,
-            .hazy = whole.hazy};
+            .hazy = whole.hazy,
+            .banded = whole.banded};
 }
 
 Layout lay_out(const Workload& workload, const std::vector<DeviceUse>& devices, const BackendOf& backend_of,
                const Settings& settings) {
     const auto blended = [&]() -> std::optional<Layout> {
         if (workload.kept_volumes > 0 || workload.problems.front().periodic()) return std::nullopt;
-        return Search(workload, Chunking::Blend, devices, backend_of).best;
+        // Chunks that nobody asked to blend overlap by half as much again, which makes them three times as close.
+        Workload wide = workload;
+        if (workload.chunking == Chunking::Auto) wide.margin = workload.margin + middle(workload.margin);
+        return Search(wide, Chunking::Blend, devices, backend_of).best;
     };
     if (const auto layout = workload.chunking == Chunking::Blend ? blended() : std::nullopt) return *layout;
     Search exact(workload, Chunking::Exact, devices, backend_of);
     if (!exact.best) throw exact.refusal(settings);
-    if (const auto other = workload.chunking == Chunking::Exact && !exact.best->whole() ? blended() : std::nullopt)
-        exact.best->exact_slowdown = exact.best->usual_seconds / other->usual_seconds;
+    const auto other = workload.chunking != Chunking::Blend && !exact.best->whole() ? blended() : std::nullopt;
+    if (!other) return *exact.best;
+    const double slowdown = exact.best->usual_seconds / other->usual_seconds;
+    if (workload.chunking == Chunking::Auto && slowdown > kNotableSlowdown) return *other;
+    exact.best->exact_slowdown = slowdown;
     return *exact.best;
 }
 

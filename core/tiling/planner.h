@@ -18,7 +18,7 @@ struct Workload {
     std::uint64_t host_room = 0, host_reserve = 0;
     /// How many further volumes the host holds for each that is in work. With any, nothing goes into scratch files.
     int kept_volumes = 0;
-    /// The voxels of the grid times the iterations that the CPU spends on trials.
+    /// The voxels of the grid times the iterations that are spent on trials.
     double trial_work = 0;
 };
 
@@ -40,6 +40,9 @@ struct Layout {
     bool exact() const { return !whole() && !tiling.blended(); }
 };
 
+/// Past this, exact chunks are so much slower that blended ones are taken, or the user is told of them.
+constexpr double kNotableSlowdown = 1.5;
+
 using BackendOf = std::function<Backend&(const DeviceUse&)>;
 
 /// Gives the layout with the least predicted time, in exact chunks where blended ones are not possible. It depends on
@@ -52,6 +55,9 @@ Layout lay_out(const Workload& workload, const std::vector<DeviceUse>& devices, 
 double usual_pace(const Device& device);
 /// `paces` has such a figure for each device of the layout.
 double predicted_seconds(const Layout& layout, const Workload& workload, const std::vector<double>& paces);
+
+/// Whether exact chunks hold the estimate in an array of its own. Otherwise it is the guess.
+inline bool keeps_estimate(const Problem& whole) { return whole.accelerated() || whole.prior == kRoughness; }
 
 /// The problem of one chunk of `whole`, still without a grid.
 Problem chunk_problem(Problem whole, const Shape& chunk, Chunking chunking);

@@ -53,7 +53,7 @@ void tune(const Shape& image, const Shape& psf) {
             FusedPlan plan = base_plan;
             plan[axis] = trial;
             FusedWorkspace workspace(context, problem, plan);
-            if (!workspace.groups_fit(context.programs)) continue;
+            if (!workspace.groups_fit(*context.programs)) continue;
             RichardsonLucy solver(workspace, problem, input.psf, input.data, {});
             constexpr int kWarmUp = 2, kTimed = 8;
             while (solver.iterations() < kWarmUp) solver.step();

@@ -1,5 +1,6 @@
 // How the window answers with a large stack open, and what watching a run costs.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <QApplication>
 #include <QSlider>
@@ -43,18 +44,20 @@ public:
     void preview() {
         std::vector<double> seconds;
         session.viewer.preview_at_cursor();
-        for (const char* iterations : {"19", "20", "21", "auto"}) {
+        for (const auto& [name, value] : {std::pair{"iterations", "auto"},
+                                          {"sharpness", "-1"},
+                                          {"sharpness", "0"},
+                                          {"sharpness", "1"},
+                                          {"sharpness", "2"}}) {
             settle();
             const Stopwatch watch;
-            set("iterations", iterations);
+            set(name, value);
             wait_until([this] { return !session.runs.previewing(); });
             seconds.push_back(watch.seconds());
         }
-        std::sort(seconds.begin(), seconds.end() - 1);
-        fmt::print(
-            "Preview of {} on the CPU, from the change of a setting: {:.2f} s for about 20 iterations, {:.2f} s for an "
-            "automatic stop\n",
-            format_shape(session.runs.preview_box()->shape), seconds[1], seconds[3]);
+        fmt::print("Preview of {} on the CPU: {:.2f} s with its trial, then {:.2f} s for a sharpness of -1 to 2\n",
+                   format_shape(session.runs.preview_box()->shape), seconds[0],
+                   fmt::join(std::span(seconds).subspan(1), ", "));
     }
 
     /// The same job in turns, watched in the window and not watched at all.

@@ -133,12 +133,22 @@ Volume reference_deconvolve(const Volume& image, const Volume& psf, Index iterat
     const double stiffness =
         4 * (1 / (spacing.z * spacing.z) + 1 / (spacing.y * spacing.y) + 1 / (spacing.x * spacing.x));
     Values x(size, std::max(mean - background, 1e-3 * mean));
-    Values previous = x;
+    Values previous = x, guess = x;
+    const bool smoothed = parameters.prior.kind == kRoughness;
+    const double repeats = smoothed && parameters.accelerated ? 2.5 : 0;
     for (Index k = 0; k < iterations; ++k) {
-        const double momentum =
-            parameters.accelerated ? std::max(static_cast<double>(k) - 1, 0.0) / static_cast<double>(k + 2) : 0;
-        Values guess(size);
-        for (std::size_t i = 0; i < size; ++i) guess[i] = std::max(x[i] + momentum * (x[i] - previous[i]), 0.1 * x[i]);
+        const double before = std::max(static_cast<double>(k) - 1, 0.0);
+        const double momentum = parameters.accelerated ? before / static_cast<double>(k + 2) : 0;
+        for (std::size_t i = 0; i < size; ++i) {
+            if (!smoothed) {
+                guess[i] = std::max(x[i] + momentum * (x[i] - previous[i]), 0.1 * x[i]);
+                continue;
+            }
+            const double root = std::sqrt(x[i]);
+            const double moved = root + momentum * (root - std::sqrt(previous[i])) +
+                                 repeats * before / (before + 1) * (root - std::sqrt(guess[i]));
+            guess[i] = std::pow(std::max(moved, 0.1 * root), 2);
+        }
         Values ratio = grid.filter(guess, false);
         for (std::size_t i = 0; i < size; ++i) {
             ratio[i] = data[i] / std::max(ratio[i] + background, 1e-6 * mean + 1e-30);
@@ -149,8 +159,9 @@ Volume reference_deconvolve(const Volume& image, const Volume& psf, Index iterat
                 ? unmatched_update(Grid(image.shape(), *back_projector, periodic), ratio, measured, weight)
                 : grid.filter(ratio, true);
         previous = x;
-        if (parameters.prior.kind == kRoughness) {
-            const double step = k > 0 ? std::min(1.25 / (1 + parameters.prior.weight * stiffness), 1.0) : 1;
+        if (smoothed) {
+            const double step =
+                k > 0 ? std::min(3.75 / (3 + repeats) / (1 + parameters.prior.weight * stiffness), 1.0) : 1;
             x = smoothed_root(grid, guess, weight, parameters, step);
             for (std::size_t i = 0; i < size; ++i)
                 x[i] *= weight[i] > 0 ? std::max(1 + step * (update[i] * weight[i] - 1), 0.0) : 0;

@@ -1,6 +1,11 @@
 // The plans that small test images never reach.
+#include <cmath>
+#include <numbers>
+
 #include "core/compute/grid.h"
 #include "core/opencl/fused_workspace.h"
+#include "core/opencl/passed_spectrum.h"
+#include "core/psf/passband.h"
 #include "tests/support/faulty_driver.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/reference.h"
@@ -37,6 +42,41 @@ TEST(FusedKernels, ThreeStagesWithFewerWorkItemsThanButterfliesAreRight) {
 TEST(FusedKernels, GroupsOfOneWorkItemAreRight) {
     const FusedPlan plan{LinePlan{{2, 1, 3}, 1, 1}, LinePlan{{3, 1, 3}, 1, 1}, LinePlan{{2, 1, 4}, 1, 1}};
     EXPECT_LT(error_with(plan, {4, 6, 11}, Boundary::Open), 1e-5);
+}
+
+TEST(FusedKernels, LeaveOutWhatThePsfDoesNotPass) {
+    constexpr Shape kImage{6, 41, 75};
+    Psf psf{Volume({3, 19, 19}), {1, 9, 9}};
+    for_each_point(psf.values.shape(), [&](const Point& at) {
+        psf.values[at] =
+            static_cast<float>(std::exp(-std::pow(std::hypot(at.y - 9, at.x - 9) / 2, 2) / 2) / 24 / std::numbers::pi);
+    });
+    psf.passband = find_passband(psf);
+    // The spectrum of this Gaussian falls to 1e-4 at 0.342 cycles a pixel.
+    EXPECT_NEAR(psf.passband.value(), 0.342, 0.01);
+    EXPECT_FALSE(find_passband({lopsided_psf({3, 9, 9})}));
+
+    const std::shared_ptr<const opencl::Api> api = opencl::load_api();
+    opencl::Context context({api, opencl::survey(*api).devices.at(0), DiskCache::for_user()});
+    const Volume image = noisy_image(kImage);
+    const Parameters parameters{.accelerated = true, .prior = {kRoughness, 0.05}};
+    const Volume right = reference_deconvolve(image, psf.values, 4, parameters);
+    for (const FusedPlan& plan :
+         {FusedPlan{LinePlan{{2, 1, 4}, 4, 8}, LinePlan{{3, 4, 5}, 6, 2}, LinePlan{{2, 2, 12}, 6, 4}},
+          FusedPlan{LinePlan{{2, 1, 4}, 2, 2}, LinePlan{{6, 1, 10}, 6, 8}, LinePlan{{5, 1, 10}, 5, 2}}}) {
+        Problem problem = pose(kImage, psf, parameters, Coverage::Complete);
+        for (int axis = 0; axis < 3; ++axis) problem.axes[axis].grid = plan[axis].length() * (axis == kAxisX ? 2 : 1);
+        opencl::FusedWorkspace workspace(context, problem, plan);
+        RichardsonLucy solver(workspace, problem, psf, measure(image), parameters);
+        while (solver.iterations() < 4) solver.step(solver.iterations() == 3);
+        Volume result(kImage);
+        solver.read(result.view());
+        EXPECT_LT(relative_error(result, right), 1e-4);
+        const opencl::PassedSpectrum passed(plan, 8, round_up(plan.x.length(), 8), *psf.passband);
+        EXPECT_NE(passed.left_out, 0U);
+        EXPECT_LT(std::ssize(passed.z_groups) * plan.z.lines,
+                  0.7 * static_cast<double>(round_up(plan.x.length(), 8) * plan.y.length()));
+    }
 }
 
 TEST(FusedPlans, FitTheDeviceForEveryImageSize) {

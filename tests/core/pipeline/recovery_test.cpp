@@ -178,13 +178,14 @@ TEST(Batch, AfterTwoHundredMixedStacksMemoryIsBackWhereItBegan) {
 }
 
 TEST(Batch, FilesThatAreAlikeShareTheirBuffersAndTheirOtf) {
-    int allocations = 0, blocking_uploads = 0;
+    int allocations = 0, psf_uploads = 0;
     Machine machine(altered_drivers([&](opencl::Api& api) {
         api.clCreateBuffer = [&, real = api.clCreateBuffer](auto... arguments) {
             return ++allocations, real(arguments...);
         };
         api.clEnqueueWriteBufferRect = [&, real = api.clEnqueueWriteBufferRect](auto... arguments) {
-            blocking_uploads += std::get<2>(std::tuple(arguments...));
+            const std::size_t* region = std::get<5>(std::tuple(arguments...));
+            psf_uploads += region[1] == 7 && region[2] == 5 ? 1 : 0;
             return real(arguments...);
         };
     }));
@@ -192,10 +193,11 @@ TEST(Batch, FilesThatAreAlikeShareTheirBuffersAndTheirOtf) {
     job.batch = std::make_shared<PsfCache>();
     Image result(job.result_info());
     run(job, machine, result);
-    allocations = blocking_uploads = 0;
+    EXPECT_EQ(psf_uploads, 1);
+    allocations = psf_uploads = 0;
     job.image = in_memory(noisy_image({9, 15, 21}, 2), "next");
     run(job, machine, result);
-    EXPECT_EQ(allocations + blocking_uploads, 0);
+    EXPECT_EQ(allocations + psf_uploads, 0);
     EXPECT_EQ(relative_error(result.read({}), solve(job).result.read({})), 0);
 }
 

@@ -21,6 +21,7 @@ Settings unusual() {
 TEST(Preset, Format1OpensWhole) {
     Settings expected = unusual();
     expected.simple_psf = true;
+    expected.chunking = Chunking::Exact;
     EXPECT_EQ(load_preset(std::filesystem::path(PARFOCAL_FIXTURES) / "preset-1.json", {}), expected);
 }
 

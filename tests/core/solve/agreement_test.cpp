@@ -30,6 +30,12 @@ const std::vector<Case>& cases() {
         {"TotalVariation", {9, 15, 21}, {5, 7, 7}, {.prior = {kTotalVariation, 0.01}, .spacing = kSpacing}},
         {"Mask", {9, 15, 21}, {5, 7, 7}, {}, true},
         {"EveryOption", {9, 15, 21}, {5, 7, 7}, kEverything, true},
+        {"SmoothedWithUnseenCorners",
+         {9, 15, 21},
+         {9, 15, 15},
+         {true, Boundary::Open, 20, {kRoughness, 0.01}, kSpacing},
+         true},
+        {"SmoothedWithoutMomentum", {9, 15, 21}, {5, 7, 7}, {.prior = {kRoughness, 0.3}, .spacing = kSpacing}},
         {"EvenSizesAndEvenPsf", {8, 32, 40}, {4, 6, 8}, {.accelerated = true}},
         {"PrimeSizes", {7, 13, 67}, {3, 5, 4}},
         {"SinglePlane", {1, 29, 30}, {1, 7, 6}, kEverything},
@@ -49,7 +55,8 @@ double error_of_case(const Case& test, Engine engine) {
     job.settings.method = parameters.accelerated ? Method::Accelerated : Method::RichardsonLucy;
     job.settings.boundary = parameters.boundary;
     job.settings.background = parameters.background;
-    job.settings.tv = parameters.prior.weight;
+    if (parameters.prior.kind == kTotalVariation) job.settings.tv = parameters.prior.weight;
+    if (parameters.prior.kind == kRoughness) job.settings.smoothing = parameters.prior.weight;
     job.settings.voxel_size = {0.1 * parameters.spacing.z, 0.1 * parameters.spacing.y, 0.1};
     if (test.masked) job.mask = in_memory(mask);
 
