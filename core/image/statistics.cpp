@@ -174,7 +174,7 @@ Volume smoothed(Volume volume, int passes) {
 
 Volume dilated(Volume volume, const Shape& reach) {
     return mixed(std::move(volume), reach,
-                 [](float before, float here, float after) { return std::max(std::max(before, here), after); });
+                 [](float before, float here, float after) { return std::max({before, here, after}); });
 }
 
 }  // namespace parfocal

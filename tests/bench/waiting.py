@@ -104,9 +104,8 @@ def card():
     print(f"With the fit, {fitted / waited(NEW, WIDEFIELD + ' --fit-psf no')[0]:.2f} times as long as without")
     compare("One iteration", "--psf psf.tif --iterations 1")
     seconds, record = waited(NEW, "--psf psf.tif --memory 600M")
-    print(
-        f"In 600M: {seconds:.2f} s, {seconds / whole:.2f} times the whole, {record['chunking']}, {error(result):.2%} off"
-    )
+    print(f"In 600M: {seconds:.2f} s, {seconds / whole:.2f} times the whole")
+    print(f"Its {record['chunking']} chunks are {error(result):.2%} off")
     compare("In 600M, exact", "--psf psf.tif --memory 600M --chunking exact", repeats=1)
     print(f"Exact chunks are {error(result):.1e} off")
 
