@@ -125,8 +125,6 @@ void Attempt::for_each_volume(const std::function<Outcome(const VolumeTask&)>& w
 void Attempt::write(const Outcome& outcome) {
     const Record::Solved& solved = outcome.solved;
     progress.finish(solved.id);
-    // A stop may have cut it short, and a resumed run must not take it for finished.
-    const bool complete = solved.iterations > 0 && !state.observer.stops();
     const std::scoped_lock lock(writing_);
     // A volume that is solved is worth writing even if a device fails meanwhile, so only the caller can cancel this.
     const auto values = [&](const Point& origin, View out) {
@@ -135,7 +133,7 @@ void Attempt::write(const Outcome& outcome) {
     };
     if (outcome.values) state.sink->write(solved.id, values);
     state.finished[solved.id] = solved;
-    if (state.journal != nullptr && complete) state.journal->finish(solved, *state.sink);
+    if (state.journal != nullptr && outcome.complete) state.journal->finish(solved, *state.sink);
 }
 
 void Attempt::show_activity() {

@@ -29,7 +29,8 @@ public:
     /// What has become of a volume.
     struct Outcome {
         Record::Solved solved;
-        Reader values;  ///< It is empty if there is nothing left to write.
+        Reader values;          ///< It is empty if there is nothing left to write.
+        bool complete = false;  ///< A resumed run must not take a volume for finished that a stop may have cut short.
     };
 
     /// `asked` is the list for Retry, which learns from it how much memory was asked of each device.

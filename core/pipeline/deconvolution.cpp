@@ -175,7 +175,8 @@ public:
             if (input) {
                 VolumeSolver solver(attempt, task, std::move(*input), psf->psf, parameters_);
                 if (state.sink == nullptr) return {solver.record()};
-                if (const std::optional<Store> solved = solver.solve()) return {solver.record(), solved->reader()};
+                if (const std::optional<Store> solved = solver.solve())
+                    return {solver.record(), solved->reader(), solver.complete()};
             }
             attempt.monitor.warn({"stopped-early", fmt::format("The run was stopped before {}. That volume and those "
                                                                "after it are not deconvolved: they hold the raw data.",

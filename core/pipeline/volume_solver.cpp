@@ -61,6 +61,7 @@ std::optional<Store> VolumeSolver::solve() {
     steps_left_ = static_cast<double>(solved_.iterations * (job_.settings.check ? 3 : 1));
     if (!begin()) return std::nullopt;
     blend_ ? blend() : iterate();
+    complete_ = !observer_.stops();
     workspace_.reset();
     slot_.reset();
     judge();

@@ -18,6 +18,8 @@ public:
     /// Gives nothing if the volume is skipped.
     std::optional<Store> solve();
     const Record::Solved& record() const { return solved_; }
+    /// Whether it was solved before any stop.
+    bool complete() const { return complete_; }
 
 private:
     /// Waits for the devices, and makes the workspace unless chunks are blended. Gives false if the volume is skipped.
@@ -50,6 +52,7 @@ private:
     /// Gives the arrays that carry one iteration to the next, where they are the host's.
     std::function<std::vector<Store>()> state_;
     std::optional<Store> result_;
+    bool complete_ = false;
 
     std::mutex counting_;
     std::string stage_;
