@@ -101,14 +101,16 @@ private:
     }
 
     /// Points and solid bodies are predicted better if steep slopes are spared, and the rest is smoothed more. The
-    /// sparing sets in gradually, from a gain of 0.8 % to one of 1.6 %, so that it makes no step in a series.
+    /// sparing sets in gradually with the gain, so that it makes no step in a series. Under a modelled PSF the gain is
+    /// a less sure guide, so it then sets in sooner and more slowly.
     void test_sparing(Index best) {
         constexpr double kStronger = 2.5;
         const double sparing =
             60 / std::max(input_.data.peak - input_.parameters.background - found_.glow, 1e-3 * input_.data.peak);
         const Trial::Errors errors = trial_.run(falling(found_.glow, kStronger, sparing)).errors;
         const double gain = std::log(found_.deviances[best] / errors[rule_.best(errors)]);
-        const double share = std::clamp((gain - 0.008) / 0.008, 0.0, 1.0) * (2 - found_.caution);
+        const auto [none, full] = input_.modelled_psf ? std::pair(0.003, 0.019) : std::pair(0.008, 0.016);
+        const double share = std::clamp((gain - none) / (full - none), 0.0, 1.0) * (2 - found_.caution);
         found_.sparing = share * share * sparing;
         found_.weight *= std::pow(kStronger * weights_[rule_.best(errors)] / weights_[best], share);
     }

@@ -1,6 +1,5 @@
 // How the window answers with a large stack open, and what watching a run costs.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <QApplication>
 #include <QSlider>
@@ -9,6 +8,7 @@
 #include "core/base/system.h"
 #include "core/base/text.h"
 #include "core/psf/simulate.h"
+#include "tests/support/reference.h"
 #include "tests/ui/driver/driver.h"
 
 namespace parfocal::test {
@@ -42,22 +42,30 @@ public:
     }
 
     void preview() {
-        std::vector<double> seconds;
         session.viewer.preview_at_cursor();
+        settle();
+        const auto shown = [this] { return session.runs.find(ui::kPreviewLayer)->shown().find({}); };
         for (const auto& [name, value] : {std::pair{"iterations", "auto"},
                                           {"sharpness", "-1"},
-                                          {"sharpness", "0"},
+                                          {"sharpness", "0.5"},
                                           {"sharpness", "1"},
                                           {"sharpness", "2"}}) {
-            settle();
+            const ui::StackPtr before = shown();
             const Stopwatch watch;
             set(name, value);
+            wait_until([&] { return shown() != before; });
+            window.repaint();
+            const double followed = watch.seconds();
+            const Volume first = volume_of(*shown());
             wait_until([this] { return !session.runs.previewing(); });
-            seconds.push_back(watch.seconds());
+            const double exact = watch.seconds();
+            settle();
+            fmt::print(
+                "Preview of {} with {} {}: shown after {:.2f} s, {:.2g} off; exact after {:.2f} s; idle after "
+                "{:.2f} s\n",
+                format_shape(first.shape()), name, value, followed, relative_error(first, volume_of(*shown())), exact,
+                watch.seconds());
         }
-        fmt::print("Preview of {} on the CPU: {:.2f} s with its trial, then {:.2f} s for a sharpness of -1 to 2\n",
-                   format_shape(session.runs.preview_box()->shape), seconds[0],
-                   fmt::join(std::span(seconds).subspan(1), ", "));
     }
 
     /// The same job in turns, watched in the window and not watched at all.

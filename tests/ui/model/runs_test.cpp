@@ -131,6 +131,19 @@ TEST_F(Running, APreviewIsTheRunOfItsBoxAndFollowsTheSettings) {
     EXPECT_EQ(runs.find(kPreviewLayer), nullptr);
 }
 
+TEST_F(Running, APreviewFollowsTheSharpnessBeforeItIsSolvedAgain) {
+    set("iterations", "auto");
+    runs.set_preview(Box{{0, 0, 0}, {8, 24, 32}}, 0);
+    settle();
+    const auto shown = [&] { return volume_of(*runs.find(kPreviewLayer)->shown().find({})); };
+    const Volume before = shown();
+    Volume at_once;
+    QObject::connect(&runs, &ui::Runs::began, &runs, [&] { at_once = shown(); });
+    set("sharpness", "1");
+    settle();
+    EXPECT_LT(relative_error(at_once, shown()), 0.25 * relative_error(before, shown()));
+}
+
 TEST_F(Running, SavingWritesWhatIsShownAndNeverAnInput) {
     set("psf-as-is", "true");
     run();

@@ -71,6 +71,7 @@ void Runs::clear() {
     preview_box_.reset();
     run_task_.cancel();
     preview_task_.cancel();
+    samples_.clear();
     services_.analysis.discard(std::exchange(results_, {}));
     last_id_ = 0;
     emit changed();
@@ -153,7 +154,7 @@ void Runs::launch(Task& task, int id, const Job& job) {
     if (const Result* last = find(id); last != nullptr && last->latest.box == fresh.latest.box &&
                                        last->job.settings.channels == job.settings.channels &&
                                        last->job.settings.times == job.settings.times) {
-        fresh.latest = last->shown();
+        fresh.latest = samples_.blend(job.settings.sharpness).value_or(last->shown());
     }
     drop(id);
     results_[id] = fresh;
@@ -247,6 +248,7 @@ void Runs::finish(int id, const std::shared_ptr<const Source>& image, const Reco
     for (auto& [iteration, layer] : result.kept)
         layer.volumes.insert(result.latest.volumes.begin(), result.latest.volumes.end());
     result.scrubbed.reset();
+    if (id == kPreviewLayer && !result.job.settings.same_smoothing) samples_.add(result.job, result.latest);
     if (!result.file.empty()) {
         result.saved.insert(result.iterations());
         emit file_run_ended();
@@ -272,6 +274,7 @@ void Runs::set_preview(const std::optional<Box>& box, Index time) {
     preview_box_ = box;
     preview_time_ = time;
     preview_task_.cancel();
+    samples_.pause();
     if (box) {
         pause_.start();
     } else {
@@ -302,15 +305,15 @@ void Runs::start_preview() {
         job.settings.fit_psf = fitted != nullptr && fitted->job.settings.channels == job.settings.channels;
     for (Index c = 0; fitted != nullptr && c < std::ssize(fitted->record.psfs); ++c)
         job.choices->fitted[c] = fitted->record.psfs[c].fitted.value();
-    // While only the sharpness moves, the last preview's trial still holds.
-    if (const Result* last = find(kPreviewLayer); last != nullptr && !job.settings.same_smoothing) {
-        Document::Recipe recipe = last->recipe;
-        recipe.settings.sharpness = job.settings.sharpness;
-        if (recipe == document_.recipe() && last->job.settings.crop == job.settings.crop &&
-            last->job.settings.times == job.settings.times)
-            job.choices = last->job.choices;
-    }
-
+    // While only the sharpness moves, the last preview's trial and the samples still hold.
+    const Result* last = find(kPreviewLayer);
+    Document::Recipe recipe = document_.recipe();
+    if (last != nullptr) recipe.settings.sharpness = last->recipe.settings.sharpness;
+    if (last != nullptr && !job.settings.same_smoothing && recipe == last->recipe &&
+        last->job.settings.crop == job.settings.crop && last->job.settings.times == job.settings.times)
+        job.choices = last->job.choices;
+    else
+        samples_.clear();
     launch(preview_task_, kPreviewLayer, job);
 }
 

@@ -7,6 +7,7 @@
 #include "core/pipeline/to_file.h"
 #include "ui/model/document/hardware.h"
 #include "ui/model/runs/result.h"
+#include "ui/model/runs/sharpness_samples.h"
 
 namespace parfocal::ui {
 
@@ -88,6 +89,7 @@ private:
     std::optional<Box> preview_box_;
     Index preview_time_ = 0;
     QTimer pause_;
+    SharpnessSamples samples_{services_};
     Task run_task_, preview_task_, save_task_;
 };
 
