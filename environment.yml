@@ -8,6 +8,7 @@ dependencies:
   - cxx-compiler=2.0.0
   - cmake=4.4
   - ninja=1.13
+  - openjdk=8  # The Java that many installations of Fiji still have
   - sel(linux): sysroot_linux-64=2.28
   - sel(linux): binutils=2.46  # ar and strip, under those names
   # Engine and command line
@@ -27,6 +28,7 @@ dependencies:
   - openssl=3
   - pugixml=1.15
   - libpng=1.6
+  - reproc=14.2
   - utfcpp=4.09
   - zlib=1.3
   - zstd=1.5
@@ -50,7 +52,6 @@ dependencies:
   - distributed=2026.1
   # Tests, lint and benchmarks; nothing that ships links FFTW
   - gtest=1.18
-  - reproc=14.2
   - fftw=3.3
   - sel(linux): clang-tools=22.1.0
   - sel(linux): clang-22=22.1.0  # The built-in headers that clang-tidy needs

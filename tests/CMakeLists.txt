@@ -16,7 +16,8 @@ function(parfocal_test name folder)
   endif()
   # One cache for all tests, and never the user's: compiling kernels takes most of their time.
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
-    PROPERTIES LABELS ${name} ${lock} ENVIRONMENT PARFOCAL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+    PROPERTIES LABELS ${name} ${lock} ENVIRONMENT PARFOCAL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache
+      ENVIRONMENT_MODIFICATION PARFOCAL_FIJI=set:none)
 endfunction()
 
 parfocal_test(core_tests core hwy::hwy TIFF::TIFF pugixml::pugixml)
@@ -32,7 +33,7 @@ if(PARFOCAL_PYTHON)
     add_test(NAME Python.${name} COMMAND Python::Interpreter -B -m pytest ${script})
     set(variables PYTHONPATH=${PROJECT_BINARY_DIR}/python PARFOCAL_PROGRAM=$<TARGET_FILE:parfocal>
       PARFOCAL_LIBRARY=$<TARGET_FILE:parfocal_c> PARFOCAL_BUILD=${PROJECT_BINARY_DIR} PARFOCAL_CMAKE=${CMAKE_COMMAND}
-      PARFOCAL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+      PARFOCAL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache PARFOCAL_FIJI=none)
     set_tests_properties(Python.${name} PROPERTIES LABELS python ENVIRONMENT "${variables}")
   endforeach()
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")

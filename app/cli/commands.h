@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "core/base/monitor.h"
+#include "core/base/system.h"
+#include "core/pipeline/batch_list.h"
 #include "core/pipeline/beads.h"
 #include "core/pipeline/benchmark.h"
 #include "core/psf/simulate.h"
@@ -18,6 +20,9 @@ struct Report {
     std::string text;
     int status = 0;
 };
+
+/// Has this program do the self-tests, each in a process of its own.
+inline Drivers cli_drivers() { return {.tester = own_program()}; }
 
 struct DeconvolveArguments {
     std::string output, format, mask, comparison, settings, scratch;
@@ -56,12 +61,19 @@ struct BenchArguments {
     Settings settings = plain_settings();
 };
 
+/// Calls `work` for the series that the settings name, or else for each one, with the name of its output. The report
+/// is that of the first, and has those of all as its "results" if there are several.
+using SeriesWork = std::function<Report(std::unique_ptr<Source>, const Settings&, const std::filesystem::path& output)>;
+Report for_each_series(const std::string& file, const std::string& output, const Settings& settings,
+                       const SeriesWork& work, const Monitor& monitor);
+
 Report deconvolve(const DeconvolveArguments& arguments, const Monitor& monitor);
 Report model_psf(const PsfArguments& arguments, const Monitor& monitor);
 Report distil_psf(const PsfArguments& arguments, const Monitor& monitor);
 Report fit_psf(const PsfArguments& arguments, const Monitor& monitor);
 Report measure_psf(const std::string& file, const Settings& settings);
 Report devices(bool test, const Monitor& monitor);
+Report fiji(const std::string& folder);
 Report info(const FileArguments& arguments, const Monitor& monitor);
 Report convert(const FileArguments& arguments, const Monitor& monitor);
 Report filter(const FilterArguments& arguments, const Monitor& monitor);

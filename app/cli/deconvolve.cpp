@@ -81,7 +81,9 @@ Report dry_run(const Job& job, Machine& machine, const Monitor& monitor) {
 }
 
 void tell_of(const Record& record, const Monitor& monitor) {
-    const Record::Solved& first = record.volumes.front();
+    const auto restored =
+        std::ranges::find_if(record.volumes, [](const Record::Solved& volume) { return volume.iterations > 0; });
+    const Record::Solved& first = restored != record.volumes.end() ? *restored : record.volumes.front();
     for (const PsfUsed& psf : record.psfs) {
         const Index place = &psf - record.psfs.data();
         if (place > 0 && psf.steps == record.psfs.front().steps) continue;
@@ -124,55 +126,100 @@ public:
           ending_(arguments.format.empty() ? "" : "." + arguments.format) {}
 
     Report run() {
-        std::vector<fs::path> images;
-        Index left_out = 0;
-        for (const std::string& name : arguments_.images) left_out += add_to_batch(to_path(name), images);
-        if (arguments_.images.empty() && earlier_.inputs.image.empty())
+        const std::vector<std::string>& names = arguments_.images;
+        if (names.empty() && earlier_.inputs.image.empty())
             throw Error(Fault::Usage, "No image was given.", "See 'parfocal deconvolve --help'.");
-        if (arguments_.images.empty()) images.push_back(to_path(locate(earlier_.inputs.image, arguments_.settings)));
-        if (images.empty()) {
+        job_ = make_job(arguments_, earlier_, policy_);
+        if (job_.settings.host_memory) return_freed_memory();
+        if (names.size() > 1 || (!names.empty() && is_folder_of_images(to_path(names.front())))) return many_files();
+        return one_file(
+            without_slash(to_path(names.empty() ? locate(earlier_.inputs.image, arguments_.settings) : names.front())));
+    }
+
+private:
+    Report one_file(const fs::path& path) {
+        policy_.inputs.push_back(path);
+        const fs::path named = without_slash(to_path(arguments_.output));
+        job_.image = open_input(path, job_.settings, monitor_);
+        std::vector<BatchImage> images = series_of(path, job_.image->info(), job_.settings.series);
+        // A record repeats the one series that it was made from.
+        const auto asks_for_series = [](const auto& flag) { return flag.first->name == "series"; };
+        if (path.filename() == to_path(earlier_.inputs.image).filename() &&
+            std::ranges::none_of(arguments_.flags, asks_for_series))
+            std::erase_if(images, [](const BatchImage& image) { return !image.first; });
+        if (images.size() == 1) {
+            if (images.front().series) job_.image = images.front().open(job_.settings, monitor_);
+            if (!arguments_.dry_run && !earlier_.hashes.image.empty())
+                job_.choices = choices_to_repeat(to_path(arguments_.settings), job_, monitor_);
+            return one(job_,
+                       {named.empty() ? BatchRun(job_, {}, ending_, {}).name_output(images.front()) : named, policy_},
+                       to_path(arguments_.comparison));
+        }
+        job_.image.reset();
+        if (!named.empty()) output_format(named);
+        BatchRun files(job_, {}, ending_, policy_);
+        Report report = batch(files, images, named);
+        // The keys of the first series' record stay where a file of one series has them.
+        Json first = report.json["results"].front();
+        first["results"] = std::move(report.json["results"]);
+        report.json = std::move(first);
+        return report;
+    }
+
+    Report many_files() {
+        const fs::path folder = to_path(arguments_.output);
+        if (!arguments_.comparison.empty() || (!format_ending(folder).empty() && !is_folder_of_images(folder))) {
+            throw Error(Fault::Usage, "Several images cannot go to one file.",
+                        "Give -o a folder and --format the ending, and leave out --comparison.");
+        }
+        BatchList list(job_.settings.series, policy_.inputs);
+        for (const std::string& name : arguments_.images) list.add(to_path(name), monitor_);
+        Json left_out = Json::array();
+        for (const auto& [path, reason] : list.left_out) {
+            monitor_.note(fmt::format("{} is left out, because {}.", to_utf8(path), reason));
+            left_out.push_back({{"file", to_utf8(path)}, {"reason", reason}});
+        }
+        if (list.images.empty()) {
             throw Error(Fault::File,
                         fmt::format("{} is a folder with no image to deconvolve.", arguments_.images.front()),
                         "Give the folder that holds the stacks themselves; folders within it are not searched.");
         }
-        policy_.inputs = images;
-        job_ = make_job(arguments_, earlier_, policy_);
-        if (job_.settings.host_memory) return_freed_memory();
-        if (left_out > 0) monitor_.note(fmt::format("Left out {} named as a PSF or a result.", left_out));
-        if (images.size() > 1 ||
-            (!arguments_.images.empty() && is_folder_of_images(to_path(arguments_.images.front()))))
-            return batch(images);
-        job_.image = open_input(images.front(), job_.settings);
-        if (!arguments_.dry_run && !earlier_.hashes.image.empty())
-            job_.choices = choices_to_repeat(to_path(arguments_.settings), job_, monitor_);
-        return one(job_, arguments_.output.empty() ? BatchRun(job_, {}, ending_, {}).name_output(images.front())
-                                                   : without_slash(to_path(arguments_.output)));
+        std::error_code code;
+        if (!folder.empty() && !arguments_.dry_run) fs::create_directories(folder, code);
+        if (code) throw write_failure(arguments_.output, code);
+        BatchRun files(job_, folder, ending_, policy_);
+        for (const BatchImage& image : list.images) {
+            if (image.first) files.protect(image.path);
+        }
+        Report report = batch(files, list.images, {});
+        report.json["left_out"] = left_out;
+        return report;
     }
 
-private:
-    Report one(const Job& job, const fs::path& output) {
+    Report one(const Job& job, const Destination& to, const fs::path& comparison) {
+        const fs::path& output = to.path;
         if (arguments_.dry_run) return dry_run(job, machine_, monitor_);
         std::optional<OutputFile> picture;
-        if (!arguments_.comparison.empty()) {
+        if (!comparison.empty()) {
             if (!lower_case(arguments_.comparison).ends_with(".png")) {
                 throw Error(Fault::Usage, fmt::format("{} is not a name for a PNG picture.", arguments_.comparison),
                             "End the name in .png.");
             }
-            picture.emplace(to_path(arguments_.comparison), policy_);
+            picture.emplace(comparison, to.policy);
         }
-        const std::optional<Record> record = write(job, output);
+        const std::optional<Record> record = write(job, output, to.policy);
         record ? tell_of(*record, monitor_) : monitor_.note(to_utf8(output) + " is complete.");
         if (picture) {
             const Job result{open_image(output)};
             const ImageInfo info = job.result_info();
             picture->write(comparison_png(job.input({}), result.input({}), info.shape, info.calibration.voxel_um));
             Output::publish({&*picture});
-            monitor_.note("Before and after: " + arguments_.comparison);
+            monitor_.note("Before and after: " + to_utf8(comparison));
         }
         return {record ? json_of(*record) : Json::parse(std::ifstream(record_path(output)))};
     }
 
-    std::optional<Record> write(const Job& job, const fs::path& output) {
+    std::optional<Record> write(const Job& job, const fs::path& output, const OutputPolicy& policy) {
         const auto compare_inputs = [&](Record& record) {
             if (earlier_.hashes.image.empty() || record.hashes == earlier_.hashes) return;
             const std::string carried = record.hashes.image == earlier_.hashes.image ? "" : carried_over(earlier_, job);
@@ -185,7 +232,7 @@ private:
         };
         const auto kept_before = Journal::find(output);
         try {
-            return run_to_file(job, machine_, {output, policy_, arguments_.resume, compare_inputs}, monitor_,
+            return run_to_file(job, machine_, {output, policy, arguments_.resume, compare_inputs}, monitor_,
                                {.is_last_run = !job.batch});
         } catch (const Error& error) {
             const std::optional<Interrupted> kept = Journal::find(output);
@@ -199,32 +246,30 @@ private:
         }
     }
 
-    Report batch(const std::vector<fs::path>& images) {
-        const fs::path folder = to_path(arguments_.output);
-        std::error_code code;
-        if (!arguments_.comparison.empty() || (!format_ending(folder).empty() && !is_folder_of_images(folder))) {
-            throw Error(Fault::Usage, "Several images cannot go to one file.",
-                        "Give -o a folder and --format the ending, and leave out --comparison.");
-        }
-        if (!folder.empty() && !arguments_.dry_run) fs::create_directories(folder, code);
-        if (code) throw write_failure(arguments_.output, code);
-        BatchRun files(job_, folder, ending_, policy_);
+    /// If the result of the first image is `named`, the others are named after it.
+    Report batch(BatchRun& files, const std::vector<BatchImage>& images, const fs::path& named) {
         Report report{{{"format", kReportFormat}, {"results", Json::array()}}};
         Json& results = report.json["results"];
         Index failed = 0;
-        for (const fs::path& image : images) {
-            monitor_.note(fmt::format("Image {} of {}: {}", results.size() + 1, images.size(), to_utf8(image)));
-            const std::optional<Error> error =
-                files.run(image, files.name_output(image), [&](const Job& job, const Destination& to) {
-                    const Report done = one(job, to.path);
-                    results.push_back(done.json);
-                    if (!done.text.empty()) report.text += to_utf8(image) + '\n' + done.text;
-                });
+        for (const BatchImage& image : images) {
+            const std::string name =
+                to_utf8(image.path) + (image.series ? fmt::format(", series {}", *image.series) : "");
+            monitor_.note(fmt::format("Image {} of {}: {}", results.size() + 1, images.size(), name));
+            const auto step = [&](const Job& job, const Destination& to) {
+                const Report done = one(
+                    job, to,
+                    arguments_.comparison.empty() ? fs::path() : image.output_among(to_path(arguments_.comparison)));
+                results.push_back(done.json);
+                if (!done.text.empty()) report.text += name + '\n' + done.text;
+            };
+            const fs::path output = named.empty() ? files.name_output(image) : image.output_among(named);
+            const std::optional<Error> error = files.run(image, files.destination(output), step, monitor_);
             if (!error) continue;
             monitor_.note(std::string("Error: ") + error->what());
             ++failed;
             report.status = std::max(report.status, exit_status(error->fault()));
-            results.push_back({{"inputs", {{"image", to_utf8(image)}}}, {"error", json_of(*error)}});
+            results.push_back(
+                {{"inputs", {{"image", to_utf8(image.path)}}}, {"series", image.series}, {"error", json_of(*error)}});
         }
         monitor_.note(batch_summary(std::ssize(images) - failed, failed));
         return report;
@@ -236,7 +281,7 @@ private:
     OutputPolicy policy_;
     std::string ending_;
     Job job_;
-    Machine machine_;
+    Machine machine_{cli_drivers()};
 };
 
 }  // namespace

@@ -8,14 +8,14 @@
 namespace parfocal::cli {
 
 Report devices(bool test, const Monitor& monitor) {
-    Machine machine;
+    Machine machine(cli_drivers());
     const Diagnostics found = diagnose(machine, test, monitor);
     if (!test && !found.advice.empty()) monitor.note(found.advice);
     return {found.json, found.text};
 }
 
 Report bench(const BenchArguments& arguments, const Monitor& monitor) {
-    Drivers drivers;
+    Drivers drivers = cli_drivers();
     if (arguments.profile) drivers.profile = std::make_shared<opencl::Profile>();
     const Benchmark result = benchmark(arguments.image, arguments.psf, arguments.settings, drivers, monitor);
     const double per_voxel = static_cast<double>(result.device_bytes) / static_cast<double>(voxels(result.grid));

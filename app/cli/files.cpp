@@ -5,6 +5,7 @@
 #include "core/base/monitor.h"
 #include "core/base/text.h"
 #include "core/image/statistics.h"
+#include "core/io/bioformats/fiji.h"
 #include "core/io/convert.h"
 #include "core/settings/job.h"
 
@@ -23,6 +24,7 @@ std::string channel_text(const ImageInfo& image, Index c) {
     std::vector<std::string> parts;
     if (!image.channel_names.empty() && !image.channel_names[c].empty()) parts.push_back(image.channel_names[c]);
     const Optics optics = image.optics.empty() ? Optics() : image.optics[c];
+    if (optics.transmitted) parts.emplace_back("transmitted light");
     if (optics.modality) parts.emplace_back(kModalityNames.at(static_cast<std::size_t>(*optics.modality)));
     for (const auto& [format, value] : {std::pair{"NA {:g}", optics.numerical_aperture},
                                         {"immersion {:.4g}", optics.immersion_index},
@@ -52,7 +54,7 @@ std::string info_text(const ImageInfo& image) {
 }  // namespace
 
 Report info(const FileArguments& arguments, const Monitor& monitor) {
-    const std::unique_ptr<Source> source = open_input(to_path(arguments.file), arguments.settings);
+    const std::unique_ptr<Source> source = open_input(to_path(arguments.file), arguments.settings, monitor);
     const ImageInfo& image = source->info();
     for (const Warning& warning : image.warnings) monitor.warn(warning);
     Report report{json_of(image), info_text(image)};
@@ -68,18 +70,44 @@ Report info(const FileArguments& arguments, const Monitor& monitor) {
     return report;
 }
 
+Report for_each_series(const std::string& file, const std::string& output, const Settings& settings,
+                       const SeriesWork& work, const Monitor& monitor) {
+    std::unique_ptr<Source> source = open_input(to_path(file), settings, monitor);
+    if (settings.series || source->info().series == 1) return work(std::move(source), settings, to_path(output));
+    Json results = Json::array();
+    for (const BatchImage& image : series_of(to_path(file), source->info(), settings.series))
+        results.push_back(work(image.open(settings, monitor), image.chosen_in(settings),
+                               image.output_among(without_slash(to_path(output))))
+                              .json);
+    Report report{results.front()};
+    if (results.size() > 1) report.json["results"] = results;
+    return report;
+}
+
 Report convert(const FileArguments& arguments, const Monitor& monitor) {
-    const std::unique_ptr<Source> source = open_input(to_path(arguments.file), arguments.settings);
-    std::vector<Warning> warnings;
-    const Monitor recording = recording_warnings(monitor, warnings);
-    for (const Warning& warning : source->info().warnings) recording.warn(warning);
-    ImageInfo written = parfocal::convert(*source, to_path(arguments.output), {arguments.overwrite},
-                                          arguments.settings.voxel_size, recording);
-    monitor.note("Written: " + written.name);
-    written.warnings = warnings;
-    Json json = json_of(written);
-    for (const char* key : {"format", "series", "series_number"}) json.erase(key);
-    return {json};
+    const auto one = [&](std::unique_ptr<Source> source, const Settings& settings,
+                         const std::filesystem::path& output) -> Report {
+        std::vector<Warning> warnings;
+        const Monitor recording = recording_warnings(monitor, warnings);
+        for (const Warning& warning : source->info().warnings) recording.warn(warning);
+        ImageInfo written = parfocal::convert(*source, output, {arguments.overwrite}, settings.voxel_size, recording);
+        monitor.note("Written: " + written.name);
+        written.warnings = warnings;
+        Json json = json_of(written);
+        for (const char* key : {"format", "series", "series_number"}) json.erase(key);
+        return {json};
+    };
+    return for_each_series(arguments.file, arguments.output, arguments.settings, one, monitor);
+}
+
+Report fiji(const std::string& folder) {
+    if (!folder.empty()) remember_fiji(to_path(folder));
+    const std::optional<Fiji> found = find_fiji();
+    if (!found)
+        return {{{"fiji", nullptr}},
+                "Fiji was not found. Install it from fiji.sc, or give its folder to this command.\n"};
+    return {{{"fiji", to_utf8(found->location)}, {"java", to_utf8(found->java)}},
+            line("Bio-Formats", to_utf8(found->location)) + line("Java", to_utf8(found->java))};
 }
 
 }  // namespace parfocal::cli

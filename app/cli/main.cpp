@@ -9,12 +9,13 @@
 #include "app/cli/options.h"
 #include "core/base/system.h"
 #include "core/base/text.h"
+#include "core/devices/test_process.h"
 #include "core/io/formats.h"
 
 namespace parfocal::cli {
 namespace {
 
-std::string any_image() { return "A " + format_names() + " file, or a folder of planes"; }
+std::string any_image() { return "A " + format_names() + " file, a folder of planes, or a file that Fiji reads"; }
 
 constexpr const char* kScratch = "The folder for volumes that do not fit the memory. Without it, beside the result";
 
@@ -39,6 +40,13 @@ public:
             [this](const Monitor& monitor) { return devices(test_, monitor); },
             [this](CLI::App& app) {
                 app.add_flag("--test", test_, "Run the known-answer test of each engine on each device");
+            });
+        add_command(
+            "fiji", "Show or choose the Fiji through which other formats are read",
+            [this](const Monitor&) { return fiji(file_); },
+            [this](CLI::App& app) {
+                app.add_option("folder", file_, "The folder of Fiji, or bioformats_package.jar. It is remembered")
+                    ->type_name("DIR");
             });
         add_psf();
         add_bench();
@@ -311,4 +319,7 @@ int run_program(int count, char** arguments) {
 }  // namespace parfocal::cli
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only running out of memory while reporting a failure can escape.
-int main(int count, char** arguments) { return parfocal::cli::run_program(count, arguments); }
+int main(int count, char** arguments) {
+    if (parfocal::answer_test_request({arguments, arguments + count})) return 0;
+    return parfocal::cli::run_program(count, arguments);
+}

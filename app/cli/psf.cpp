@@ -57,7 +57,7 @@ Report fit_psf(const PsfArguments& arguments, const Monitor& monitor) {
     // A name that is taken is refused before the work.
     std::ignore = Output(to_path(arguments.output), output_kind(to_path(arguments.output)), policy);
     std::vector<Warning> warnings;
-    Machine machine;
+    Machine machine(cli_drivers());
     const std::vector<PsfUsed> psfs = fit_psfs(job, machine, recording_warnings(monitor, warnings));
     save_fitted(psfs, job.result_info(),
                 voxels(arguments.fitted_shape) > 0 ? std::optional(arguments.fitted_shape) : std::nullopt,

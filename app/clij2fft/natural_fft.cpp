@@ -47,9 +47,10 @@ std::vector<std::complex<float>> roots_of_unity(Index length) {
 }  // namespace
 
 NaturalFft::NaturalFft(Context& context)
-    : queue_(context.queue),
+    : context_(context),
+      queue_(context.queue),
       stage_(std::move(context.programs->build({{assemble_source({}, {"natural.cl"}), "stage", "transform"}}).front())),
-      group_(voxels(voxel_group(context.programs->group_limit(stage_)))) {
+      group_(voxels(queue_.voxel_group(context.programs->group_limit(stage_)))) {
     test();
 }
 
@@ -59,12 +60,12 @@ void NaturalFft::run(const Shape& shape, const Buffer& in, const Buffer& out, fl
     const Index half = shape.x / 2 + 1, count = std::ssize(stages);
     std::array<Buffer, 2> spares;
     for (Index i = 0; i < std::min<Index>(count - 1, 2); ++i)
-        spares.at(i) = queue_.allocate(voxels(shape) * sizeof(cl_float2));
+        spares.at(i) = context_.allocate(voxels(shape) * sizeof(cl_float2));
     Zyx<Buffer> roots;
     for (Index i = 0; i < count; ++i) {
         const auto [axis, radix, done] = stages[i];
         const Index length = shape[axis];
-        if (done == 1) roots[axis] = queue_.upload(roots_of_unity(length));
+        if (done == 1) roots[axis] = context_.upload(roots_of_unity(length));
         const bool opens = axis == kAxisX && done == 1, closes = axis == kAxisX && done * radix == length;
         const Shape made{shape.z, shape.y, axis != kAxisX || (closes && forward) ? half : shape.x};
         const cl_int form = (opens ? (forward ? kFromReal : kFromHalf) : 0) | (closes && !forward ? kToReal : 0);
@@ -81,8 +82,8 @@ void NaturalFft::run(const Shape& shape, const Buffer& in, const Buffer& out, fl
 
 void NaturalFft::test() {
     constexpr Shape kShape{2, 3, 10}, kSpectrum{2, 3, 12};
-    const DeviceArray values{queue_.allocate(voxels(kShape) * sizeof(float)), kShape, kShape.x};
-    const DeviceArray spectrum{queue_.allocate(voxels(kSpectrum) * sizeof(float)), kSpectrum, kSpectrum.x};
+    const DeviceArray values{context_.allocate(voxels(kShape) * sizeof(float)), kShape, kShape.x};
+    const DeviceArray spectrum{context_.allocate(voxels(kSpectrum) * sizeof(float)), kSpectrum, kSpectrum.x};
     queue_.write(values, {1, 1, 1}, Volume({1, 1, 1}, 1).view());
     forward(kShape, values.buffer, spectrum.buffer);
     Volume found(kSpectrum);

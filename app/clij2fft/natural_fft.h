@@ -19,6 +19,7 @@ private:
     void run(const Shape& shape, const Buffer& in, const Buffer& out, float sign);
     void test();
 
+    Context& context_;
     Queue& queue_;
     Kernel stage_;
     Index group_;

@@ -77,11 +77,12 @@ Problem pose_textbook(const Shape& image, const Psf& psf, bool normalized, bool 
 Volume used_lines(opencl::Context& context, const opencl::DeviceArray& psf) {
     const Shape& shape = psf.shape;
     Volume used({1, 1, shape.z + shape.y + shape.x});
-    const opencl::DeviceArray flags{context.queue.allocate(used.values().size_bytes()), used.shape(), used.shape().x};
+    const opencl::DeviceArray flags{context.allocate(used.values().size_bytes()), used.shape(), used.shape().x};
     const opencl::Kernel kernel = textbook_kernel(context, "mark_used");
     context.queue.set_arguments(kernel, 0, psf.buffer, flags.buffer, static_cast<cl_int>(shape.z),
                                 static_cast<cl_int>(shape.y), static_cast<cl_int>(shape.x));
-    context.queue.launch(kernel, shape, opencl::voxel_group(context.programs->group_limit(kernel)), voxels(shape));
+    context.queue.launch(kernel, shape, context.queue.voxel_group(context.programs->group_limit(kernel)),
+                         voxels(shape));
     context.queue.read(flags, {}, used.view());
     return used;
 }
@@ -91,7 +92,7 @@ void settle_normal(opencl::Context& context, const opencl::DeviceArray& normal) 
     const Index count = voxels(normal.shape);
     context.queue.set_arguments(kernel, 0, normal.buffer, static_cast<cl_ulong>(count));
     context.queue.launch(kernel, {1, 1, count},
-                         {1, 1, voxels(opencl::voxel_group(context.programs->group_limit(kernel)))}, count);
+                         {1, 1, voxels(context.queue.voxel_group(context.programs->group_limit(kernel)))}, count);
     context.queue.finish();
 }
 

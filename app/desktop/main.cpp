@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/base/system.h"
+#include "core/devices/test_process.h"
 #include "ui/model/support/words.h"
 #include "ui/panels/main_window.h"
 #include "ui/views/volume_scene.h"
@@ -59,7 +60,7 @@ int take_screenshot(MainWindow& window, const Session& session, const QString& p
 int run_application() {
     QCommandLineParser parser;
     parse(parser);
-    Session session(Preferences::default_path());
+    Session session(Preferences::default_path(), {.tester = own_program()});
     MainWindow window(session);
     window.show();
 
@@ -94,6 +95,7 @@ int run_application() {
 }  // namespace parfocal::ui
 
 int main(int argc, char** argv) try {
+    if (parfocal::answer_test_request({argv, argv + argc})) return 0;
     parfocal::ui::require_display(argc, argv);
     parfocal::ui::VolumeScene::choose_format();
     const QApplication application(argc, argv);

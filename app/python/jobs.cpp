@@ -84,7 +84,8 @@ void bind_jobs(nb::module_& module) {
     nb::class_<Plan>(module, "Plan").def("describe", describe_plan);
 
     nb::class_<Machine>(module, "Machine")
-        .def(nb::init<>())
+        .def("__init__",
+             [](Machine* place, const std::filesystem::path& tester) { new (place) Machine({.tester = tester}); })
         .def("devices",
              [](Machine& machine) {
                  return without_gil(nb::none(),

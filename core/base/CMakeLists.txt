@@ -1,7 +1,8 @@
 find_package(fmt REQUIRED GLOBAL)
 find_package(hwy REQUIRED GLOBAL)
 find_package(Threads REQUIRED GLOBAL)
-parfocal_module(base PUBLIC fmt::fmt PRIVATE hwy::hwy hwy::hwy_contrib Threads::Threads)
+find_package(reproc REQUIRED GLOBAL)
+parfocal_module(base PUBLIC fmt::fmt PRIVATE hwy::hwy hwy::hwy_contrib reproc Threads::Threads)
 target_compile_definitions(parfocal_base PRIVATE
   PARFOCAL_VERSION="${PROJECT_VERSION}" PARFOCAL_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 if(MINGW)

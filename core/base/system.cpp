@@ -9,6 +9,9 @@
 #else
 #include <sys/utsname.h>
 #endif
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
 
 #include "core/base/text.h"
 #include "core/base/windows_function.h"
@@ -43,6 +46,32 @@ std::optional<std::string> environment_variable(const std::string& name) {
 }
 
 #endif
+
+std::filesystem::path own_program() {
+#if defined(_WIN32)
+    std::wstring name(32768, 0);
+    name.resize(GetModuleFileNameW(nullptr, name.data(), static_cast<DWORD>(name.size())));
+    return name;
+#elif defined(__APPLE__)
+    std::string name(4096, 0);
+    auto size = static_cast<std::uint32_t>(name.size());
+    return _NSGetExecutablePath(name.data(), &size) == 0 ? name.c_str() : "";
+#else
+    std::error_code unknown;
+    return std::filesystem::read_symlink("/proc/self/exe", unknown);
+#endif
+}
+
+std::filesystem::path user_settings_folder() {
+    const auto folder = [](const char* variable) { return to_path(environment_variable(variable).value_or("")); };
+#if defined(_WIN32)
+    return folder("LOCALAPPDATA") / "parfocal";
+#elif defined(__APPLE__)
+    return folder("HOME") / "Library/Preferences/parfocal";
+#else
+    return (folder("XDG_CONFIG_HOME").empty() ? folder("HOME") / ".config" : folder("XDG_CONFIG_HOME")) / "parfocal";
+#endif
+}
 
 std::string version() { return PARFOCAL_VERSION; }
 std::string compiler() { return PARFOCAL_COMPILER; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -12,6 +13,11 @@ std::string system_name();
 
 /// Returns the value in UTF-8, or nothing if the variable is unset or empty.
 std::optional<std::string> environment_variable(const std::string& name);
+
+/// Gives the file that this process was started from.
+std::filesystem::path own_program();
+/// Gives the folder in which Parfocal keeps this user's choices. It may not exist yet.
+std::filesystem::path user_settings_folder();
 
 /// These give the version of Parfocal, and the compiler that built it, such as "GNU 15.2.0".
 std::string version();

@@ -20,6 +20,29 @@ std::string to_utf8(const std::filesystem::path& path) {
 
 std::filesystem::path to_path(std::string_view utf8) { return std::u8string(utf8.begin(), utf8.end()); }
 
+std::string percent_encoded(std::string_view bytes) {
+    std::string text;
+    for (const char byte : bytes) {
+        const bool plain =
+            (byte >= '-' && byte <= '9') || (byte >= 'A' && byte <= 'Z') || (byte >= 'a' && byte <= 'z') || byte == '_';
+        text += plain ? std::string(1, byte) : fmt::format("%{:02X}", static_cast<unsigned char>(byte));
+    }
+    return text;
+}
+
+std::string percent_decoded(std::string_view text) {
+    std::string bytes;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        auto value = static_cast<unsigned char>(text[at]);
+        if (text[at] == '%' && at + 2 < text.size()) {
+            std::from_chars(&text[at + 1], &text[at + 1] + 2, value, 16);
+            at += 2;
+        }
+        bytes += static_cast<char>(value);
+    }
+    return bytes;
+}
+
 std::string format_shape(const Shape& shape) { return fmt::format("{} x {} x {}", shape.z, shape.y, shape.x); }
 
 std::string format_bytes(std::uint64_t bytes) {

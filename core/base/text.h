@@ -39,6 +39,10 @@ std::optional<std::uint64_t> parse_bytes(std::string_view text);
 /// Writes a size, such as "512M", that parse_bytes reads back exactly.
 std::string bytes_argument(std::uint64_t bytes);
 
+/// Writes every byte but letters, digits and "-._/" as % and two hexadecimal digits, and reads that back.
+std::string percent_encoded(std::string_view bytes);
+std::string percent_decoded(std::string_view text);
+
 /// Hashes text to sixteen hexadecimal digits (FNV-1a), the same on every system. It is not a secure hash.
 std::string fingerprint(std::string_view text);
 

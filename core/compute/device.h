@@ -28,6 +28,8 @@ struct Device {
     std::uint64_t max_allocation_bytes = 0;
     int compute_units = 0;
     std::string reason;  ///< This says why it cannot be used, and is empty if it can.
+    std::string platform_version;
+    std::string same_card_as;  ///< If the card has a better driver too, this is the id that it has under that one.
 
     bool usable() const { return reason.empty(); }
 };

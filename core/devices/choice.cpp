@@ -70,6 +70,9 @@ std::vector<DeviceUse> candidates(const Inventory& inventory, const Settings& se
             throw Error(Fault::Resource, fmt::format("{} cannot be used. {}", device.name, device.reason),
                         "Choose another device.");
         if (automatic && (!device.usable() || (device.kind == DeviceKind::OpenClCpu && !with_opencl_cpu))) continue;
+        // Its memory would be given out twice.
+        const auto is_first_driver = [&](const DeviceUse& use) { return use.device.id == device.same_card_as; };
+        if (settings.device == "all" && std::ranges::any_of(found, is_first_driver)) continue;
         for (const Engine engine : engines_of(device)) {
             if (settings.engine.value_or(engine) == engine)
                 found.push_back({device, engine, 0, usable_bytes(device, settings)});

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "core/base/text.h"
+#include "core/devices/test_process.h"
 #include "core/opencl/programs.h"
 #include "core/solve/self_test.h"
 
@@ -15,9 +16,11 @@ namespace {
 
 /// Smaller is better. An integrated card often reports more memory than a discrete one, so memory only breaks ties.
 auto preference(const Device& device) {
-    const int tier = device.kind == DeviceKind::Gpu   ? (device.shares_host_memory ? 1 : 0)
-                     : device.kind == DeviceKind::Cpu ? 2
-                                                      : 3;
+    const int tier = device.kind == DeviceKind::Gpu   ? (!device.same_card_as.empty() ? 2
+                                                         : device.shares_host_memory  ? 1
+                                                                                      : 0)
+                     : device.kind == DeviceKind::Cpu ? 3
+                                                      : 4;
     return std::tuple(!device.usable(), tier, -static_cast<double>(device.memory_bytes), -device.compute_units,
                       device.id);
 }
@@ -71,7 +74,7 @@ Inventory Machine::inventory() {
         const auto failed = [&](Engine engine) { return !stored_verdict(device, engine).value_or("").empty(); };
         if (device.usable() && std::ranges::all_of(engines_of(device), failed)) {
             device.reason =
-                "It gave wrong answers in the self-test. Update its driver, or test it again with 'parfocal devices "
+                "It failed the self-test. Update its driver, or test it again with 'parfocal devices "
                 "--test'.";
         }
     }
@@ -80,6 +83,7 @@ Inventory Machine::inventory() {
 }
 
 std::optional<std::string> Machine::stored_verdict(const Device& device, Engine engine) const {
+    if (const auto crash = crashes_.find(verdict_key(device, engine)); crash != crashes_.end()) return crash->second;
     // The CPU's test takes milliseconds, less than it is worth to keep.
     return engine == Engine::Cpu ? std::nullopt : drivers_.cache.load(verdict_key(device, engine));
 }
@@ -164,8 +168,15 @@ void Machine::rest(const std::function<bool(const Executor&)>& keep) {
 void Machine::test(const Device& device, Engine engine, bool retest, const std::function<Backend&()>& backend) try {
     std::optional<std::string> verdict = retest ? std::nullopt : stored_verdict(device, engine);
     if (!verdict) {
-        verdict = self_test(backend()).value_or("");
-        if (engine != Engine::Cpu) drivers_.cache.store(verdict_key(device, engine), *verdict);
+        const bool apart = engine != Engine::Cpu && !drivers_.tester.empty();
+        std::optional<TestOutcome> outcome =
+            apart ? test_in_process(drivers_.tester, device, engine, watchdog_->monitor) : std::nullopt;
+        if (!outcome) outcome = {self_test(backend()).value_or("")};
+        verdict = outcome->symptom;
+        crashes_.erase(verdict_key(device, engine));
+        // The cause of a crash may be gone by the next start, so that is not kept on the disk.
+        if (outcome->crashed) crashes_[verdict_key(device, engine)] = *verdict;
+        if (engine != Engine::Cpu && !outcome->crashed) drivers_.cache.store(verdict_key(device, engine), *verdict);
     }
     if (verdict->empty()) return;
     throw Error(

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -24,6 +25,8 @@ struct Drivers {
     DiskCache cache = DiskCache::for_user();
     std::shared_ptr<opencl::Profile> profile;
     double patience_seconds = opencl::Watchdog().patience_seconds;
+    /// If it is set, this program runs the self-tests of OpenCL engines. core/devices/test_process.h says how.
+    std::filesystem::path tester;
 };
 
 struct Inventory {
@@ -93,6 +96,7 @@ private:
     std::shared_ptr<opencl::Watchdog> watchdog_ = std::make_shared<opencl::Watchdog>();
     std::vector<std::shared_ptr<Executor>> executors_;
     std::set<const Executor*> verified_;
+    std::map<std::string, std::string> crashes_;
 };
 
 struct EngineTest {

@@ -8,6 +8,7 @@
 #include "core/base/host_memory.h"
 #include "core/base/monitor.h"
 #include "core/base/text.h"
+#include "core/estimate/missing_optics.h"
 #include "core/estimate/sectioning.h"
 #include "core/io/metadata/annotation.h"
 #include "core/psf/bead_fit.h"
@@ -29,6 +30,15 @@ struct GivenPsf {
 /// In a smaller stack, most of a PSF's light falls outside, and a fit finds aberrations that are not there.
 constexpr Shape kSmallestToFit{12, 40, 40}, kSmallestToFitIfAsked{5, 1, 1};
 
+/// A list has one entry for all channels, one for each, or one for each that is not transmitted light. This gives the
+/// place of a channel's entry, or nothing if the list has another length.
+std::optional<Index> place_in_list(const ImageInfo& image, Index length, Index channel) {
+    if (length == 1 || length == image.channels) return std::min(channel, length - 1);
+    const auto fluorescent = [](const Optics& optics) { return !optics.transmitted; };
+    if (image.optics.empty() || std::ranges::count_if(image.optics, fluorescent) != length) return std::nullopt;
+    return std::min(std::count_if(image.optics.begin(), image.optics.begin() + channel, fluorescent), length - 1);
+}
+
 void measure(ChannelPsf& made) {
     made.used.shape = made.psf.values.shape();
     made.used.fwhm_voxels = psf_widths(made.psf.values, made.psf.origin);
@@ -46,7 +56,7 @@ std::vector<GivenPsf> read_given(const Job& job, const Monitor& monitor) {
                              info.calibration.voxel_um, keeps_channel_shift(info)});
     }
     const ImageInfo& image = job.image->info();
-    if (given.size() == 1 || std::ssize(given) == image.channels) return given;
+    if (place_in_list(image, std::ssize(given), 0)) return given;
     throw Error(
         job.psfs.size() > 1 ? Fault::Usage : Fault::File,
         fmt::format("{} has {} channel{}, but {} holds {} PSFs.", image.name, image.channels,
@@ -58,6 +68,17 @@ std::vector<GivenPsf> read_given(const Job& job, const Monitor& monitor) {
 ChannelPsf prepare_given(GivenPsf given, const Job& job, const Monitor& monitor) {
     const VoxelSize voxel_um = job.result_info().calibration.voxel_um;
     if (!job.settings.psf_as_is) {
+        const ImageInfo& image = job.image->info();
+        if (image.step_may_be_one && image.shape.z > 1 && !voxel_um.z && given.voxel_um.z &&
+            std::abs(*given.voxel_um.z - 1) > 0.05) {
+            throw Error(Fault::Usage,
+                        fmt::format("{} states no Z step. ImageJ leaves it out both if it is 1 µm and if it was never "
+                                    "set. The PSF has a step of {:.3g} µm.",
+                                    image.name, *given.voxel_um.z),
+                        fmt::format("Enter the image's Z step: --voxel-size 1,, if it is 1 µm, or --voxel-size "
+                                    "{:.6g},, if it is the PSF's.",
+                                    *given.voxel_um.z));
+        }
         CleanedPsf cleaned = clean_psf(given.values, given.voxel_um, voxel_um, given.name, monitor, given.keeps_shift);
         return {std::move(cleaned.psf),
                 {.file = given.name, .steps = std::move(cleaned.steps), .shift = cleaned.shift}};
@@ -80,11 +101,13 @@ Modality modality_of_data(const Job& job, const Monitor& monitor) {
     std::optional<bool> sections;
     for (Index c = 0; c < std::min<Index>(image.channels, 4) && !sections; ++c) {
         const Optics optics = optics_of(image, job.settings, c);
-        if (missing_optics(optics, job.result_info().calibration.voxel_um, false).empty())
+        if (!optics.transmitted && missing_optics(optics, job.result_info().calibration.voxel_um, false).empty())
             sections = shows_sectioning(*job.image, c, optics, voxel_for_model(job.result_info().calibration.voxel_um));
     }
     if (sections.has_value() && !*sections) return Modality::Widefield;
-    const auto has_laser = [&](Index c) { return optics_of(image, job.settings, c).excitation_nm.has_value(); };
+    const auto has_laser = [&](Index c) {
+        return job.passes_on(c) || optics_of(image, job.settings, c).excitation_nm.has_value();
+    };
     if (sections && std::ranges::all_of(job.selection().channels, has_laser)) return Modality::Confocal;
     if (!job.settings.excitation_nm.empty()) {
         monitor.warn({"optics-assumed",
@@ -156,21 +179,6 @@ ChannelPsf make_model(const Job& job, Optics optics, const ChannelPsf* bead, con
     return made;
 }
 
-void check_model_settings(const Job& job) {
-    std::vector<std::string> labels, flags;
-    for (const Setting* setting : missing_for_model(job)) {
-        labels.push_back(setting->label);
-        flags.push_back("--" + setting->name);
-    }
-    if (labels.empty()) return;
-    throw Error(Fault::Usage,
-                fmt::format("{}, and {} does not say all that a model of one needs: {}.",
-                            job.psfs.empty() ? "No PSF was given" : "The PSF is to be fitted", job.image->info().name,
-                            fmt::join(labels, ", ")),
-                fmt::format("Give {}, or {}.", fmt::join(flags, ", "),
-                            job.psfs.empty() ? "a PSF with --psf FILE" : "set --fit-psf to auto"));
-}
-
 }  // namespace
 
 Optics optics_of(const ImageInfo& image, const Settings& settings, Index channel) {
@@ -186,20 +194,19 @@ Optics optics_of(const ImageInfo& image, const Settings& settings, Index channel
     }
     for (const auto& [own, given] :
          {std::pair{&optics.emission_nm, &settings.emission_nm}, {&optics.excitation_nm, &settings.excitation_nm}}) {
-        if (given->size() > 1 && std::ssize(*given) != image.channels) {
+        if (given->empty()) continue;
+        const std::optional<Index> place = place_in_list(image, std::ssize(*given), channel);
+        if (!place) {
             throw Error(Fault::Usage,
                         fmt::format("{} wavelengths were given for the {} channels of {}.", given->size(),
                                     image.channels, image.name),
                         "Give one for all, or one for each.");
         }
-        if (!given->empty()) *own = (*given)[given->size() > 1 ? channel : 0];
+        *own = (*given)[*place];
     }
     if (!optics.modality && optics.sheet_um) optics.modality = Modality::LightSheet;
     if (!optics.modality && (optics.pinhole_au || optics.pinhole_um)) optics.modality = Modality::Confocal;
-    // No dye emits light of a much shorter wavelength than it absorbs, unless it absorbs two photons at once.
-    if (!settings.modality && optics.modality.value_or(Modality::Confocal) == Modality::Confocal &&
-        optics.emission_nm && optics.excitation_nm > 1.15 * *optics.emission_nm)
-        optics.modality = Modality::TwoPhoton;
+    if (!settings.modality && absorbs_two_photons(optics)) optics.modality = Modality::TwoPhoton;
     if (optics.modality == Modality::SpinningDisk && !optics.pinhole_au && optics.pinhole_um && optics.magnification &&
         optics.emission_nm && optics.numerical_aperture) {
         const double airy_um = 1.22 * *optics.emission_nm / 1000 / *optics.numerical_aperture;
@@ -228,18 +235,6 @@ ChannelPsf ChannelPsf::fitted(const PsfParameters& parameters, const Monitor& mo
 
 Zyx<double> voxel_for_model(const VoxelSize& size) { return {size.z.value_or(1), size.y.value(), size.x.value()}; }
 
-std::vector<const Setting*> missing_for_model(const Job& job) {
-    const ImageInfo result = job.result_info();
-    std::vector<const Setting*> missing;
-    for (const Index channel : job.selection().channels) {
-        for (const std::string& name : missing_optics(optics_of(job.image->info(), job.settings, channel),
-                                                      result.calibration.voxel_um, result.shape.z == 1)) {
-            if (std::ranges::count(missing, &find_setting(name)) == 0) missing.push_back(&find_setting(name));
-        }
-    }
-    return missing;
-}
-
 std::vector<ChannelPsf> make_psfs(const Job& job, const Monitor& monitor) {
     const bool unmatched = job.settings.method == Method::WienerButterworth;
     if (job.settings.depth_psfs > 1 && (!job.psfs.empty() || unmatched)) {
@@ -254,14 +249,33 @@ std::vector<ChannelPsf> make_psfs(const Job& job, const Monitor& monitor) {
     std::optional<Modality> seen;
     std::vector<ChannelPsf> psfs;
     for (const Index channel : job.selection().channels) {
-        if (given.size() == 1 && !modelled && !psfs.empty()) {
-            psfs.push_back(psfs.front());
+        if (job.passes_on(channel)) {
+            const ImageInfo& image = job.image->info();
+            const std::string name = image.channel_names.empty() || image.channel_names[channel].empty()
+                                         ? ""
+                                         : fmt::format(" ({})", image.channel_names[channel]);
+            job.about_channel(monitor, channel)
+                .warn({"transmitted",
+                       fmt::format("Channel {}{} of {} is transmitted light, so it is passed on unchanged.",
+                                   channel + 1, name, image.name)});
+            ChannelPsf& point = psfs.emplace_back(
+                ChannelPsf{{Volume({1, 1, 1}, 1), {}},
+                           {.steps = {"none, since the channel is passed on"}, .unit = "the raw image's"}});
+            measure(point);
+            if (unmatched) point.psf = with_back_projector(point.psf);
+            continue;
+        }
+        if (const auto first = std::ranges::find_if(psfs, [](const ChannelPsf& psf) { return !psf.used.file.empty(); });
+            given.size() == 1 && !modelled && first != psfs.end()) {
+            psfs.push_back(ChannelPsf(*first));
             continue;
         }
         ChannelPsf& made = psfs.emplace_back();
         if (!given.empty())
-            made = given.size() == 1 ? prepare_given(given[0], job, monitor)
-                                     : prepare_given(given[channel], job, job.about_channel(monitor, channel));
+            made = given.size() == 1
+                       ? prepare_given(given[0], job, monitor)
+                       : prepare_given(given[*place_in_list(job.image->info(), std::ssize(given), channel)], job,
+                                       job.about_channel(monitor, channel));
         if (modelled) {
             Optics optics = optics_of(job.image->info(), settings, channel);
             if (!optics.modality && !settings.keeps_psf_simple())

@@ -14,9 +14,6 @@ namespace parfocal {
 /// kind of microscope, and a spinning disk's pinhole.
 Optics optics_of(const ImageInfo& image, const Settings& settings, Index channel);
 
-/// The settings that must still be given before a PSF can be modelled for each chosen channel.
-std::vector<const Setting*> missing_for_model(const Job& job);
-
 /// Takes a size that lacks nothing that a model needs. A single plane may have no step along Z.
 Zyx<double> voxel_for_model(const VoxelSize& size);
 

@@ -99,6 +99,9 @@ struct ImageInfo {
     std::vector<std::string> files;  ///< The image is read from all of these files.
     std::string record;              ///< A result has the record of its run here, as JSON.
     bool alpha = false;              ///< If set, the last channel is the opacity of the others.
+    /// If the series are spread over a set of files, these are the ones that lie in the file that was opened.
+    std::vector<Index> own_series;
+    bool step_may_be_one = false;  ///< The Z step is unknown, but the writer would have left out a step of 1 µm too.
 
     Index volumes() const { return times * channels; }
     /// Volumes are counted with the channel running fastest.

@@ -28,9 +28,16 @@ struct Optics {
     /// These two give the pinhole of a spinning disk. That of a scanner also depends on the scan head's own
     /// magnification, which no file states.
     std::optional<double> magnification, pinhole_um;
+    bool transmitted = false;  ///< It is bright-field, DIC or phase contrast, which no PSF describes.
 
     bool operator==(const Optics&) const = default;
 };
+
+/// No dye emits light of a much shorter wavelength than it absorbs, unless it absorbs two photons at once.
+inline bool absorbs_two_photons(const Optics& optics) {
+    return optics.modality.value_or(Modality::Confocal) == Modality::Confocal && optics.emission_nm &&
+           optics.excitation_nm > 1.15 * *optics.emission_nm;
+}
 
 /// The wavefront's error in waves RMS: astigmatism along the axes and along the diagonals, and coma along X and Y.
 using LensModes = std::array<double, 4>;

@@ -8,7 +8,21 @@ find_package(ZLIB REQUIRED GLOBAL)
 find_package(OpenSSL REQUIRED GLOBAL COMPONENTS Crypto)
 find_library(HDF5_LIBRARY hdf5 REQUIRED)
 # The formats are part of this target, since they use its headers and it calls them.
-parfocal_module(io FOLDERS ${format_readers} ome planes zarr
+parfocal_module(io FOLDERS ${format_readers} bioformats ome planes zarr
   PUBLIC parfocal::io_bytes parfocal::io_metadata PRIVATE OpenSSL::Crypto TIFF::TIFF PNG::PNG ZLIB::ZLIB ${HDF5_LIBRARY})
 target_compile_definitions(parfocal_io PRIVATE ZLIB_CONST $<$<PLATFORM_ID:Windows>:H5_BUILT_AS_DYNAMIC_LIB>)
 parfocal_publish_formats(parfocal_io)
+
+# The Java class that reads through Bio-Formats is embedded, so that the programs need no file beside them.
+find_package(Java 1.8 REQUIRED COMPONENTS Development)
+set(server ${CMAKE_CURRENT_SOURCE_DIR}/bioformats/PlaneServer.java)
+set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes.cpp)
+add_custom_command(
+  OUTPUT ${classes}
+  COMMAND ${Java_JAVAC_EXECUTABLE} -source 8 -target 8 -nowarn -d . ${server}
+  COMMAND ${CMAKE_COMMAND} -DFILES=PlaneServer.class -DOUTPUT=${classes} -DHEADER=core/io/bioformats/classes.h
+    -DNAMESPACE=parfocal::java -P ${PROJECT_SOURCE_DIR}/packaging/cmake/Embed.cmake
+  DEPENDS ${server} ${PROJECT_SOURCE_DIR}/packaging/cmake/Embed.cmake
+  VERBATIM)
+target_sources(parfocal_io PRIVATE ${classes})
+set_source_files_properties(${classes} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

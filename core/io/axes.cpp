@@ -53,7 +53,10 @@ ImageInfo with_order(ImageInfo info, const AxisOrder& order) {
     check_sizes(info);
     // What the file says of an axis holds only while that axis stays what it was.
     const bool was_one_stack = file.volumes() == 1 && file.shape.z > 1;
-    if (!was_one_stack && (file.shape.z == 1 || order.offset('Z', 1) != 1)) info.calibration.voxel_um.z.reset();
+    if (!was_one_stack && (file.shape.z == 1 || order.offset('Z', 1) != 1)) {
+        info.calibration.voxel_um.z.reset();
+        info.step_may_be_one = false;
+    }
     if (info.times != file.times || (info.times > 1 && order.offset('T', 1) != file.channels * file.shape.z))
         info.calibration.frame_interval.reset();
     if (info.channels != file.channels || (info.channels > 1 && order.offset('C', 1) != file.shape.z)) {

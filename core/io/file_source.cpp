@@ -9,6 +9,7 @@
 #include "core/io/bytes/unicode.h"
 #include "core/io/file_hash.h"
 #include "core/io/metadata/annotation.h"
+#include "core/io/metadata/channel_names.h"
 
 namespace parfocal {
 namespace {
@@ -17,6 +18,16 @@ namespace {
 template <class T>
 void keep_for_channels(std::vector<T>& values, Index channels) {
     if (std::ssize(values) != channels || std::ranges::count(values, T()) == channels) values.clear();
+}
+
+/// Adds what follows from the channels' names and wavelengths.
+void complete_channels(ImageInfo& info) {
+    info.optics.resize(info.channels);
+    for (Index c = 0; c < info.channels; ++c) {
+        if (!info.channel_names.empty()) complete_from_channel_name(info.optics[c], info.channel_names[c]);
+        if (absorbs_two_photons(info.optics[c])) info.optics[c].modality = Modality::TwoPhoton;
+    }
+    keep_for_channels(info.optics, info.channels);
 }
 
 }  // namespace
@@ -147,6 +158,7 @@ FileSource::FileSource(ImageInfo info, BoxReader read_box, const Shape& block, s
     : info_(std::move(info)), read_box_(std::move(read_box)), block_(block), block_bytes_(block_bytes) {
     check_sizes(info_);
     drop_implausible(info_);
+    complete_channels(info_);
 }
 
 std::string FileSource::sha256(const Monitor& monitor) const { return files_sha256(info_.files, monitor); }

@@ -47,7 +47,8 @@ void drop_implausible(ImageInfo& info);
 /// Fills `out` with the voxels of one volume from `origin` on. Several threads may call it at once.
 using BoxReader = std::function<void(const VolumeId& id, const Point& origin, const SampleView& out)>;
 
-/// Reads an image from the files that its info lists. It checks the sizes and drops implausible metadata.
+/// Reads an image from the files that its info lists. It checks the sizes, drops implausible metadata, and completes
+/// the optics.
 class FileSource : public Source {
 public:
     /// `block` is the box that is decoded as one. `block_bytes` is needed where that takes more than its own samples.

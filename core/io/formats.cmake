@@ -14,3 +14,5 @@ parfocal_format(ICS READER ics ENDINGS .ics SIDE_FILES .ids)
 parfocal_format(OME-Zarr RARE_ENDINGS .zarr)
 parfocal_format(PNG READER png ENDINGS .png GENERAL_PURPOSE)
 parfocal_format(NumPy READER npy ENDINGS .npy GENERAL_PURPOSE)
+# Bio-Formats reads many more. These are the endings that dialogs and batches take for it.
+parfocal_format(Bio-Formats THROUGH_FIJI RARE_ENDINGS .oir .oib .oif .vsi .nd .zvi .lei .lof .xlef .sld .obf .msr .pic .ipl)

@@ -12,9 +12,11 @@
 namespace parfocal {
 
 std::string format_names() {
-    std::string names = formats().front().name;
-    for (const Format& format : std::span(formats()).subspan(1))
-        names += (&format == &formats().back() ? " or " : ", ") + format.name;
+    std::string names;
+    for (const Format& format : formats()) {
+        if (!format.through_fiji) names += (names.empty() ? "" : ", ") + format.name;
+    }
+    names.replace(names.rfind(", "), 2, " or ");
     return names;
 }
 

@@ -14,11 +14,12 @@ struct Format {
     bool (*recognises)(const InputFile&) = nullptr;
     SourcePtr (*open)(const InputPtr&, const Series&) = nullptr;
     bool weak_signature = false;  ///< Other formats may pass the test by chance, so it runs after theirs.
+    bool through_fiji = false;    ///< Files with its endings go straight to Bio-Formats.
 };
 
 const std::vector<Format>& formats();
 
-/// Names all formats for a sentence: "TIFF, ND2 or NumPy".
+/// Names the formats that Parfocal reads by itself, for a sentence: "TIFF, ND2 or NumPy".
 std::string format_names();
 /// Names the formats that the welcome page shows: "ND2, CZI".
 std::string welcome_names();

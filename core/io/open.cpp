@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <fstream>
 
+#include "core/io/bioformats/bioformats_source.h"
 #include "core/io/formats.h"
 
 namespace parfocal {
@@ -18,17 +19,18 @@ struct Refusal {
     const char *what, *remedy;
 };
 
-/// Users will try these formats, so the refusal names them and says what to do instead.
-constexpr std::array<Refusal, 7> kRefused{
-    {{"\0\0\0\x0CjP  "sv, "a JPEG 2000 picture or an ND2 file from before 2008",
-      "Export it from NIS-Elements or Fiji as TIFF."},
-     {"\xFF\xD8\xFF", "a JPEG picture", "JPEG has lost what deconvolution needs. Export the original as TIFF."},
-     {"OLYMPUSRAWFORMAT", "an Olympus OIR file", "Open it in Fiji and export it with Bio-Formats as OME-TIFF."},
-     {"\xD0\xCF\x11\xE0", "an Olympus OIB, Zeiss ZVI or other compound file",
-      "Open it in Fiji and export it with Bio-Formats as OME-TIFF."},
+/// Users will try these, so the refusal names them and says what to do instead.
+constexpr std::array<Refusal, 3> kRefused{
+    {{"\xFF\xD8\xFF", "a JPEG picture", "JPEG has lost what deconvolution needs. Export the original as TIFF."},
      {"PK\x03\x04", "a ZIP archive", "Unpack it, and open the image inside."},
-     {"\x1F\x8B\x08", "a gzip archive", "Unpack it, and open the image inside."},
-     {"\"NDInfoFile\"", "a MetaMorph .nd file", "Open one of the .stk or .tif files beside it."}}};
+     {"\x1F\x8B\x08", "a gzip archive", "Unpack it, and open the image inside."}}};
+
+/// Bio-Formats reads these. They are named for the message that a user without it gets.
+constexpr std::array<std::pair<std::string_view, const char*>, 4> kForeign{
+    {{"\0\0\0\x0CjP  "sv, "a JPEG 2000 picture or an ND2 file from before 2008"},
+     {"OLYMPUSRAWFORMAT", "an Olympus OIR file"},
+     {"\xD0\xCF\x11\xE0", "an Olympus OIB, Zeiss ZVI or other compound file"},
+     {"\"NDInfoFile\"", "a MetaMorph .nd file"}}};
 
 /// The .ids half of an ICS pair has no header at all, so the .ics beside it is opened in its place.
 fs::path header_of(const fs::path& path) {
@@ -56,9 +58,32 @@ InputPtr open_input(const fs::path& path, const std::string& name) {
     return std::make_shared<InputFile>(path);
 }
 
+SourcePtr open_natively(const InputPtr& file, const Series& series) {
+    const std::string& name = file->name();
+    for (const auto& [signature, what] : kForeign) {
+        if (file->has_signature(signature)) throw unsupported(name, what);
+    }
+    if (file->head().find("LMSDataContainer") != std::string::npos && !file->has_signature("p\0\0\0"sv))
+        throw unsupported(name, "a Leica XLEF or XLIF file", "Save the project from LAS X as a .lif file.");
+    // An Olympus VSI is a TIFF that holds only an overview, so for such formats the ending has to decide.
+    const std::string ending = lower_case(to_utf8(file->path().extension()));
+    for (const Format& format : formats()) {
+        if (format.through_fiji && std::ranges::count(format.endings, ending) > 0)
+            throw unsupported(name, fmt::format("a {} file", ending));
+    }
+    for (const bool weak : {false, true}) {
+        for (const Format& format : formats()) {
+            if (format.weak_signature == weak && format.recognises != nullptr && format.recognises(*file))
+                return format.open(file, series);
+        }
+    }
+    throw Unsupported(Fault::File, fmt::format("{} is not an image that Parfocal can read by itself.", name),
+                      fmt::format("Choose a {} file.", format_names()));
+}
+
 }  // namespace
 
-std::unique_ptr<Source> open_image(const fs::path& given, std::optional<Index> series) {
+std::unique_ptr<Source> open_image(const fs::path& given, std::optional<Index> series, const Monitor& monitor) {
     if (is_zarr(given)) return open_zarr(without_slash(given), series);
     // A file dialog can pick only a file within the store.
     if (const fs::path file = given.filename();
@@ -72,16 +97,13 @@ std::unique_ptr<Source> open_image(const fs::path& given, std::optional<Index> s
     for (const auto& [signature, what, remedy] : kRefused) {
         if (file->has_signature(signature)) throw unsupported(name, what, remedy);
     }
-    for (const bool weak : {false, true}) {
-        for (const Format& format : formats()) {
-            if (format.weak_signature == weak && format.recognises != nullptr && format.recognises(*file))
-                return format.open(file, series);
-        }
+    try {
+        return open_natively(file, series);
+    } catch (const Unsupported& refusal) {
+        const std::optional<Fiji> fiji = find_fiji();
+        if (!fiji) throw with_fiji_advice(refusal);
+        return open_with_bioformats(*fiji, path, series, monitor);
     }
-    if (file->head().find("LMSDataContainer") != std::string::npos)
-        throw unsupported(name, "a Leica XLEF or XLIF file", "Save the project from LAS X as a .lif file.");
-    throw Error(Fault::File, fmt::format("{} is not an image that Parfocal can read.", name),
-                fmt::format("Choose a {} file. Fiji exports most others as OME-TIFF.", format_names()));
 }
 
 }  // namespace parfocal

@@ -1,4 +1,5 @@
-// Opens any image that Parfocal can read: a file of a format in formats.h, a Zarr store, or a folder of planes.
+// Opens any image that Parfocal can read: a file of a format in formats.h, a Zarr store, a folder of planes,
+// or whatever else the Bio-Formats of the user's Fiji reads.
 #pragma once
 
 #include <filesystem>
@@ -10,8 +11,10 @@
 namespace parfocal {
 
 /// Opens an image by its content, whatever its name, and reads only its headers. `series` counts from 0; without it
-/// the first is taken, with a warning if there are more. docs/formats.md says what is read.
-std::unique_ptr<Source> open_image(const std::filesystem::path& path, std::optional<Index> series = {});
+/// the first is taken, with a warning if there are more. docs/formats.md says what is read. The `monitor` can cancel
+/// the wait for Bio-Formats.
+std::unique_ptr<Source> open_image(const std::filesystem::path& path, std::optional<Index> series = {},
+                                   const Monitor& monitor = {});
 
 /// Tells whether `path` is a folder with a Zarr group or array.
 bool is_zarr(const std::filesystem::path& path);

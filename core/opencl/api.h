@@ -31,7 +31,6 @@
     DO(clSetKernelArg)                \
     DO(clReleaseKernel)               \
     DO(clEnqueueNDRangeKernel)        \
-    DO(clEnqueueFillBuffer)           \
     DO(clEnqueueWriteBufferRect)      \
     DO(clEnqueueReadBufferRect)       \
     DO(clEnqueueCopyBuffer)           \

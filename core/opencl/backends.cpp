@@ -25,7 +25,7 @@ public:
         // Far larger than any cache.
         const std::uint64_t bytes =
             std::min<std::uint64_t>(queue.device().description.memory_bytes / 16, 1 << 30) / 4 * 4;
-        const Buffer from = queue.allocate(bytes), to = queue.allocate(bytes);
+        const Buffer from = context_.allocate(bytes), to = context_.allocate(bytes);
         queue.finish();
         const Stopwatch stopwatch;
         for (int i = 0; i < kCopies; ++i) queue.copy(from, to, bytes);

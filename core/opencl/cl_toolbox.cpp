@@ -15,8 +15,8 @@ cl_int4 xyz(const Shape& shape) {
 }  // namespace
 
 ClToolbox::ClToolbox(Context& context, const ToolboxSize& size)
-    : context_(context), queue_(context.queue), stencil_{queue_.allocate(size.stencil * sizeof(float))} {
-    for (const Index floats : size.arrays) arrays_.push_back({queue_.allocate(floats * sizeof(float))});
+    : context_(context), queue_(context.queue), stencil_{context_.allocate(size.stencil * sizeof(float))} {
+    for (const Index floats : size.arrays) arrays_.push_back({context_.allocate(floats * sizeof(float))});
     const std::string source = assemble_source({}, {"toolbox.cl"});
     kernels_ = context.programs->build(
         {{source, "correlate", "correlate"}, {source, "divide", "divide"}, {source, "find_nearest", "find nearest"}});
@@ -30,7 +30,7 @@ DeviceArray& ClToolbox::reshape(int array, const Shape& shape) {
 }
 
 void ClToolbox::launch(const Kernel& kernel, const Shape& shape, Index reads) {
-    queue_.launch(kernel, shape, voxel_group(context_.programs->group_limit(kernel)),
+    queue_.launch(kernel, shape, queue_.voxel_group(context_.programs->group_limit(kernel)),
                   voxels(shape) * divide_up(reads, 32));
 }
 

@@ -53,7 +53,7 @@ cl_int4 ClWorkspace::argument(const Window& window) {
 
 DeviceArray ClWorkspace::allocate(const Shape& shape) {
     bytes_ += bytes_of(shape);
-    return {voxels(shape) > 0 ? queue_.allocate(bytes_of(shape)) : Buffer(), shape, pitch_of(shape)};
+    return {voxels(shape) > 0 ? context_.allocate(bytes_of(shape)) : Buffer(), shape, pitch_of(shape)};
 }
 
 void ClWorkspace::write_table(const DeviceArray& to, std::span<const std::complex<float>> table) {
@@ -85,7 +85,7 @@ std::vector<Kernel> ClWorkspace::build(std::vector<Programs::Request> requests) 
     if (problem().regularized()) {
         regularize_ = std::move(kernels.back());
         kernels.pop_back();
-        regularize_group_ = voxel_group(programs.group_limit(regularize_));
+        regularize_group_ = queue_.voxel_group(programs.group_limit(regularize_));
     }
     // The transfers' queues must not overtake the filling of the new buffers.
     queue_.finish();
@@ -135,7 +135,7 @@ cl_int ClWorkspace::shares_at(int term, Space to) const {
 
 void ClWorkspace::check_psf() {
     const DeviceArray &object = array(Space::Object), &image = array(Space::Image);
-    queue_.fill(object.buffer, bytes_of(object.shape), 0);
+    context_.fill(object.buffer, bytes_of(object.shape), 0);
     queue_.write(object, problem().field(), Volume({1, 1, 1}, 1).view());
     load_guess(0);
     store(Space::Image);
@@ -170,7 +170,7 @@ void ClWorkspace::weigh() {
 void ClWorkspace::start(float level, float model) {
     for (const Array each : {kEstimate, kOther}) {
         if (array(each).buffer)
-            queue_.fill(array(each).buffer, bytes_of(array(each).shape), problem().stored(each, level));
+            context_.fill(array(each).buffer, bytes_of(array(each).shape), problem().stored(each, level));
     }
     load_data(1 / model, -1);
 }

@@ -81,7 +81,7 @@ ClFftWorkspace::ClFftWorkspace(Context& context, const ClFftApi& clfft, const Pr
                       {plain, "take_share", "share"}});
     Index limit = std::numeric_limits<Index>::max();
     for (const Kernel& kernel : kernels_) limit = std::min(limit, context.programs->group_limit(kernel));
-    group_ = voxel_group(limit);
+    group_ = context.queue.voxel_group(limit);
 }
 
 MemoryNeed ClFftWorkspace::memory(const Problem& problem) {

@@ -54,8 +54,7 @@ private:
     cl_device_id handle_;
 };
 
-/// What tells two cards of one name apart whatever order the driver lists them in: the slot, or else the UUID.
-std::string location_of(const DeviceQuery& query) {
+std::string slot_of(const DeviceQuery& query) {
     const std::string extensions = query.text(CL_DEVICE_EXTENSIONS);
     const auto has = [&](const char* name) { return extensions.find(name) != std::string::npos; };
     const auto slot = [](unsigned domain, unsigned bus, unsigned device) {
@@ -76,7 +75,13 @@ std::string location_of(const DeviceQuery& query) {
         if (const auto topology = query.optional<std::array<cl_uchar, 24>>(kTopologyAmd))
             return slot(0, (*topology)[21], (*topology)[22]);
     }
-    if (has("cl_khr_device_uuid")) {
+    return {};
+}
+
+/// What tells two cards of one name apart whatever order the driver lists them in: the slot, or else the UUID.
+std::string location_of(const DeviceQuery& query) {
+    if (std::string slot = slot_of(query); !slot.empty()) return slot;
+    if (query.text(CL_DEVICE_EXTENSIONS).find("cl_khr_device_uuid") != std::string::npos) {
         if (const auto uuid = query.optional<std::array<char, CL_UUID_SIZE_KHR>>(CL_DEVICE_UUID_KHR)) {
             return fingerprint({uuid->data(), uuid->size()}).substr(0, 6);
         }
@@ -115,7 +120,12 @@ ClDevice describe(const Api& api, const Platform& platform, cl_platform_id platf
     const DeviceQuery query(api, handle);
     try {
         info.name = query.text(CL_DEVICE_NAME);
-        const bool is_cpu = (query.value<cl_device_type>(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+        device.vendor = query.value<cl_uint>(CL_DEVICE_VENDOR_ID);
+        device.slot = slot_of(query);
+        info.platform_version = platform.version;
+        // OpenCLOn12 lists Windows's renderer in software as a card, under Microsoft's number as a vendor.
+        const bool is_cpu =
+            (query.value<cl_device_type>(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0 || device.vendor == 0x1414;
         info.kind = is_cpu ? DeviceKind::OpenClCpu : DeviceKind::Gpu;
         info.id = is_cpu ? "opencl-cpu" : slug(info.name + " " + location_of(query));
         info.shares_host_memory =
@@ -126,10 +136,10 @@ ClDevice describe(const Api& api, const Platform& platform, cl_platform_id platf
         info.compute_units = static_cast<int>(query.value<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS));
         // The kernels put a whole group along the first dimension, which some devices limit more.
         const auto sizes = query.value<std::array<std::size_t, 8>>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
-        device.limits = {
-            static_cast<int>(
-                std::min<std::size_t>({query.value<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE), sizes[0], 1024})),
-            static_cast<int>(std::min<cl_ulong>(query.value<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE), 1 << 16))};
+        device.limits = {static_cast<int>(std::min<std::size_t>(
+                             {query.value<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE), sizes[0], 1024})),
+                         static_cast<int>(std::min<cl_ulong>(query.value<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE), 1 << 16)),
+                         static_cast<int>(std::min<std::size_t>(sizes[1], 1024))};
         info.reason = why_unusable(query);
     } catch (const Error& error) {
         info.reason = error.cause();
@@ -160,6 +170,28 @@ void make_ids_distinct(std::vector<ClDevice>& devices) {
     }
 }
 
+/// These platforms put OpenCL on top of a graphics driver, and are slower than the maker's own.
+bool is_layered(const ClDevice& device) {
+    const std::string platform = lower_case(device.description.platform);
+    return platform == "openclon12" || platform == "rusticl" || platform == "clover" || platform == "clvk";
+}
+
+/// Finds the cards that are listed twice. Without both slots, two cards of one vendor are taken to be the same.
+void find_second_drivers(std::vector<ClDevice>& devices) {
+    const auto rank = [](const ClDevice& device) {
+        return std::pair(is_layered(device), device.description.platform == "Clover");
+    };
+    for (ClDevice& device : devices) {
+        for (const ClDevice& other : devices) {
+            const bool same =
+                device.slot.empty() || other.slot.empty() ? device.vendor == other.vendor : device.slot == other.slot;
+            if (same && rank(other) < rank(device) && other.description.usable() &&
+                device.description.kind == DeviceKind::Gpu && other.description.kind == DeviceKind::Gpu)
+                device.description.same_card_as = other.description.id;
+        }
+    }
+}
+
 }  // namespace
 
 Survey survey(const Api& api) {
@@ -184,6 +216,7 @@ Survey survey(const Api& api) {
         }
     }
     make_ids_distinct(found.devices);
+    find_second_drivers(found.devices);
     return found;
 }
 

@@ -13,6 +13,7 @@ namespace parfocal::opencl {
 struct GroupLimits {
     int work_items = 0;
     int local_bytes = 0;
+    int rows = 1;  ///< This limits the second axis. No group has more than one work-item along the third.
 };
 
 struct ClDevice {
@@ -20,6 +21,8 @@ struct ClDevice {
     cl_platform_id platform = nullptr;
     cl_device_id handle = nullptr;
     GroupLimits limits;
+    cl_uint vendor = 0;
+    std::string slot;                   ///< This says where the card is plugged in, if its driver tells.
     bool compiles_side_by_side = true;  ///< If set, its compiler may be called from several threads.
 };
 

@@ -26,7 +26,9 @@ std::string_view embedded(std::string_view name) {
 }
 
 std::string driver_key(const Device& device) {
-    return fmt::format("{}\n{}\n{}\n{}\n", device.platform, device.name, device.driver, kBuildOptions);
+    // Apple's driver keeps its version when macOS is updated.
+    return fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n", device.platform, device.platform_version, system_name(), device.name,
+                       device.driver, kBuildOptions);
 }
 
 }  // namespace

@@ -28,12 +28,6 @@ Range rectangle(const Zyx<Index>& box) { return range({box.z, box.y, box.x * Ind
 
 }  // namespace
 
-Shape voxel_group(Index limit) {
-    const auto items = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(std::clamp<Index>(limit, 1, 256))));
-    const Index columns = std::min<Index>(items, 32);
-    return {1, items / columns, columns};
-}
-
 Queue::Queue(std::shared_ptr<const Api> api, ClDevice device, std::shared_ptr<Profile> profile,
              std::shared_ptr<const Watchdog> watchdog, const Borrowed& borrowed)
     : api_(std::move(api)), device_(std::move(device)), profile_(std::move(profile)), watchdog_(std::move(watchdog)) {
@@ -81,9 +75,13 @@ Queue::~Queue() {
 
 void Queue::check(cl_int status, const std::string& action, const std::string& log) const {
     if (status == CL_SUCCESS) return;
+    fail(status, action, log,
+         status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
+             status == CL_INVALID_BUFFER_SIZE);
+}
+
+void Queue::fail(cl_int status, const std::string& action, const std::string& log, bool memory) const {
     const Device& device = device_.description;
-    const bool memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
-                        status == CL_INVALID_BUFFER_SIZE;
     const Error error(Fault::Resource,
                       fmt::format("{} {} {} ({}).", device.name, memory ? "has too little free memory to" : "failed to",
                                   action, status_name(status)),
@@ -94,32 +92,14 @@ void Queue::check(cl_int status, const std::string& action, const std::string& l
     throw DeviceFailure(error, memory);
 }
 
-Buffer Queue::allocate(std::uint64_t bytes) {
+Buffer Queue::create_buffer(std::uint64_t bytes, cl_mem_flags flags) {
     cl_int status = CL_SUCCESS;
-    Buffer buffer{api_->clCreateBuffer(context(), CL_MEM_READ_WRITE, bytes, nullptr, &status),
-                  api_->clReleaseMemObject};
-    check(status, "allocate " + format_bytes(bytes));
-    fill(buffer, bytes, 0);
+    Buffer buffer{api_->clCreateBuffer(context(), flags, bytes, nullptr, &status), api_->clReleaseMemObject};
+    const std::string action = "allocate " + format_bytes(bytes);
+    // This is how Mesa's rusticl says that the memory is full.
+    if (status == CL_OUT_OF_RESOURCES) fail(status, action, {}, true);
+    check(status, action);
     return buffer;
-}
-
-Buffer Queue::upload(std::span<const std::complex<float>> table) {
-    const auto floats = static_cast<Index>(2 * table.size());
-    DeviceArray row{allocate(table.size_bytes()), {1, 1, floats}, floats};
-    write(row, {}, ConstView::dense(reinterpret_cast<const float*>(table.data()), row.shape));
-    return std::move(row.buffer);
-}
-
-void Queue::fill(const Buffer& buffer, std::uint64_t bytes, float value) {
-    // In pieces, since some drivers count the bytes of a fill in 32 bits.
-    constexpr std::uint64_t kPiece = std::uint64_t{1} << 29;
-    for (std::uint64_t offset = 0; offset < bytes; offset += kPiece) {
-        cl_event event = nullptr;
-        check(api_->clEnqueueFillBuffer(handle(), buffer.get(), &value, sizeof value, offset,
-                                        std::min(kPiece, bytes - offset), 0, nullptr, &event),
-              "fill " + format_bytes(bytes));
-        watch(event, "fill");
-    }
 }
 
 void Queue::write(const DeviceArray& array, const Point& origin, ConstView values, bool block) {
@@ -169,10 +149,8 @@ void Queue::copy(const DeviceArray& from, const Point& origin, const DeviceArray
 
 std::shared_ptr<float> Queue::pin(Index floats) {
     cl_int status = CL_SUCCESS;
-    const std::shared_ptr<std::remove_pointer_t<cl_mem>> buffer = Buffer{
-        api_->clCreateBuffer(context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes_of(floats), nullptr, &status),
-        api_->clReleaseMemObject};
-    check(status, "set memory aside for transfers");
+    const std::shared_ptr<std::remove_pointer_t<cl_mem>> buffer =
+        create_buffer(bytes_of(floats), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
     void* start = api_->clEnqueueMapBuffer(handle(), buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
                                            bytes_of(floats), 0, nullptr, nullptr, &status);
     check(status, "set memory aside for transfers");
@@ -190,6 +168,15 @@ void Queue::set_argument(const Kernel& kernel, cl_uint index, const Buffer& buff
 void Queue::set_bytes(const Kernel& kernel, cl_uint index, std::size_t size, const void* value) {
     const cl_int status = api_->clSetKernelArg(kernel.handle.get(), index, size, value);
     if (status != CL_SUCCESS) check(status, fmt::format("set argument {} of {}", index, kernel.name));
+}
+
+Shape Queue::voxel_group(Index limit) const {
+    const auto power_of_two = [](Index most) {
+        return static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(std::max<Index>(most, 1))));
+    };
+    const Index items = power_of_two(std::min<Index>({limit, device_.limits.work_items, 256}));
+    const Index rows = power_of_two(std::min<Index>(items / 32, device_.limits.rows));
+    return {1, rows, items / rows};
 }
 
 Index Queue::voxels_per_launch() const { return std::max(device_.description.compute_units, 8) * (Index{1} << 20); }
@@ -238,7 +225,14 @@ void Queue::wait() {
         Stopwatch idle;
         Index left = std::ssize(pending_);
         bool told = false;
-        while (finished.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
+        const auto done = [&] {
+            if (finished.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) return false;
+            // Some drivers return from clFinish early.
+            if (std::ranges::none_of(pending_, busy)) return true;
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+            return false;
+        };
+        while (!done()) {
             if (const Index now = std::ranges::count_if(pending_, busy); std::exchange(left, now) != now) idle = {};
             if (idle.seconds() > patience && !std::exchange(told, true)) {
                 watchdog_->monitor.warn(

@@ -51,9 +51,6 @@ struct Borrowed {
     cl_command_queue queue = nullptr;
 };
 
-/// Chooses the work-group for a kernel with one work-item a voxel, of at most `limit`.
-Shape voxel_group(Index limit);
-
 class Queue {
 public:
     /// With a `profile`, finish() adds the time of each launch to it.
@@ -73,10 +70,8 @@ public:
     /// `action` completes "failed to ...".
     void check(cl_int status, const std::string& action, const std::string& log = {}) const;
 
-    /// The buffer is filled with zeros, which also makes a driver that allocates lazily fail now.
-    Buffer allocate(std::uint64_t bytes);
-    Buffer upload(std::span<const std::complex<float>> table);
-    void fill(const Buffer& buffer, std::uint64_t bytes, float value);
+    /// Its contents are not defined.
+    Buffer create_buffer(std::uint64_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE);
     /// Unless these two `block`, the host's memory is in use until finish().
     void write(const DeviceArray& array, const Point& origin, ConstView values, bool block = true);
     void read(const DeviceArray& array, const Point& origin, View values, bool block = true);
@@ -92,6 +87,8 @@ public:
         (set_argument(kernel, index++, arguments), ...);
         return index;
     }
+    /// Chooses the work-group for a kernel with one work-item a voxel, of at most `limit`.
+    Shape voxel_group(Index limit) const;
     /// `global` counts work-items and is rounded up to whole groups. A pass over many `grid_voxels` goes in pieces.
     void launch(const Kernel& kernel, const Shape& global, const Shape& group, Index grid_voxels);
     /// Limits the voxels of one launch to about 0.1 s on a slow card, since Windows resets one that is busy for 2 s.
@@ -112,6 +109,7 @@ private:
     void set_argument(const Kernel& kernel, cl_uint index, const Buffer& buffer);
     void set_bytes(const Kernel& kernel, cl_uint index, std::size_t size, const void* value);
 
+    [[noreturn]] void fail(cl_int status, const std::string& action, const std::string& log, bool memory) const;
     void start();
     void flush() const { check(api_->clFlush(handle()), "start its work"); }
     cl_int state_of(cl_event event) const;

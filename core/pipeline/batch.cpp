@@ -2,90 +2,112 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <mutex>
 
 #include "core/base/text.h"
 #include "core/io/open.h"
+#include "core/io/writer.h"
 #include "core/pipeline/result_files.h"
 
 namespace parfocal {
 namespace fs = std::filesystem;
 
+/// The series of one file follow each other, and hashing the whole file for each would take longer than restoring them.
+struct BatchRun::LastHash {
+    std::mutex mutex;
+    std::vector<std::string> files;
+    std::string sha256;
+};
+
 namespace {
 
-bool is_picture(const fs::path& path) { return lower_case(to_utf8(path.extension())) == ".png"; }
+/// Is the same as another source, but for who works out its hash.
+class HashedSource final : public Source {
+public:
+    using Hash = std::function<std::string(const Source&, const Monitor&)>;
+
+    HashedSource(std::shared_ptr<const Source> source, Hash hash)
+        : source_(std::move(source)), hash_(std::move(hash)) {}
+
+    const ImageInfo& info() const override { return source_->info(); }
+    void read_samples(const VolumeId& id, const Box& box, std::span<std::byte> samples) const override {
+        source_->read_samples(id, box, samples);
+    }
+    Shape block() const override { return source_->block(); }
+    std::uint64_t block_bytes() const override { return source_->block_bytes(); }
+    std::string sha256(const Monitor& monitor) const override { return hash_(*source_, monitor); }
+
+private:
+    std::shared_ptr<const Source> source_;
+    Hash hash_;
+};
+
+/// Gives the same text for all names of one file.
+std::string identity_of(const fs::path& path) {
+    std::error_code unknown;
+    return lower_case(to_utf8(fs::weakly_canonical(fs::absolute(path), unknown)));
+}
 
 }  // namespace
 
-bool named_as_psf(const fs::path& path) {
-    const std::string name = " " + to_utf8(path.stem());
-    const std::string lower = lower_case(name);
-    // At the start of a word, also within camelCase: CPSF6 is a gene.
-    for (std::size_t at = lower.find("psf"); at != std::string::npos; at = lower.find("psf", at + 1)) {
-        const bool after_letter = lower[at - 1] >= 'a' && lower[at - 1] <= 'z';
-        if (!after_letter || (name[at - 1] == lower[at - 1] && name[at] == 'P')) return true;
-    }
-    return false;
-}
-
-bool is_folder_of_images(const fs::path& path) {
-    std::error_code unknown;
-    return fs::is_directory(path, unknown) && !is_zarr(path) && !holds_planes(path);
-}
-
-std::optional<fs::path> psf_beside(const fs::path& image) {
-    std::vector<fs::path> found = images_in(image.parent_path());
-    std::erase_if(found,
-                  [&](const fs::path& path) { return path == image || !named_as_psf(path) || is_picture(path); });
-    return found.size() == 1 ? std::optional(found.front()) : std::nullopt;
-}
-
-Index add_to_batch(const fs::path& path, std::vector<fs::path>& images) {
-    if (!is_folder_of_images(path)) {
-        images.push_back(without_slash(path));
-        return 0;
-    }
-    std::vector<fs::path> found = images_in(path);
-    // Beside stacks, a picture is an overview or a comparison.
-    if (!std::ranges::all_of(found, is_picture)) std::erase_if(found, is_picture);
-    const auto left_out = std::erase_if(found, [](const fs::path& file) {
-        return named_as_psf(file) || to_utf8(file.stem()).find("_deconvolved") != std::string::npos;
-    });
-    images.insert(images.end(), found.begin(), found.end());
-    return static_cast<Index>(left_out);
-}
-
-std::string series_suffix(const std::optional<Index>& series) { return series > 0 ? fmt::format("_s{}", *series) : ""; }
-
-BatchRun::BatchRun(Job job, fs::path folder, std::string ending, OutputPolicy policy, std::set<fs::path> taken)
+BatchRun::BatchRun(Job job, fs::path folder, std::string ending, OutputPolicy policy,
+                   const std::vector<fs::path>& taken)
     : job_(std::move(job)),
       folder_(std::move(folder)),
       ending_(std::move(ending)),
       policy_(std::move(policy)),
-      taken_(std::move(taken)) {
+      hash_(std::make_shared<LastHash>()) {
+    for (const fs::path& path : taken) taken_.insert(lower_case(to_utf8(path)));
     job_.batch = std::make_shared<PsfCache>();
     if (job_.settings.same_smoothing) job_.choices = std::make_shared<Choices>();
 }
 
-fs::path BatchRun::name_output(const fs::path& image) {
-    const std::string format = ending_.empty() ? format_ending(default_output(image)) : ending_;
+void BatchRun::protect(const fs::path& input) {
+    if (const std::string identity = identity_of(input); inputs_.count(identity) < 8) inputs_.emplace(identity, input);
+}
+
+fs::path BatchRun::name_output(const BatchImage& image) {
+    const std::string format = ending_.empty() ? format_ending(default_output(image.path)) : ending_;
     for (int copy = 1;; ++copy) {
-        const fs::path beside =
-            output_beside(image, fmt::format("{}_deconvolved{}{}", series_suffix(job_.settings.series),
-                                             copy > 1 ? fmt::format("_{}", copy) : "", format));
-        const fs::path output = folder_.empty() ? beside : folder_ / beside.filename();
-        // To Windows and macOS, and on a memory stick, names that differ only in case are one.
-        const auto same = [name = lower_case(to_utf8(output))](const fs::path& other) {
-            return lower_case(to_utf8(other)) == name;
-        };
-        if (std::ranges::none_of(taken_, same)) return *taken_.insert(output).first;
+        const fs::path beside = output_beside(
+            image.path, fmt::format("{}_deconvolved{}{}", series_suffix(image.chosen_in(job_.settings).series),
+                                    copy > 1 ? fmt::format("_{}", copy) : "", format));
+        fs::path output = folder_.empty() ? beside : folder_ / beside.filename();
+        if (taken_.insert(lower_case(to_utf8(output))).second) return output;
     }
 }
 
-std::optional<Error> BatchRun::run(const fs::path& image, const fs::path& output, const Step& step) const try {
+// Checking each result against every input would take a time that grows with the square of their number.
+Destination BatchRun::destination(const fs::path& output) const {
+    Destination made{output, policy_};
+    const auto protect_all = [&](auto entry, const auto& belongs) {
+        for (; entry != inputs_.end() && belongs(entry->first); ++entry) made.policy.inputs.push_back(entry->second);
+    };
+    // The record, the maps and the contents of a Zarr store all begin like the result.
+    const std::string start = identity_of(output_beside(output, ""));
+    protect_all(inputs_.lower_bound(start), [&](const std::string& name) { return name.starts_with(start); });
+    for (fs::path folder = to_path(identity_of(output)); folder.has_relative_path(); folder = folder.parent_path())
+        protect_all(inputs_.lower_bound(to_utf8(folder)),
+                    [&](const std::string& name) { return name == to_utf8(folder); });
+    return made;
+}
+
+std::optional<Error> BatchRun::run(const BatchImage& image, const Destination& destination, const Step& step,
+                                   const Monitor& monitor) const try {
     Job job = job_;
-    job.image = open_input(image, job.settings);
-    step(job, {output, policy_});
+    job.settings = image.chosen_in(job.settings);
+    job.image = image.open(job.settings, monitor);
+    // The hash of a Zarr store is that of one series.
+    if (image.series && !is_zarr(image.path)) {
+        job.image =
+            std::make_shared<HashedSource>(job.image, [last = hash_](const Source& source, const Monitor& asking) {
+                const std::scoped_lock lock(last->mutex);
+                if (last->files != source.info().files) last->sha256 = source.sha256(asking);
+                last->files = source.info().files;
+                return last->sha256;
+            });
+    }
+    step(job, destination);
     return std::nullopt;
 } catch (...) {
     Error error = as_error(std::current_exception());

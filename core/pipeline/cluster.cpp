@@ -207,6 +207,7 @@ Json ClusterRun::publish(const Json& volumes) const {
 Job ClusterRun::job_of(const VolumeId& id) const {
     const VolumeId source = job_.selection().source(id);
     Job job = job_;
+    job.part_of_all = job.settings.channels.size() != 1;
     job.settings.times = {source.t};
     job.settings.channels = {source.c};
     return job;

@@ -117,7 +117,7 @@ public:
     void read_ahead() override {
         const bool small =
             16 * voxels(result.shape) * sizeof(float) + workload.host_reserve < usable_host_bytes(job_.settings);
-        if (!small || (job_.choices && !job_.choices->recorded.empty())) return;
+        if (!small || is_passed_on({}) || (job_.choices && !job_.choices->recorded.empty())) return;
         ahead_ = std::make_unique<ReadAhead>([this](const Monitor& monitor) {
             const VolumeId source = job_.selection().source({});
             return reader_->read(source, job_.selection().box, psfs.front().psf, Store(result.shape), {},
@@ -138,6 +138,7 @@ public:
         if (part != whole) job.mask.reset();
         InputReader reader(job);
         for (Index c = 0; c < result.channels; ++c) {
+            if (is_passed_on({0, c})) continue;
             monitor.report({"Looking at the image"});
             const VolumeId source = job.selection().source({0, c});
             reader.read(source, part, psfs[c].psf, Store(part.shape), {}, host_threads(job.settings),
@@ -161,6 +162,10 @@ public:
         Turnstile reading;
         TimeSeries series(result, state);
         attempt.for_each_volume([&](const VolumeTask& task) -> Attempt::Outcome {
+            if (is_passed_on(task.id)) {
+                const auto turn = reading.enter(task.earlier_volumes, task.monitor);
+                return {{{}, task.id}, state.sink != nullptr ? job_.input(task.id) : Reader(), true};
+            }
             const std::optional<Estimates> known = known_of(state, task.id);
             std::optional<Input> input;
             std::future<void> preparing = prepare_device(attempt, task);
@@ -186,6 +191,8 @@ public:
     }
 
 private:
+    bool is_passed_on(const VolumeId& id) const { return job_.passes_on(job_.selection().source(id).c); }
+
     /// Gives a volume's estimates if they were made before: by another task, an interrupted run or a repeated one.
     std::optional<Estimates> known_of(const RunState& state, const VolumeId& id) const {
         if (state.known.own) return state.known.own;

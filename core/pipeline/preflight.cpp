@@ -16,12 +16,18 @@ std::vector<ChannelPsf> psfs_for(Job job, const Monitor& monitor) {
     if (!job.batch) return make_psfs(job, monitor);
     ImageInfo info = job.image->info();
     // If the kind of microscope has to be told from the data, that holds for this file alone.
-    if (!job.psfs.empty() || optics_of(info, job.settings, job.selection().channels.front()).modality)
-        info.name.clear();
+    // The warning of a channel that is passed on names its file too.
+    const auto is_plain = [&](Index channel) {
+        return !job.passes_on(channel) && (!job.psfs.empty() || optics_of(info, job.settings, channel).modality);
+    };
+    if (std::ranges::all_of(job.selection().channels, is_plain)) info.name.clear();
     info.series_name.clear();
     info.record.clear();
     info.warnings.clear();
-    const std::string key = json_text({json_of(info), json_of(job.settings)});
+    info.series_number = 0;
+    Settings settings = job.settings;
+    settings.series.reset();
+    const std::string key = json_text({json_of(info), json_of(settings), info.step_may_be_one});
     if (job.batch->key != key) {
         PsfCache made{key};
         Monitor quiet = monitor;
@@ -107,11 +113,13 @@ std::vector<ChannelPsf> preflight(const Job& job, const Monitor& monitor) {
                                                         "takes the voxels as cubes. Enter the voxel size.",
                                                         image.name)});
     }
-    for (std::size_t c = 0; c < psfs.size(); ++c)
+    for (std::size_t c = 0; c < psfs.size(); ++c) {
+        if (job.passes_on(job.selection().channels[c])) continue;
         check_sampling(
             image,
             psfs[c].used.stated ? psfs[c].used.stated->optics : optics_of(image, settings, job.selection().channels[c]),
             psfs[c].used, monitor);
+    }
     if (settings.method == Method::WienerButterworth && settings.iterations > most_iterations(settings.method)) {
         monitor.warn({"too-many-iterations", fmt::format("Past {} iterations, Wiener-Butterworth spoils the image from "
                                                          "its edges inwards. Use fewer, or another method.",

@@ -129,6 +129,8 @@ Smoothing shared_smoothing(Job job, Machine& machine, const Monitor& monitor) {
     const Monitor quiet{.on_progress = monitor.on_progress, .is_cancelled = monitor.is_cancelled};
     std::vector<Record::Solved> all =
         execute({.plan = plan(job, machine, quiet), .sampling = true}, machine, quiet, {}).volumes;
+    const auto passed_on = [](const Record::Solved& volume) { return volume.iterations == 0; };
+    if (!std::ranges::all_of(all, passed_on)) std::erase_if(all, passed_on);
     // Of two in the middle the sharper is taken, since a volume that is empty asks for the most smoothing.
     std::ranges::stable_sort(all, {}, &Smoothing::iterations);
     Smoothing shared = all[all.size() / 2];  // NOLINT(cppcoreguidelines-slicing): only the smoothing is shared.

@@ -17,7 +17,8 @@ constexpr const char* kWhatToInstall =
     "update macOS, which includes OpenCL. A virtual machine has none.";
 #else
     "install its OpenCL driver and the loader (ocl-icd-libopencl1 on Debian and Ubuntu): for NVIDIA the maker's own "
-    "driver, for AMD rocm-opencl-icd or mesa-opencl-icd, for Intel intel-opencl-icd.";
+    "driver, for AMD rocm-opencl-icd or mesa-opencl-icd, for Intel intel-opencl-icd. Mesa shows a card only if "
+    "RUSTICL_ENABLE names its driver, as in RUSTICL_ENABLE=radeonsi or RUSTICL_ENABLE=iris.";
 #endif
 
 /// By engine: "passed", or what went wrong.
@@ -32,6 +33,7 @@ Json test_report(Machine& machine, const Device& device, const Monitor& monitor)
 }  // namespace
 
 Diagnostics diagnose(Machine& machine, bool test, const Monitor& monitor) {
+    const auto watching = machine.watch(monitor);
     Json tests = Json::object();
     if (test) {
         for (const Device& device : machine.inventory().devices)
@@ -55,6 +57,8 @@ Diagnostics diagnose(Machine& machine, bool test, const Monitor& monitor) {
                                    device.id, &device == inventory.devices.data() ? "  (auto chooses this one)" : "",
                                    device.name, describe_kind(device), format_bytes(device.memory_bytes),
                                    format_bytes(device.max_allocation_bytes), device.platform, device.driver);
+        if (!device.same_card_as.empty())
+            report.text += fmt::format("    This is {} under another driver.\n", device.same_card_as);
         if (!device.usable()) report.text += fmt::format("    Not usable: {}\n", device.reason);
         if (test) {
             json["self_test"] = tests[device.id];

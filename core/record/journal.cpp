@@ -124,12 +124,8 @@ std::optional<Interrupted> Journal::find(const fs::path& output) {
 
 Journal::Journal(const fs::path& output, const Job& job, bool resume, const Monitor& monitor)
     : name_(to_utf8(output)), folder_(folder_for(output)), job_(job) {
-    std::error_code code;
-    fs::create_directory(folder_, code);
-    if (code) throw write_failure(name_, code);
     // A process that was killed holds on for a moment.
-    for (const Stopwatch waiting; !lock_.emplace(folder_ / "lock", File::Mode::Keep, name_).try_lock();
-         monitor.check()) {
+    for (const Stopwatch waiting; !take_lock(); monitor.check()) {
         if (waiting.seconds() > 5)
             throw Error(Fault::File, fmt::format("Another run is writing {}.", name_),
                         "Wait for it, or choose another name.");
@@ -155,6 +151,20 @@ Journal::Journal(const fs::path& output, const Job& job, bool resume, const Moni
     } catch (const Json::exception& error) {
         throw CannotResume(Fault::File, fmt::format("What the interrupted run of {} has left is damaged.", name_),
                            fmt::format("You have to {}.", kStartOver), error.what());
+    }
+}
+
+// A run that ends removes the folder, which may happen between any two of these steps.
+bool Journal::take_lock() {
+    std::error_code code;
+    fs::create_directory(folder_, code);
+    if (code) throw write_failure(name_, code);
+    try {
+        return lock_.emplace(folder_ / "lock", File::Mode::Keep, name_).try_lock() &&
+               fs::exists(folder_ / "lock", code);
+    } catch (const Error&) {
+        if (fs::exists(folder_, code)) throw;
+        return false;
     }
 }
 
@@ -213,9 +223,11 @@ Journal::~Journal() {
 
 void Journal::close() {
     clear();
-    lock_.reset();
+    // The lock goes last, so that nothing of a run that has been waiting for it is removed.
     std::error_code ignored;
-    fs::remove_all(folder_, ignored);
+    fs::remove(folder_ / "lock", ignored);
+    lock_.reset();
+    fs::remove(folder_, ignored);
 }
 
 bool Journal::holds_work() const {

@@ -83,6 +83,7 @@ public:
     void close();
 
 private:
+    bool take_lock();
     void adopt(const Json& state, const Monitor& monitor);
     void clear();
     /// The caller holds the mutex.

@@ -6,6 +6,7 @@
 
 #include "core/base/system.h"
 #include "core/base/text.h"
+#include "core/io/bytes/unicode.h"
 #include "core/io/metadata/annotation.h"
 #include "core/io/metadata/json_reading.h"
 #include "core/io/metadata/spellings.h"
@@ -160,6 +161,7 @@ Json json_of(const ImageInfo& info) {
             {"series", info.series},
             {"series_number", info.series_number},
             {"series_name", or_null(info.series_name)},
+            {"own_series", info.own_series.empty() ? Json() : Json(info.own_series)},
             {"channels", channels},
             {"optics", optics},
             {"record", parse_json<Json>(info.record)},
@@ -169,6 +171,11 @@ Json json_of(const ImageInfo& info) {
 Json json_of(const Inputs& inputs) {
     Json json{{"image", inputs.image}, {"psf", inputs.psfs}, {"mask", or_null(inputs.mask)}};
     if (!inputs.before.empty()) json["before"] = inputs.before;
+    // JSON cannot hold a name that is not UTF-8.
+    std::vector<std::string> names{inputs.image, inputs.mask};
+    names.insert(names.end(), inputs.psfs.begin(), inputs.psfs.end());
+    if (std::ranges::all_of(names, [](const std::string& name) { return valid_utf8(name) == name; })) return json;
+    for (const std::string& name : names) json["encoded"].push_back(percent_encoded(name));
     return json;
 }
 

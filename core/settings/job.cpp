@@ -22,6 +22,12 @@ ImageInfo Job::result_info() const {
     return info;
 }
 
+bool Job::passes_on(Index channel) const {
+    const ImageInfo& info = image->info();
+    return !info.optics.empty() && info.optics.at(channel).transmitted &&
+           (settings.channels.size() != 1 || part_of_all);
+}
+
 std::vector<std::string> Job::input_names() const {
     std::vector<std::string> names;
     std::vector<std::shared_ptr<const Source>> sources{image, mask};
@@ -62,8 +68,9 @@ Monitor Job::about_channel(Monitor monitor, Index channel) const {
     return monitor;
 }
 
-std::unique_ptr<Source> open_input(const std::filesystem::path& path, const Settings& settings) {
-    return with_axes(open_image(path, settings.series), settings.axes);
+std::unique_ptr<Source> open_input(const std::filesystem::path& path, const Settings& settings,
+                                   const Monitor& monitor) {
+    return with_axes(open_image(path, settings.series, monitor), settings.axes);
 }
 
 std::string Job::volume_name(const VolumeId& id) const { return source_name(selection().source(id)); }

@@ -42,10 +42,14 @@ struct Job {
     std::shared_ptr<Choices> choices;
     /// On a cluster, the crop may be one chunk of a volume. This is then the box of that whole volume.
     std::optional<Box> whole;
+    bool part_of_all = false;  ///< On a cluster, its one channel may be one of several that the user has chosen.
 
     Selection selection() const { return {image->info(), settings.crop, settings.channels, settings.times}; }
     /// Describes the selected part, as float32 and with the voxel size of the settings.
     ImageInfo result_info() const;
+    /// Whether that channel of the image goes into the result as it is. That is so for transmitted light, unless it
+    /// was chosen alone.
+    bool passes_on(Index channel) const;
     /// Names every file that the job reads, so that no output replaces one.
     std::vector<std::string> input_names() const;
     Inputs names(bool absolute = false) const;
@@ -62,6 +66,7 @@ struct Job {
 
 /// Opens the series that the settings choose, with the axes that they give it. A job's image has been through this,
 /// and the two settings are only there for its record.
-std::unique_ptr<Source> open_input(const std::filesystem::path& path, const Settings& settings);
+std::unique_ptr<Source> open_input(const std::filesystem::path& path, const Settings& settings,
+                                   const Monitor& monitor = {});
 
 }  // namespace parfocal

@@ -107,6 +107,11 @@ Inputs take_inputs(const Json& json, const char* key) {
     Inputs inputs{text_of(json[key].value("image", Json())), {}, text_of(json[key].value("mask", Json()))};
     for (const Json& psf : json[key].value("psf", Json())) inputs.psfs.push_back(text_of(psf));
     for (const Json& file : json[key].value("before", Json())) inputs.before.push_back(text_of(file));
+    if (const Json encoded = json[key].value("encoded", Json());
+        encoded.is_array() && encoded.size() == 2 + inputs.psfs.size()) {
+        for (std::size_t i = 0; i < encoded.size(); ++i)
+            (i == 0 ? inputs.image : i == 1 ? inputs.mask : inputs.psfs[i - 2]) = percent_decoded(text_of(encoded[i]));
+    }
     return inputs;
 }
 

@@ -81,6 +81,14 @@ Setting with_word(Option option, std::optional<double> Settings::* member, doubl
     return setting;
 }
 
+/// Lets the option's word stand for "auto".
+Setting with_word_for_auto(Setting setting) {
+    setting.parse = [word = setting.word, parse = setting.parse](Settings& settings, std::string_view text) {
+        return parse(settings, text == word ? "auto" : text);
+    };
+    return setting;
+}
+
 /// Lets a setting take a value for each channel.
 Setting for_each_channel(Setting setting) {
     setting.per_channel = true;
@@ -181,12 +189,14 @@ std::vector<Setting> declare_image_settings() {
                     .type = Type::Text,
                     .grammar = picks},
                    &Settings::times, format_picks, parse_picks),
-        bound({.name = "series",
-               .label = "Series",
-               .help = "Which of the images in a file to take, counted from 0.",
-               .max = 100000,
-               .whole = true},
-              &Settings::series),
+        with_word_for_auto(bound({.name = "series",
+                                  .label = "Series",
+                                  .help = "Which of the images in a file to take, counted from 0. Without it, all are "
+                                          "taken where results go to files.",
+                                  .word = "all",
+                                  .max = 100000,
+                                  .whole = true},
+                                 &Settings::series)),
         structured(
             {.name = "axes",
              .label = "Axes",

@@ -1,4 +1,5 @@
-# Writes OUTPUT, which defines kernels::sources() from FILES. Bytes, not literals: MSVC limits a literal's length.
+# Writes OUTPUT, which defines the sources() that HEADER declares in NAMESPACE, from FILES.
+# Bytes, not literals: MSVC limits a literal's length.
 set(arrays "")
 set(entries "")
 foreach(name IN LISTS FILES)
@@ -8,8 +9,8 @@ foreach(name IN LISTS FILES)
   string(APPEND arrays "constexpr char ${identifier}[] = {${bytes}};\n")
   string(APPEND entries "{\"${name}\", {${identifier}, sizeof ${identifier}}},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"kernels/sources.h\"
-namespace parfocal::kernels {
+file(WRITE ${OUTPUT} "#include \"${HEADER}\"
+namespace ${NAMESPACE} {
 namespace {
 ${arrays}constexpr SourceFile files[] = {${entries}};
 }

@@ -4,14 +4,15 @@
 # parfocal_format(name keywords...) adds a row. Only the name, which the help and the messages show, is required.
 #   READER id            The sources in core/io/id/ define is_id(), which tests a file's first bytes, and open_id().
 #   WEAK_SIGNATURE       The test may also accept other formats by chance, so it runs after all others.
-#   ENDINGS ...          Dialogs, batches and napari take these, and the installers offer to open them with Parfocal.
+#   THROUGH_FIJI         Files with its endings go straight to the Bio-Formats of the user's Fiji.
+#   ENDINGS ...            Dialogs, batches and napari take these, and the installers offer to open them with Parfocal.
 #   RARE_ENDINGS ...     The same, but the installers leave them out.
 #   SIDE_FILES ...       Only dialogs take these: they lead to an image, but a batch must not count them as one.
 #   GENERAL_PURPOSE      The format is not one of microscopy, so napari and the installers leave it to other programs.
 #   WELCOME word         The welcome page names it by this word.
 #   MIME type [comment]  Linux desktops offer to open this type. With a comment, it is defined for the first ending.
 macro(parfocal_format name)
-  cmake_parse_arguments(format "WEAK_SIGNATURE;GENERAL_PURPOSE" "READER;WELCOME" "ENDINGS;RARE_ENDINGS;SIDE_FILES;MIME" ${ARGN})
+  cmake_parse_arguments(format "WEAK_SIGNATURE;GENERAL_PURPOSE;THROUGH_FIJI" "READER;WELCOME" "ENDINGS;RARE_ENDINGS;SIDE_FILES;MIME" ${ARGN})
   if(format_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "The format ${name} has unknown keywords: ${format_UNPARSED_ARGUMENTS}")
   endif()
@@ -47,6 +48,9 @@ macro(parfocal_add_format_row name)
   endif()
   if(format_WEAK_SIGNATURE)
     string(APPEND row ", .weak_signature = true")
+  endif()
+    if(format_THROUGH_FIJI)
+    string(APPEND row ", .through_fiji = true")
   endif()
   string(APPEND format_rows "        {${row}},\n")
 endmacro()

@@ -54,7 +54,7 @@ Drivers faulty_drivers(const FaultPlan& plan) {
         INTERCEPT(api, clCreateCommandQueue);
         INTERCEPT(api, clCreateBuffer);
         INTERCEPT(api, clCreateKernel);
-        INTERCEPT(api, clEnqueueFillBuffer);
+
         INTERCEPT(api, clEnqueueWriteBufferRect);
         INTERCEPT(api, clEnqueueReadBufferRect);
         INTERCEPT(api, clEnqueueNDRangeKernel);

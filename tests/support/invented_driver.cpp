@@ -36,6 +36,8 @@ cl_int describe(const InventedDevice& device, cl_device_info property, const Rep
             return reply.text(device.bus != 0 ? "cl_khr_pci_bus_info" : "");
         case CL_DEVICE_PCI_BUS_INFO_KHR:
             return reply(cl_device_pci_bus_info_khr{0, device.bus, 0, 0});
+        case CL_DEVICE_VENDOR_ID:
+            return reply(device.vendor);
         case CL_DEVICE_TYPE:
             return reply(device.type);
         case CL_DEVICE_HOST_UNIFIED_MEMORY:
@@ -60,17 +62,19 @@ cl_int describe(const InventedDevice& device, cl_device_info property, const Rep
 Drivers invented_drivers(std::vector<InventedDevice> devices) {
     const auto all = std::make_shared<std::vector<InventedDevice>>(std::move(devices));
     auto api = std::make_shared<opencl::Api>();
-    api->clGetPlatformIDs = [](cl_uint, cl_platform_id*, cl_uint* count) {
-        if (count != nullptr) *count = 1;
+    api->clGetPlatformIDs = [all](cl_uint wanted, cl_platform_id* out, cl_uint* count) {
+        if (count != nullptr) *count = static_cast<cl_uint>(all->size());
+        for (cl_uint i = 0; i < wanted; ++i) out[i] = reinterpret_cast<cl_platform_id>(&(*all)[i]);
         return CL_SUCCESS;
     };
-    api->clGetPlatformInfo = [](cl_platform_id, cl_platform_info, std::size_t, void* out, std::size_t* size) {
-        return Reply{out, size}.text("Invented");
+    api->clGetPlatformInfo = [](cl_platform_id platform, cl_platform_info, std::size_t, void* out, std::size_t* size) {
+        return Reply{out, size}.text(reinterpret_cast<InventedDevice*>(platform)->platform);
     };
-    api->clGetDeviceIDs = [all](cl_platform_id, cl_device_type, cl_uint wanted, cl_device_id* out, cl_uint* count) {
-        if (count != nullptr) *count = static_cast<cl_uint>(all->size());
-        for (cl_uint i = 0; i < wanted; ++i) out[i] = reinterpret_cast<cl_device_id>(&(*all)[i]);
-        return all->empty() ? CL_DEVICE_NOT_FOUND : CL_SUCCESS;
+    api->clGetDeviceIDs = [](cl_platform_id platform, cl_device_type, cl_uint wanted, cl_device_id* out,
+                             cl_uint* count) {
+        if (count != nullptr) *count = 1;
+        if (wanted > 0) *out = reinterpret_cast<cl_device_id>(platform);
+        return CL_SUCCESS;
     };
     api->clGetDeviceInfo = [](cl_device_id device, cl_device_info property, std::size_t, void* out, std::size_t* size) {
         return describe(*reinterpret_cast<InventedDevice*>(device), property, {out, size});

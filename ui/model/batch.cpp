@@ -41,17 +41,15 @@ Batch::Batch(Services& services, Document& document)
 void Batch::add(const std::vector<fs::path>& paths) {
     // This start cancels a listing that is under way, so it takes over that one's paths.
     unlisted_.insert(unlisted_.end(), paths.begin(), paths.end());
+    Job job = document_.job();
+    job.image.reset();
+    OutputPolicy own;
+    own.protect(job.input_names());
     list_task_.start(
-        [this, all = unlisted_](const Task::Link&) -> Call {
-            std::vector<fs::path> files;
-            Index left_out = 0;
-            for (const fs::path& path : all) left_out += add_to_batch(fs::absolute(path), files);
-            return [this, files, left_out] {
-                if (left_out > 0)
-                    emit services_.notices.told("Left out " + counted(left_out, "file") +
-                                                " named as a PSF or a result. 'Add files' takes any.");
-                append(files);
-            };
+        [this, all = unlisted_, auxiliary = own.inputs](const Task::Link& link) -> Call {
+            BatchList list({}, auxiliary);
+            for (const fs::path& path : all) list.add(fs::absolute(path), link.monitor);
+            return [this, list] { append(list); };
         },
         [this](const Error& error) {
             unlisted_.clear();
@@ -59,17 +57,22 @@ void Batch::add(const std::vector<fs::path>& paths) {
         });
 }
 
-void Batch::append(const std::vector<fs::path>& files) {
-    if (files.empty() && !unlisted_.empty()) {
+void Batch::append(const BatchList& list) {
+    left_out_.clear();
+    for (const auto& [path, reason] : list.left_out)
+        left_out_ << qt(fmt::format("{} is left out, because {}.", to_utf8(path.filename()), reason));
+    if (list.images.empty() && !unlisted_.empty()) {
         services_.notices.report(
             {Fault::File, fmt::format("{} holds no image to deconvolve.", to_utf8(unlisted_.front())),
              "Choose the folder that holds the stacks themselves; folders within it are not searched."});
     }
     unlisted_.clear();
-    std::set<fs::path> queued;
-    for (const Item& item : items_) queued.insert(item.input);
-    for (const fs::path& file : files) {
-        if (queued.insert(file).second) items_.push_back({file});
+    std::set<std::pair<fs::path, std::optional<Index>>> queued;
+    for (const Item& item : items_) queued.emplace(item.input.path, item.input.series);
+    for (const BatchImage& image : list.images) {
+        if (!queued.emplace(image.path, image.series).second) continue;
+        items_.push_back({image});
+        if (files_) files_->protect(image.path);
     }
     emit changed();
 }
@@ -101,18 +104,20 @@ void Batch::start(const Options& options) {
     services_.notices.dismiss();
     Job job = document_.job();
     job.image.reset();
+    job.settings.series.reset();
     if (!options.with_image_settings) {
         job.settings = with_group(job.settings, &Setting::of_image, {});
         job.mask.reset();
     }
     OutputPolicy policy = document_.output_policy();
     policy.overwrite = options.replace;
-    std::set<fs::path> taken;
+    std::vector<fs::path> taken;
     for (Item& item : items_) {
         if (item.state == State::Failed) item = {item.input};
-        if (item.state == State::Done) taken.insert(item.output);
+        if (item.state == State::Done) taken.push_back(item.output);
     }
-    files_.emplace(job, options.folder, options.ending, policy, taken);
+    files_ = std::make_shared<BatchRun>(job, options.folder, options.ending, policy, taken);
+    for (const Item& item : items_) files_->protect(item.input.path);
     start_next();
 }
 
@@ -126,17 +131,15 @@ void Batch::start_next() {
     }
     item->output = files_->name_output(item->input);
     item->state = State::Running;
-    // Files may have been added since the start, and none of them may be replaced.
-    std::vector<fs::path> inputs(items_.size());
-    std::ranges::transform(items_, inputs.begin(), &Item::input);
     task_.start(
-        [this, files = *files_, file = *item, inputs, &machine = services_.machine](const Task::Link& link) -> Call {
+        [this, files = files_, file = *item, destination = files_->destination(item->output),
+         &machine = services_.machine](const Task::Link& link) -> Call {
             Item done = file;
-            done.error = files.run(file.input, file.output, [&](const Job& job, Destination destination) {
-                std::ranges::copy(inputs, std::back_inserter(destination.policy.inputs));
-                const Record record = deconvolve_file(job, destination, machine, link.monitor);
+            const auto step = [&](const Job& job, const Destination& to) {
+                const Record record = deconvolve_file(job, to, machine, link.monitor);
                 std::tie(done.seconds, done.warnings) = std::tie(record.seconds, record.warnings);
-            });
+            };
+            done.error = files->run(file.input, destination, step, link.monitor);
             done.state = done.error ? State::Failed : State::Done;
             return [this, done] {
                 running_item() = done;

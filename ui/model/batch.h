@@ -15,7 +15,8 @@ public:
     enum class State : std::uint8_t { Waiting, Running, Done, Failed };
 
     struct Item {
-        std::filesystem::path input, output;
+        BatchImage input;
+        std::filesystem::path output;
         State state = State::Waiting;
         std::optional<Error> error;
         double seconds = 0;
@@ -32,11 +33,13 @@ public:
 
     Batch(Services& services, Document& document);
 
-    /// Adds files and folders. Of a folder, PSFs and earlier results are left out.
+    /// Adds a row for each series of these files and folders. Of a folder, PSFs and earlier results are left out.
     void add(const std::vector<std::filesystem::path>& paths);
     /// Removes those rows, except one that is running.
     void remove(std::vector<Index> rows);
     const std::vector<Item>& items() const { return items_; }
+    /// Names each file that the last addition has left out, and why.
+    const QStringList& left_out() const { return left_out_; }
     Index count(State state) const;
 
     /// Says why the queue cannot start, or returns empty text if it can.
@@ -52,7 +55,7 @@ signals:
     void progressed();
 
 private:
-    void append(const std::vector<std::filesystem::path>& files);
+    void append(const BatchList& list);
     void start_next();
     /// Frees what the files have left on the devices.
     void rest();
@@ -62,7 +65,8 @@ private:
     Document& document_;
     std::vector<Item> items_;
     std::vector<std::filesystem::path> unlisted_;
-    std::optional<BatchRun> files_;
+    QStringList left_out_;
+    std::shared_ptr<BatchRun> files_;
     Task list_task_, task_;
 };
 

@@ -2,6 +2,7 @@
 #include <QApplication>
 #include <QClipboard>
 
+#include "core/io/bioformats/fiji.h"
 #include "ui/model/support/words.h"
 #include "ui/panels/pages.h"
 #include "ui/panels/widgets.h"
@@ -9,7 +10,7 @@
 
 namespace parfocal::ui {
 
-QWidget* make_banner(Notices& notices) {
+QWidget* make_banner(Notices& notices, Dialogs& dialogs) {
     auto* banner = new QFrame;
     banner->setObjectName("banner");
     banner->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
@@ -21,6 +22,9 @@ QWidget* make_banner(Notices& notices) {
     auto* layout = new QHBoxLayout(banner);
     layout->addWidget(mark);
     layout->addWidget(make_column({cause, remedy}), 1);
+    QWidget* locate = make_button("Locate Fiji…", "Choose the folder of Fiji, and open the file through it.",
+                                  [&dialogs] { dialogs.locate_fiji(); });
+    layout->addWidget(locate);
     layout->addWidget(
         make_button("Copy details", "Copy this message with the technical details, for a bug report.", [&notices] {
             QApplication::clipboard()->setText(error_details(*notices.error()));
@@ -32,6 +36,7 @@ QWidget* make_banner(Notices& notices) {
     QObject::connect(&notices, &Notices::changed, banner, [=, &notices] {
         banner->setVisible(notices.error().has_value());
         if (!notices.error()) return;
+        locate->setVisible(has_fiji_advice(*notices.error()));
         mark->setPixmap(icon("blocked", &Tones::danger).pixmap(QSize(24, 24), banner->devicePixelRatioF()));
         set_note(cause, qt(notices.error()->cause()).left(600));
         set_note(remedy, qt(notices.error()->remedy()));

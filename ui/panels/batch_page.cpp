@@ -1,6 +1,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QHeaderView>
+#include <QListWidget>
 #include <QTreeWidget>
 
 #include "core/base/text.h"
@@ -17,7 +18,7 @@ using State = Batch::State;
 
 QString outcome_text(const Batch::Item& item, const Document& document) {
     const auto briefly = [&](const std::string& text) {
-        QString brief = without_folder(qt(text), to_utf8(item.input));
+        QString brief = without_folder(qt(text), to_utf8(item.input.path));
         for (const std::string& name : document.job().input_names()) brief = without_folder(brief, name);
         return brief;
     };
@@ -63,6 +64,10 @@ public:
         layout->setContentsMargins(14, 12, 14, 12);
         layout->addWidget(make_row({files, folder, remove_, copy_, nullptr}));
         layout->addWidget(list_, 1);
+        describe(left_out_, "Left out",
+                 "The files of the last folder that are not deconvolved. 'Add files' takes any.");
+        left_out_->setMaximumHeight(4 * left_out_->fontMetrics().height() + 12);
+        layout->addWidget(left_out_);
         layout->addWidget(
             make_column({detail_, recipe_, choices_, progress_, make_row({start_, cancel_, status_, nullptr})}));
         connect(&batch_, &Batch::changed, this, &BatchPage::refresh);
@@ -96,7 +101,7 @@ private:
                                     "Otherwise a file that has a result already is reported and left alone.",
                                     [this](bool on) { options_.replace = on; }),
                          make_check("Also apply the open image's voxel size, crop and mask",
-                                    "And its series, axes, channels and time points. Otherwise each file is "
+                                    "And its axes, channels and time points. Otherwise each file is "
                                     "deconvolved whole, with its own voxel size.",
                                     [this](bool on) { options_.with_image_settings = on; }),
                          nullptr});
@@ -118,6 +123,9 @@ private:
         const std::vector<Batch::Item>& items = batch_.items();
         while (list_->topLevelItemCount() > std::ssize(items)) delete list_->takeTopLevelItem(0);
         while (list_->topLevelItemCount() < std::ssize(items)) list_->addTopLevelItem(new QTreeWidgetItem);
+        left_out_->setVisible(!batch_.left_out().isEmpty());
+        left_out_->clear();
+        left_out_->addItems(batch_.left_out());
         const std::array marks{icon("waiting", &Tones::muted), icon("busy", &Tones::second_trace),
                                icon("ready", &Tones::good), icon("blocked", &Tones::danger)};
         const QIcon caution = icon("caution", &Tones::caution);
@@ -126,10 +134,11 @@ private:
             QTreeWidgetItem* row = list_->topLevelItem(i);
             const QString state = QStringList{"Waiting", "Running", "Done in " + local(format_duration(item.seconds)),
                                               "Failed"}[static_cast<int>(item.state)];
-            const QString tip = plain_tip(qt(to_utf8(item.input)));
+            const QString series = item.input.series ? QString(", series %1").arg(*item.input.series) : "";
+            const QString tip = plain_tip(qt(to_utf8(item.input.path)) + series);
             if (row->text(1) == state && row->toolTip(0) == tip) continue;
             row->setIcon(0, item.warnings.empty() ? marks.at(static_cast<std::size_t>(item.state)) : caution);
-            row->setText(0, qt(to_utf8(item.input.filename())));
+            row->setText(0, qt(to_utf8(item.input.path.filename())) + series);
             row->setToolTip(0, tip);
             row->setText(1, state);
             row->setText(2, outcome_text(item, session_.document));
@@ -147,7 +156,7 @@ private:
         cancel_->setVisible(task.running());
         choices_->setEnabled(!task.running());
         status_->setText(task.running()
-                             ? QString("File %1 of %2: %3").arg(finished + 1).arg(total).arg(qt(task.progress().stage))
+                             ? QString("Image %1 of %2: %3").arg(finished + 1).arg(total).arg(qt(task.progress().stage))
                              : batch_.obstacle());
         remove_->setEnabled(!list_->selectedItems().isEmpty());
         copy_->setVisible(selected() != nullptr && selected()->error);
@@ -166,6 +175,7 @@ private:
     Batch& batch_;
     Batch::Options options_;
     QTreeWidget* list_ = new QTreeWidget;
+    QListWidget* left_out_ = new QListWidget;
     QPushButton *remove_, *copy_, *start_, *cancel_;
     QComboBox* place_;
     QWidget* choices_;

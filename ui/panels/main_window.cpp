@@ -54,7 +54,7 @@ MainWindow::MainWindow(Session& session) : session_(session), dialogs_(session, 
     pages_->addTab(make_deconvolve_page(), "Deconvolve");
     pages_->addTab(make_batch_page(session, dialogs_), "Batch");
     pages_->addTab(make_lesson_page(session), "Simulate");
-    setCentralWidget(make_column({make_banner(session.services.notices), pages_}));
+    setCentralWidget(make_column({make_banner(session.services.notices, dialogs_), pages_}));
     qobject_cast<QBoxLayout*>(centralWidget()->layout())->setStretch(1, 1);
     centralWidget()->layout()->setSpacing(0);
     make_status_bar();

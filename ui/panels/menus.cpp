@@ -64,6 +64,9 @@ Entries file_entries(Session& session, Dialogs& dialogs, const WindowHooks& wind
              dialogs.choose_folder("Open an OME-Zarr or a folder of planes",
                                    [&](const Path& path) { dialogs.open_image(path); });
          }},
+        {"locate-fiji", "Locate Fiji…", "",
+         "Show Parfocal where Fiji is, to read Olympus's and many other formats through it.",
+         [&] { dialogs.locate_fiji(); }},
         {"open-psf", "Open PSF…", "Ctrl+Shift+O", "Open the PSF for all channels.", open_psf},
         {"demo", "Open the demo", "Ctrl+D", "A simulated cell with its PSF, ready to deconvolve.",
          [&] { dialogs.unless_losing(false, [&] { document.open_demo(); }); }},
@@ -108,6 +111,12 @@ Entries run_entries(Session& session, Dialogs& dialogs, const WindowHooks& windo
         {"run-to-file", "Deconvolve to a file…", "",
          "Write the result as it is made, so that the run can be paused and resumed.", [&] { dialogs.run_to_file(); },
          can_start},
+        {"all-series", "Deconvolve all series…", "", "Put every series of the open file on the batch page.",
+         [&, window] {
+             session.batch.add({to_path(session.document.info().name)});
+             window.show_page(kBatchPage);
+         },
+         [&] { return session.document.info().series > 1; }},
         {"resume", "Resume", "", "Go on with the run that was interrupted, with the settings that it had.",
          [&] { dialogs.resume(); }, [&, running] { return session.resumable.found() && !running(); }},
         {"toggle-preview", "Preview", "Ctrl+P",

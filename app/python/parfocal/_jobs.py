@@ -6,9 +6,11 @@ import functools
 import inspect
 import json
 import os
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,6 +26,9 @@ FilePath = str | os.PathLike[str]
 Image = ArrayLike | FilePath
 Psfs = Image | Sequence[Image] | None
 
+# The command line lies beside this file. It tests each driver first, so that one which crashes does not end Python.
+PROGRAM = Path(__file__).with_name("parfocal.exe" if sys.platform == "win32" else "parfocal")
+
 # Each keeps a driver's context and its compiled kernels, which take long to make. A forked child cannot use them.
 _idle_machines: dict[int, list[_core.Machine]] = {}
 
@@ -37,7 +42,7 @@ def machine() -> Iterator[_core.Machine]:
     try:
         taken = idle.pop()
     except IndexError:
-        taken = _core.Machine()
+        taken = _core.Machine(PROGRAM)
     try:
         yield taken
     finally:

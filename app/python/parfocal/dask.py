@@ -7,12 +7,14 @@ import itertools
 import json
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import distributed
 from dask.delayed import Delayed, delayed
 
 from parfocal import _core, _jobs
+from parfocal._files import info
 from parfocal._tasks import Cut, Id, Tasks, usable_cards
 from parfocal.errors import UsageError
 
@@ -49,6 +51,9 @@ def deconvolve(
     Each volume is a task, which its worker plans as the command line would. With `chunking="blend"` and few volumes,
     each chunk is a task; that asks a worker for its plan now. The output appears only when it is complete.
 
+    Every series of the file is restored, unless `series` picks one. The first goes to `output`, and the others get
+    `_s1`, `_s2` and so on in their names. The record is then that of the first, and lists them all as its `results`.
+
     Args:
         image: An OME-Zarr, or any file that Parfocal reads.
         output: An OME-Zarr: its name ends in `.zarr`.
@@ -63,7 +68,36 @@ def deconvolve(
     """
     if not _jobs.is_file(image) or not os.fspath(output).rstrip("/\\").lower().endswith(".zarr"):
         raise UsageError("On a cluster the image is a file, and the output's name ends in .ome.zarr.")
-    tasks = Tasks.of(image, output, psf, mask, device, scratch, overwrite, resume, _jobs.flags(settings))
+    runs = [
+        _one_series(Tasks.of(image, name, psf, mask, device, scratch, overwrite, resume, flags))
+        for name, flags in _each_series(image, Path(output), _jobs.flags(settings))
+    ]
+    result: Delayed = runs[0] if len(runs) == 1 else delayed(_joined)(runs)
+    return result
+
+
+def _each_series(image: _jobs.FilePath, output: Path, flags: dict[str, str]) -> list[tuple[Path, dict[str, str]]]:
+    """Gives the output and the settings for each series that is to be restored."""
+    if flags.get("series", "all") not in ("all", "auto"):
+        return [(output, flags)]
+    facts = info(image)
+    ending = output.name[-len(".ome.zarr" if output.name.lower().endswith(".ome.zarr") else ".zarr") :]
+    return [
+        (output, flags)
+        if number == facts["series_number"]
+        else (
+            output.with_name(f"{output.name.removesuffix(ending)}_s{number}{ending}"),
+            flags | {"series": str(number)},
+        )
+        for number in facts["own_series"] or range(facts["series"])
+    ]
+
+
+def _joined(records: list[dict[str, Any]]) -> dict[str, Any]:
+    return records[0] | {"results": records}
+
+
+def _one_series(tasks: Tasks) -> Delayed:
     part = json.loads(tasks.job().describe())
     tasks.check_output()
     cut = _cut_among_workers(tasks, part)

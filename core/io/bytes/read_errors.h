@@ -17,10 +17,16 @@ constexpr std::uint64_t kMostBlockBytes = std::uint64_t{1} << 31;  ///< A block 
 constexpr std::uint64_t kMostMetadataBytes = 128 << 20;
 constexpr int kDeepestMetadata = 64;
 
+/// The file may be sound, so Bio-Formats is asked next.
+class Unsupported : public Error {
+public:
+    using Error::Error;
+};
+
 /// `what` completes "NAME is ...".
-inline Error unsupported(const std::string& name, const std::string& what,
-                         const std::string& remedy = "Open it in Fiji and save it with File > Save As > Tiff.") {
-    return {Fault::File, name + " is " + what + ", which this version of Parfocal cannot read.", remedy};
+inline Unsupported unsupported(const std::string& name, const std::string& what,
+                               const std::string& remedy = "Export it as TIFF from the program that made it.") {
+    return {Fault::File, name + " is " + what + ", which Parfocal cannot read by itself.", remedy};
 }
 
 /// `what` completes "NAME claims ...".

@@ -37,7 +37,8 @@ bool is_reconstructed(const Xml& channel) {
 }
 
 Optics czi_optics(Optics optics, const Xml& channel) {
-    optics.modality = modality_named(value_of(channel, "AcquisitionMode"));
+    take_channel_kind(optics, value_of(channel, "AcquisitionMode"), value_of(channel, "IlluminationType"),
+                      value_of(channel, "ContrastMethod"));
     optics.emission_nm = number_of(channel, "EmissionWavelength");
     if (!(optics.emission_nm > 0))
         optics.emission_nm = wavelength_in(value_of(child(channel, "DetectionWavelength"), "Ranges"));

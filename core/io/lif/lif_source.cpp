@@ -13,6 +13,7 @@ namespace {
 struct LeicaChannel {
     std::string name;
     std::optional<double> emission_nm, excitation_nm;
+    bool transmitted = false;
 };
 
 struct LeicaSetup {
@@ -39,7 +40,11 @@ void add_detectors(const Xml& pass, const Xml& main, std::vector<LeicaChannel>& 
                                     value_of(detector, "Channel"));
         LeicaChannel& channel = channels.emplace_back(LeicaChannel{dye_name(value_of(band, "DyeName"))});
         const std::optional<double> left = number_of(band, "LeftWorld"), right = number_of(band, "RightWorld");
-        if (!left || !right) continue;
+        channel.transmitted = value_of(detector, "ScanType") == "TLD";
+        // A laser that excites by two photons lies above the band, and its detectors may have no band at all.
+        if (!lasers.empty() && std::ranges::min(lasers) > std::max(right.value_or(0), kShortestPulsedLaser))
+            channel.excitation_nm = lasers.front();
+        if (!left || !right || channel.transmitted) continue;
         // A dye's light lies near the short end of a wide band.
         channel.emission_nm = std::min((*left + *right) / 2, *left + 30);
         for (const double laser : lasers) {
@@ -105,6 +110,9 @@ void describe_from_leica(const Xml& image, ImageInfo& info) {
         info.channel_names.push_back(channel.name);
         Optics& optics = info.optics.emplace_back(setup.lens);
         std::tie(optics.emission_nm, optics.excitation_nm) = std::tie(channel.emission_nm, channel.excitation_nm);
+        optics.transmitted = channel.transmitted;
+        if (channel.excitation_nm > std::max(channel.emission_nm.value_or(0), kShortestPulsedLaser))
+            optics.modality = Modality::TwoPhoton;
         if (optics.pinhole_au && channel.emission_nm > 0) *optics.pinhole_au *= setup.pinhole_nm / *channel.emission_nm;
     }
 }

@@ -40,6 +40,7 @@ Optics optics_from(const nlohmann::json& json) {
     for (const OpticsKey& key : kOpticsKeys) {
         if (json.contains(key.name) && json[key.name].is_number()) optics.*key.member = json[key.name].get<double>();
     }
+    optics.transmitted = json.contains("transmitted") && json["transmitted"] == true;
     return plausible(optics);
 }
 
@@ -86,6 +87,7 @@ nlohmann::ordered_json json_of(const Optics& optics) {
     Json json{
         {"modality", optics.modality ? Json(kModalityNames.at(static_cast<std::size_t>(*optics.modality))) : Json()}};
     for (const OpticsKey& key : kOpticsKeys) json[key.name] = optics.*key.member ? Json(*(optics.*key.member)) : Json();
+    if (optics.transmitted) json["transmitted"] = true;
     return json;
 }
 

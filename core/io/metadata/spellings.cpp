@@ -26,29 +26,45 @@ std::optional<T> by_start(const std::array<std::pair<std::string_view, T>, N>& t
 
 std::optional<Modality> modality_named(std::string_view name) {
     using enum Modality;
-    constexpr std::array<std::pair<std::string_view, Modality>, 16> kNames{{{"widefield", Widefield},
-                                                                            {"laserscanning", Confocal},
-                                                                            {"confocal", Confocal},
-                                                                            {"spinningdisk", SpinningDisk},
-                                                                            {"nipkow", SpinningDisk},
-                                                                            {"multiphoton", TwoPhoton},
-                                                                            {"twophoton", TwoPhoton},
-                                                                            {"spim", LightSheet},
-                                                                            {"lightsheet", LightSheet},
-                                                                            {"lattice", LightSheet},
-                                                                            {"sted", Other},
-                                                                            {"sora", Other},
-                                                                            {"rescan", Other},
-                                                                            {"structuredillumination", Other},
-                                                                            {"palm", Other},
-                                                                            {"storm", Other}}};
-    return by_start(kNames, name);
+    // Huygens writes names such as IncohConfMicr and MPhotonConfMicr, where "Incoh" only says that it is fluorescence.
+    if (lower_case(name).starts_with("incoh")) name.remove_prefix(5);
+    constexpr auto kNames = std::to_array<std::pair<std::string_view, Modality>>({{"widefield", Widefield},
+                                                                                  {"wf", Widefield},
+                                                                                  {"laserscanning", Confocal},
+                                                                                  {"conf", Confocal},
+                                                                                  {"spinningdisk", SpinningDisk},
+                                                                                  {"multiphoton", TwoPhoton},
+                                                                                  {"mphoton", TwoPhoton},
+                                                                                  {"twophoton", TwoPhoton},
+                                                                                  {"spim", LightSheet},
+                                                                                  {"lightsheet", LightSheet},
+                                                                                  {"lattice", LightSheet},
+                                                                                  {"sora", Other},
+                                                                                  {"rescan", Other},
+                                                                                  {"arr", Other},
+                                                                                  {"structuredillumination", Other},
+                                                                                  {"palm", Other},
+                                                                                  {"storm", Other}});
+    const std::string plain = lower_case(name);
+    if (plain.find("nipkow") != std::string::npos) return SpinningDisk;
+    return plain.find("4pi") != std::string::npos || plain.find("sted") != std::string::npos ? Other
+                                                                                             : by_start(kNames, name);
+}
+
+void take_channel_kind(Optics& optics, std::string_view mode, std::string_view illumination,
+                       std::string_view contrast) {
+    if (const std::optional<Modality> named = modality_named(mode)) optics.modality = named;
+    if (illumination == "NonLinear" || contrast == "MultiPhotonFluorescence") optics.modality = Modality::TwoPhoton;
+    constexpr std::array kContrasts{"Brightfield", "Phase", "DIC", "HoffmanModulation", "PolarizedLight", "Darkfield"};
+    optics.transmitted =
+        !contrast.ends_with("Fluorescence") &&
+        (illumination == "Transmitted" || mode == "BrightField" || std::ranges::count(kContrasts, contrast) > 0);
 }
 
 std::optional<double> index_of_medium(std::string_view medium) {
     constexpr std::array<std::pair<std::string_view, double>, 6> kMedia{
         {{"oil", 1.515}, {"water", 1.333}, {"glyc", 1.45}, {"sil", 1.406}, {"air", 1}, {"dry", 1}}};
-    return by_start(kMedia, medium == "W" || medium == "WI" ? "water" : medium);
+    return by_start(kMedia, medium == "W" || medium == "WI" ? "water" : medium == "O" ? "oil" : medium);
 }
 
 void complete_from_objective(Optics& optics, std::string_view name) {
@@ -68,8 +84,12 @@ void complete_from_objective(Optics& optics, std::string_view name) {
         const std::vector<double> after = numbers_in(name.substr(name.find_last_not_of(kDigits, point - 1) + 1));
         if (!after.empty()) optics.numerical_aperture = after.front();
     }
-    for (const std::string_view word : split(name, ' ')) {
-        if (!(optics.immersion_index > 0)) optics.immersion_index = index_of_medium(word);
+    // Olympus joins the medium to the magnification, as in "60XO" and "60XW".
+    std::vector<std::string_view> words = split(name, ' ');
+    words.push_back(split(name.substr(times + 1), ' ').front());
+    for (const std::string_view word : words) {
+        if (const std::optional<double> index = index_of_medium(word); index && !(optics.immersion_index > 1))
+            optics.immersion_index = index;
     }
 }
 

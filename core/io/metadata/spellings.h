@@ -19,10 +19,17 @@ std::optional<double> frame_seconds(const Calibration& calibration);
 /// Understands the names that OME, Huygens and Imaris give to kinds of microscope.
 std::optional<Modality> modality_named(std::string_view name);
 
+/// Takes OME's AcquisitionMode, IlluminationType and ContrastMethod of a channel, which Zeiss uses too.
+void take_channel_kind(Optics& optics, std::string_view mode, std::string_view illumination, std::string_view contrast);
+
+/// A laser excites by two photons if its wavelength lies above both this one, in nm, and the light that is detected.
+constexpr double kShortestPulsedLaser = 679;
+
 /// Returns the refractive index for a word such as "Oil", "GLYC", "W" or "DRY".
 std::optional<double> index_of_medium(std::string_view medium);
 
-/// Fills what `optics` lacks from the objective's name: "Plan-Apochromat 63x/1.40 Oil DIC".
+/// Fills what `optics` lacks from the objective's name: "Plan-Apochromat 63x/1.40 Oil DIC". The name's medium also
+/// replaces an index of 1, which is what some programs write until they are told better.
 void complete_from_objective(Optics& optics, std::string_view name);
 
 /// Finds the unsigned numbers in free text such as "BP 560-615".

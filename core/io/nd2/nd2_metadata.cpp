@@ -82,9 +82,10 @@ void take_loop(const Xml& loop, const std::string& file, Nd2Loops& loops) {
 std::optional<Modality> nd2_modality(const Xml& plane) {
     using enum Modality;
     if (const Index mask = nd2_count(plane, "uiModalityMask"); mask > 0) {
-        // The first are the bits of SoRa and of re-scan, which come together with those of the plain kinds.
+        // The first are the bits of SoRa, Live-SR, iSIM, SIM, VCS and re-scan, which come with those of the plain
+        // kinds.
         for (const auto& [bit, modality] :
-             {std::pair{0x40000040, Other}, {0x10000, TwoPhoton}, {0x400, SpinningDisk}, {0x200, Confocal}}) {
+             {std::pair{0x4004C0C0, Other}, {0x10000, TwoPhoton}, {0x400, SpinningDisk}, {0x200, Confocal}}) {
             if ((mask & bit) != 0) return modality;
         }
         // Only fluorescence on a camera, without any other flag, counts as widefield.
@@ -133,7 +134,11 @@ Optics nd2_optics(const Xml& picture, const Xml& plane, Index number) {
                   .excitation_nm = nd2_wavelength(plane, "m_ExcitationSpectrum", number),
                   .magnification = either("dObjectiveMag", "dObjectiveMag"),
                   .pinhole_um = nd2_number(plane, "dPinholeDiameter")};
-    complete_from_objective(optics, nd2_text(picture, "wsObjectiveName"));
+    // Bright-field, phase contrast and DIC may be flagged on a fluorescent channel too, but not the detector for them.
+    const Index mask = nd2_count(plane, "uiModalityMask");
+    const bool bright_field = mask > 0 ? (mask & 0x32) != 0 : nd2_count(plane, "eModality", -1) == 1;
+    optics.transmitted = (mask & 0x1000000) != 0 || (bright_field && !optics.emission_nm);
+    for (const Xml& owner : {picture, objective}) complete_from_objective(optics, nd2_text(owner, "wsObjectiveName"));
     return optics;
 }
 

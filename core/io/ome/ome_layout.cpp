@@ -13,9 +13,33 @@ namespace {
 
 bool is_ome(std::string_view description) {
     if (description.starts_with("\xEF\xBB\xBF")) description.remove_prefix(3);
-    return trim(description).starts_with('<') &&
+    // Olympus writes "<OME-metadata not available>".
+    return trim(description).starts_with('<') && !description.starts_with("<OME-") &&
            (description.find("<OME") != std::string_view::npos ||
             description.find("openmicroscopy.org/Schemas/OME") != std::string_view::npos);
+}
+
+/// Returns the UUID that a file states for itself, or empty text. It reads only the start of the XML, which may be
+/// huge.
+std::string uuid_of(const TiffFile& file) {
+    const TiffDirectory directory = file.directory(0);
+    const std::string start =
+        file.input().bytes_up_to(directory.pointer(TIFFTAG_IMAGEDESCRIPTION),
+                                 std::min<std::uint64_t>(directory.count(TIFFTAG_IMAGEDESCRIPTION), 4096));
+    const std::size_t root = start.find("<OME "), key = start.find(" UUID=\"", root);
+    if (key >= start.find('>', root)) return {};
+    return start.substr(key + 7, start.find('"', key + 7) - key - 7);
+}
+
+/// Some programs count the planes along an axis from 1, which shows in that none is 0 and the last lies outside.
+Index first_number(const std::vector<Xml>& blocks, char axis, Index size) {
+    const auto place = [&](const Xml& block) { return integer_of(block, std::string("First") + axis, 0); };
+    const auto [lowest, highest] = std::ranges::minmax(blocks, {}, place);
+    const bool one_block = blocks.size() == 1 && size > 1;
+    return place(lowest) == 1 &&
+                   (place(highest) == size || (one_block && axis == 'Z' && integer_of(lowest, "PlaneCount", 0) >= size))
+               ? 1
+               : 0;
 }
 
 /// Holds the files of one set, and opens them as they are needed.
@@ -28,7 +52,9 @@ public:
         if (const Xml pointer = child(root(), "BinaryOnly")) follow(value_of(pointer, "MetadataFile"));
         for (const Xml& image : children(root(), "Image")) {
             const Xml pixels = child(image, "Pixels");
-            if (pixels && !child(pixels, "MetadataOnly") && !child(pixels, "BinData")) images_.push_back(pixels);
+            // Bio-Formats wrote a stray MetadataOnly beside the TiffData for years.
+            if (child(pixels, "TiffData") || (pixels && !child(pixels, "MetadataOnly") && !child(pixels, "BinData")))
+                images_.push_back(pixels);
         }
         // A file without a UUID that was renamed can still tell itself, if the set has no other.
         for (const Xml& uuid : children(root(), "Image/Pixels/TiffData/UUID"))
@@ -42,9 +68,13 @@ public:
                                        [&](const Xml& block) { return is_opened(child(block, "UUID")); });
         };
         // Of one file for each position, the user means the one that was chosen.
-        const auto usual = std::ranges::find_if(images_, has_own_page);
-        const Xml pixels = images_.at(choose_series(layout.info, std::ssize(images_), series,
-                                                    usual == images_.end() ? 0 : usual - images_.begin()));
+        std::vector<Index> own;
+        for (Index number = 0; number < std::ssize(images_); ++number) {
+            if (has_own_page(images_[number])) own.push_back(number);
+        }
+        const Xml pixels =
+            images_.at(choose_series(layout.info, std::ssize(images_), series, own.empty() ? 0 : own.front()));
+        if (own.size() < images_.size()) layout.info.own_series = own;
         const std::string order = value_of(pixels, "DimensionOrder");
         if (!order.starts_with("XY") || !std::ranges::is_permutation(order, std::string_view("XYZCT")))
             throw damaged(input_.name(), "its OME description gives no order of the axes");
@@ -116,6 +146,16 @@ private:
                 (entry->second = std::make_shared<TiffFile>(std::make_shared<InputFile>(*path)))->close_between_reads();
         } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the last file of an acquisition may be half written.
         }
+        if (const std::string_view wanted = trim(uuid.child_value()); entry->second && !wanted.empty()) {
+            if (const std::string found = uuid_of(*entry->second); !found.empty() && found != wanted) {
+                throw Error(
+                    Fault::File,
+                    fmt::format(
+                        "{} is one of a set of files, but {} is not the file of that name which was saved with it.",
+                        input_.name(), name),
+                    "Keep each acquisition in a folder of its own, with the names that its files were saved with.");
+            }
+        }
         if (!entry->second && missing_.empty()) missing_ = name;
         return entry->second.get();
     }
@@ -124,10 +164,12 @@ private:
     PageLayout::Planes place_planes(const std::vector<Xml>& blocks, const AxisOrder& axes) {
         PageLayout::Planes planes;
         Index taken = 0;
+        std::map<char, Index> counted_from;
+        for (const char axis : {'Z', 'C', 'T'}) counted_from[axis] = first_number(blocks, axis, axes.size(axis));
         for (const Xml& block : blocks) {
             Index first = 0;
             for (const char axis : {'Z', 'C', 'T'}) {
-                const Index at = integer_of(block, std::string("First") + axis, 0);
+                const Index at = integer_of(block, std::string("First") + axis, 0) - counted_from[axis];
                 if (at < 0 || at >= axes.size(axis))
                     throw damaged(input_.name(), "its OME description places a plane outside the image");
                 first += axes.offset(axis, at);

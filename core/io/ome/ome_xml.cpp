@@ -8,6 +8,7 @@
 #include "core/base/system.h"
 #include "core/io/bytes/unicode.h"
 #include "core/io/metadata/annotation.h"
+#include "core/io/metadata/channel_names.h"
 #include "core/io/metadata/spellings.h"
 
 namespace parfocal {
@@ -112,6 +113,7 @@ void add_channel(pugi::xml_node pixels, const ImageInfo& info, Index c) {
         set(channel, "Color", static_cast<std::int32_t>(*info.colours[c] << 8 | 255));
     if (info.optics.empty()) return;
     const Optics& optics = info.optics[c];
+    if (optics.transmitted) set(channel, "IlluminationType", "Transmitted");
     set(channel, "PinholeSize", optics.pinhole_um);
     if (optics.modality) set(channel, "AcquisitionMode", kOmeModes.at(static_cast<std::size_t>(*optics.modality)));
     set(channel, "EmissionWavelength", optics.emission_nm);
@@ -140,10 +142,13 @@ void describe_from_ome(const Xml& pixels, ImageInfo& info) {
         const Index colour = integer_of(channel, "Color", INT32_MIN);
         info.colours.push_back(colour == INT32_MIN ? Colour() : static_cast<std::uint32_t>(colour) >> 8);
         Optics& optics = info.optics.emplace_back(lens);
-        optics.modality = modality_named(value_of(channel, "AcquisitionMode"));
+        take_channel_kind(optics, value_of(channel, "AcquisitionMode"), value_of(channel, "IlluminationType"),
+                          value_of(channel, "ContrastMethod"));
         optics.emission_nm = length_of(channel, "EmissionWavelength", "nm");
         optics.excitation_nm = length_of(channel, "ExcitationWavelength", "nm");
         optics.pinhole_um = length_of(channel, "PinholeSize", "um");
+        if (!(optics.emission_nm > 0) && channel.attribute("Fluor"))
+            complete_from_channel_name(optics, value_of(channel, "Fluor"));
     }
     take_annotations(image, info);
 }

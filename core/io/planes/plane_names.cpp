@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "core/base/text.h"
+#include "core/io/metadata/spellings.h"
 
 namespace parfocal {
 namespace {
@@ -29,6 +31,13 @@ char tagged_axis(std::string text) {
     return tags.contains(word) ? tags.at(word) : '?';
 }
 
+/// A number is a depth if a tag for Z comes before it, or micrometres after it.
+bool is_depth(const std::string& before, std::string_view after) {
+    if (after.starts_with('_') || after.starts_with(' ')) after.remove_prefix(1);
+    const std::string_view word = after.substr(0, after.find_first_of("_-. 0123456789"));
+    return tagged_axis(before) == 'Z' || micrometres_per(word) == 1;
+}
+
 /// A depth may have decimals, and with `signs` a minus before it is not just a separator. It counts millionths.
 SplitName split_name(const std::string& name, bool signs) {
     constexpr std::string_view kDecimal = "0123456789";
@@ -37,17 +46,21 @@ SplitName split_name(const std::string& name, bool signs) {
     std::size_t at = 0;
     for (std::size_t first = 0; (first = stem.find_first_of(kDecimal, at)) != std::string::npos;) {
         std::size_t end = std::min({stem.find_first_not_of(kDecimal, first), first + 12, stem.size()});
-        const bool depth = tagged_axis(stem.substr(at, first - at)) == 'Z';
+        const bool depth = is_depth(
+            stem.substr(at, first - at),
+            std::string_view(stem).substr(std::min(stem.find_first_not_of(".0123456789", first), stem.size())));
         if (depth && end + 1 < stem.size() && stem[end] == '.' &&
             kDecimal.find(stem[end + 1]) != std::string_view::npos)
             end = std::min(stem.find_first_not_of(kDecimal, end + 1), stem.size());
-        if (depth && signs && stem[first - 1] == '-') --first;
+        if (depth && signs && first > at && stem[first - 1] == '-') --first;
         split.texts.push_back(stem.substr(at, first - at));
         split.numbers.push_back(
             std::llround(parse_number(stem.substr(first, end - first)).value_or(0) * (depth ? 1e6 : 1)));
         at = end;
     }
-    split.texts.push_back(name.substr(at));
+    // Endings may be in mixed case, and both .tif and .tiff.
+    const std::string ending = lower_case(name.substr(stem.size()));
+    split.texts.push_back(stem.substr(at) + (ending == ".tiff" ? ".tif" : ending));
     return split;
 }
 
@@ -55,8 +68,9 @@ SplitName split_name(const std::string& name, bool signs) {
 bool has_signed_depths(const std::vector<std::string>& names) {
     std::set<bool> minus;
     for (const std::string& name : names) {
-        for (const std::string& text : split_name(name, false).texts) {
-            if (tagged_axis(text) == 'Z') minus.insert(text.ends_with('-'));
+        const std::vector<std::string> texts = split_name(name, false).texts;
+        for (std::size_t i = 0; i + 1 < texts.size(); ++i) {
+            if (is_depth(texts[i], texts[i + 1])) minus.insert(texts[i].ends_with('-'));
         }
     }
     return minus.size() > 1;
@@ -69,7 +83,8 @@ public:
         for (std::size_t i = 0; i < files_.front().numbers.size(); ++i) {
             const bool varies = std::ranges::any_of(
                 files_, [&](const SplitName& file) { return file.numbers[i] != files_.front().numbers[i]; });
-            const char axis = tagged_axis(files_.front().texts[i]);
+            const std::vector<std::string>& texts = files_.front().texts;
+            const char axis = is_depth(texts[i], texts[i + 1]) ? 'Z' : tagged_axis(texts[i]);
             axes_ += !varies ? '-' : taken.find(axis) != std::string_view::npos ? '?' : axis;
         }
         // "s" is also what some call a slice.
@@ -132,8 +147,10 @@ private:
     static bool skips_some(const std::map<Numbers, Index>& ranks) {
         if (ranks.size() < 3 || ranks.begin()->first.size() != 1) return false;
         const Index low = ranks.begin()->first[0], step = std::next(ranks.begin())->first[0] - low;
+        // A depth in a name is rounded, so the steps are only nearly even.
+        Index last = low - step;
         return std::ranges::any_of(ranks, [&](const auto& one) {
-            return (one.first[0] - low) % step != 0 || (one.first[0] - low) / step != one.second;
+            return 4 * std::abs(one.first[0] - std::exchange(last, one.first[0]) - step) > step;
         });
     }
 
@@ -142,7 +159,7 @@ private:
         const SplitName& first = *files.front();
         for (std::size_t i = 0; i < axes_.size(); ++i)
             image.pattern +=
-                first.texts[i] + ((axes_[i] == '-' || axes_[i] == 'S') && tagged_axis(first.texts[i]) != 'Z'
+                first.texts[i] + ((axes_[i] == '-' || axes_[i] == 'S') && !is_depth(first.texts[i], first.texts[i + 1])
                                       ? std::to_string(first.numbers[i])
                                       : "#");
         image.pattern += first.texts.back();

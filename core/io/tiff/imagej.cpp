@@ -7,6 +7,7 @@
 
 #include "core/io/bytes/unicode.h"
 #include "core/io/metadata/annotation.h"
+#include "core/io/metadata/fiji_info.h"
 #include "core/io/tiff/page_layout.h"
 
 namespace parfocal {
@@ -98,7 +99,8 @@ std::vector<std::string> names_from(const std::vector<std::string_view>& labels,
     return names;
 }
 
-/// Takes the channel names, the colours and our annotation. The sizes in `info` must be known.
+/// Takes the channel names, the colours, and our annotation or else what Fiji has kept of the optics. The sizes in
+/// `info` must be known.
 void read_imagej_metadata(const TiffDirectory& directory, bool big_endian, ImageInfo& info) {
     const InputFile& file = directory.file();
     // Without these tags it is still the same image, so damage to them is no error.
@@ -119,7 +121,13 @@ void read_imagej_metadata(const TiffDirectory& directory, bool big_endian, Image
     if (const std::size_t key = text.find(kAnnotationKey); key != std::string::npos) {
         const std::string_view rest = std::string_view(text).substr(key + kAnnotationKey.size());
         take_annotation(parse_json<nlohmann::json>(rest.substr(0, rest.find('\n'))), info);
+        info.step_may_be_one = false;
+        return;
     }
+    std::vector<std::string> labels;
+    for (Index c = 0; c < std::min(info.channels, std::ssize(items[kLabels])); ++c)
+        labels.push_back(from_utf16(items[kLabels][c], big_endian));
+    describe_from_fiji_info(text, labels, info);
 }
 
 }  // namespace
@@ -134,6 +142,8 @@ std::optional<PageLayout> read_imagej_layout(TiffFile& file, const std::string& 
     info.channels = entries.count("channels");
     info.shape.z = entries.count("slices");
     info.calibration = read_calibration(entries, file.directory(0));
+    info.step_may_be_one =
+        !entries.number("spacing") && micrometres_per(entries.text("zunit", entries.text("unit"))) == 1;
     Index images = entries.count("images");
     // Some programs count the samples of an RGB page as channels.
     if (const Index samples = file.format(0).samples;

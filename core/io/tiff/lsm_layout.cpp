@@ -18,6 +18,7 @@ enum LsmField : std::uint16_t {
     kInterval = 112,
     kColours = 108,
     kScanInfo = 124,
+    kBands = 204,
     kPositions = 264,
     kTiles = 268,
 };
@@ -30,6 +31,16 @@ void read_lsm_channels(const InputFile& file, std::uint64_t offset, Index channe
         info.colours.emplace_back(from_bgr(block.at<std::uint32_t>(block.u32(12) + 4 * c)));
     for (Index c = 0, at = block.u32(16); c < std::min(channels, block.u32(8)); ++c, at += 4 + block.u32(at))
         info.channel_names.push_back(block.text(at + 4, block.u32(at)));
+}
+
+/// Gives the middle of each channel's band in nm, which a spectral scan states nowhere else. Zero is for unknown.
+std::vector<double> read_lsm_bands(const InputFile& file, std::uint64_t offset, Index channels) {
+    std::vector<double> middles(channels);
+    if (offset == 0 || !file.holds(offset, 4 + 16 * channels)) return middles;
+    const Fields bands = file.fields(offset, 4 + 16 * channels);
+    for (Index c = 0; c < channels && bands.i32(0) == channels; ++c)
+        middles[c] = 1e9 * (bands.at<double>(4 + 16 * c) + bands.at<double>(12 + 16 * c)) / 2;
+    return middles;
 }
 
 /// Reads the nested records of how the image was scanned: tracks, each with its detectors and its lasers.
@@ -50,25 +61,34 @@ public:
         }
     }
 
-    std::vector<Optics> optics(Index channels) const {
-        Optics lens{.modality = Modality::Confocal};
-        complete_from_objective(lens, objective_);
-        std::vector<Optics> all;
+    std::vector<Optics> optics(const std::vector<double>& bands) const {
+        std::vector<std::pair<const Track*, Part>> used;
         for (const Track& track : tracks_) {
             for (const Part& detector : track.detectors) {
-                if (!track.used || !detector.used) continue;
-                Optics& optics = all.emplace_back(lens);
-                optics.pinhole_um = detector.pinhole;
-                optics.emission_nm = (detector.from + detector.to) / 2;
-                for (const Part& laser : track.lasers) {
-                    const bool below = laser.from < optics.emission_nm || detector.to == 0;
-                    if (laser.used && (below ? laser.from > optics.excitation_nm : track.lasers.size() == 1))
-                        optics.excitation_nm = laser.from;
-                }
-                if (detector.to > 0 && optics.excitation_nm > detector.to) optics.modality = Modality::TwoPhoton;
+                if (track.used && detector.used) used.emplace_back(&track, detector);
             }
         }
-        return std::ssize(all) == channels ? all : std::vector(channels, lens);
+        // All channels of a spectral scan come from one track, through one pinhole.
+        if (used.size() != bands.size()) {
+            const bool one_track = !used.empty() && used.front().first == used.back().first;
+            used.assign(bands.size(), one_track
+                                          ? std::pair(used.front().first, Part{.pinhole = used.front().second.pinhole})
+                                          : std::pair<const Track*, Part>());
+        }
+        std::vector<Optics> all;
+        for (const auto& [track, detector] : used) {
+            const double band = detector.to > 0 ? (detector.from + detector.to) / 2 : bands[all.size()];
+            Optics& optics = all.emplace_back(
+                Optics{.modality = Modality::Confocal, .emission_nm = band, .pinhole_um = detector.pinhole});
+            complete_from_objective(optics, objective_);
+            for (const Part& laser : track != nullptr ? track->lasers : std::vector<Part>()) {
+                const bool below = laser.from < band || band == 0;
+                if (laser.used && (below ? laser.from > optics.excitation_nm : track->lasers.size() == 1))
+                    optics.excitation_nm = laser.from;
+            }
+            if (optics.excitation_nm > std::max(band, kShortestPulsedLaser)) optics.modality = Modality::TwoPhoton;
+        }
+        return all;
     }
 
 private:
@@ -137,8 +157,8 @@ std::optional<PageLayout> read_lsm_layout(const TiffFile& file, const Series& se
     info.bit_depth = lsm.i32(kDataType) == 2 ? 12 : format.bits;
     read_lsm_channels(input, lsm.u32(kColours), format.samples, info);
     const Index scan_info = lsm.u32(kScanInfo);
-    info.optics =
-        ScanInfo({scan_info != 0 ? input.bytes_up_to(scan_info, 1 << 20) : "", file.name()}).optics(format.samples);
+    info.optics = ScanInfo({scan_info != 0 ? input.bytes_up_to(scan_info, 1 << 20) : "", file.name()})
+                      .optics(read_lsm_bands(input, lsm.u32(kBands), format.samples));
     return layout;
 }
 

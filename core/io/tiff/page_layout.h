@@ -57,6 +57,8 @@ std::optional<PageLayout> read_stk_layout(TiffFile& file, const Series& series);
 std::optional<PageLayout> read_ome_layout(TiffFile& file, const std::string& description, const Series& series);
 std::optional<PageLayout> read_micromanager_layout(const TiffFile& file, const Series& series);
 std::optional<PageLayout> read_imagej_layout(TiffFile& file, const std::string& description, const Series& series);
+std::optional<PageLayout> read_scanimage_layout(const TiffFile& file, const std::string& description,
+                                                const Series& series);
 std::optional<PageLayout> read_shaped_layout(TiffFile& file, const Series& series);
 
 /// Reads the layout from a file of OME-XML that stands beside its TIFF files.

@@ -13,6 +13,7 @@ struct Shaped {
     std::string axes;
     std::string name;
     bool unusual = false;  ///< Its pages are not named Y, X and channels.
+    bool named = true;
     Index planes = 1;
     Index first = 0;  ///< It starts at this one of the pages that are no thumbnails.
 };
@@ -29,7 +30,8 @@ std::optional<Shaped> read_shape(const TiffFile& file, Index page) {
     }
     shaped.name = text_in(json, "name");
     shaped.axes = text_in(json, "axes");
-    if (shaped.axes.size() != shaped.sizes.size()) shaped.axes.assign(shaped.sizes.size(), 'Q');
+    shaped.named = shaped.axes.size() == shaped.sizes.size();
+    if (!shaped.named) shaped.axes.assign(shaped.sizes.size(), 'Q');
 
     // The last axes are those of a page.
     const PageFormat& format = file.format(page);
@@ -117,6 +119,12 @@ std::optional<PageLayout> read_shaped_layout(TiffFile& file, const Series& serie
     layout.info.series_name = array.name;
     ImageInfo named = layout.info;
     axes.describe(named);
+    // Unless it is told otherwise, tifffile saves an axis of three or four as colours.
+    const PageFormat& format = file.format(pages[array.first]);
+    if (!array.named && format.samples > 1 && (format.planar || format.bits > 8)) {
+        named.channels *= format.samples;
+        assumed = true;
+    }
     if (assumed) layout.info.warnings.push_back(axes_assumed(named));
     return layout;
 }

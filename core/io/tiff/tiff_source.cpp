@@ -45,9 +45,11 @@ PageLayout read_layout(TiffFile& file, const Series& series) {
     if (std::optional<PageLayout> layout = read_micromanager_layout(file, series)) return *layout;
     if (std::optional<PageLayout> layout = read_imagej_layout(file, description, series)) return *layout;
     std::optional<PageLayout> layout = read_shaped_layout(file, series);
+    if (!layout) layout = read_scanimage_layout(file, description, series);
     if (!layout) layout = plain_layout(file, series);
     if (const std::optional<PageRef> first = layout->page_of({}, 0))
-        layout->info.calibration.voxel_um = tagged_voxel_size(file.directory(first->page));
+        layout->info.calibration.voxel_um =
+            overridden(layout->info.calibration.voxel_um, tagged_voxel_size(file.directory(first->page)));
     return *layout;
 }
 

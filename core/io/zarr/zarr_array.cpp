@@ -34,6 +34,16 @@ std::optional<std::uint64_t> size_within(const fs::path& store, const fs::path& 
     return size;
 }
 
+/// The first entry that is named like a chunk tells: "0.1.2" is one, and a bare number is a folder of them.
+bool has_nested_chunks(const fs::path& folder) {
+    std::error_code failure;
+    for (fs::directory_iterator entry(folder, failure); entry != fs::directory_iterator(); entry.increment(failure)) {
+        const std::string name = to_utf8(entry->path().filename());
+        if (name.find_first_not_of(".0123456789") == std::string::npos) return name.find('.') == std::string::npos;
+    }
+    return false;
+}
+
 }  // namespace
 
 json read_zarr_json(const fs::path& store, const fs::path& file, const std::string& name) {
@@ -69,7 +79,9 @@ void ZarrArray::take_version_2(const json& array) {
     if (!array.value("filters", json()).empty()) throw unsupported(name_, "a Zarr store with filters");
     if (const json compressor = array.value("compressor", json()); !compressor.is_null())
         codecs_ = {compressor.at("id").get<std::string>()};
-    separator_ = array.value("dimension_separator", json()) == "/" ? "/" : ".";
+    // OME-Zarr 0.2 nested its chunks in folders before there was a key to say so.
+    const json stated = array.value("dimension_separator", json());
+    separator_ = (stated.is_null() ? has_nested_chunks(folder_) : stated == "/") ? "/" : ".";
     const json& code = array.at("dtype");
     take_type(storage_of(code.is_string() ? code.get<std::string>() : ""), code, array.value("fill_value", json()));
 }

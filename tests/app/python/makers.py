@@ -46,7 +46,7 @@ def _variant(name, value):
     return f'<{name} runtype="{kind}" value="{str(value).lower() if kind == "bool" else value}"/>'
 
 
-def nd2(series, packed=False, version=3, rgb=False, frames=None, mapped=True):
+def nd2(series, packed=False, version=3, rgb=False, frames=None, mapped=True, modality=0x401):
     """Time outermost, then positions, of which one more is listed but switched off, then Z."""
     times, channels, depth, height, width = series[0].shape
     stride = -(-width * channels * series[0].itemsize // 4) * 4
@@ -65,11 +65,12 @@ def nd2(series, packed=False, version=3, rgb=False, frames=None, mapped=True):
             "sDescription": f"dye {c}",
             "uiColor": 0xFF << 8 * c % 24,
             "uiCompCount": 3 if rgb else 1,
-            "uiModalityMask": 0x401,
+            "uiModalityMask": modality,
         }
         for c in range(1 if rgb else channels)
     }
     picture = {"dCalibration": 0.11, "bCalibrated": True, "wsObjectiveName": "Apo 60x WI", "dObjectiveNA": 1.27}
+    picture["dRefractIndex1"] = 1.0
     picture["sPicturePlanes"] = {"uiCount": len(planes), "sPlaneNew" if version == 3 else "sPlane": planes}
     order = list(itertools.product(range(times), series, range(depth)))[:frames]
     attributes = {
@@ -116,7 +117,7 @@ CZI_XML = """<ImageDocument><Metadata><Information><Image><ObjectiveSettings><Ob
 </Distance><Distance Id="Z"><Value>2.5e-7</Value></Distance></Items></Scaling></Metadata></ImageDocument>"""
 
 
-def czi(series, compression=0, mosaic=False, rgb=False, listed=True):
+def czi(series, compression=0, mosaic=False, rgb=False, listed=True, xml=CZI_XML):
     """A mosaic has two tiles that overlap, of which the upper one is right, and a level of a pyramid."""
 
     def segment(kind, data):
@@ -130,7 +131,7 @@ def czi(series, compression=0, mosaic=False, rgb=False, listed=True):
             return (b"\3\1\1" if apart else b"\1") + imagecodecs.zstd_encode(raw[::2] + raw[1::2] if apart else raw)
         return imagecodecs.zstd_encode(raw) if compression else raw
 
-    body, entries = segment(b"ZISRAWMETADATA", struct.pack("<i252x", len(CZI_XML)) + CZI_XML.encode()), []
+    body, entries = segment(b"ZISRAWMETADATA", struct.pack("<i252x", len(xml)) + xml.encode()), []
     for s, data in enumerate(series):
         kind = {"uint8": 0, "uint16": 1, "float32": 2}[data.dtype.name] + 3 * rgb
         for t, c, z in np.ndindex(data.shape[0], 1 if rgb else data.shape[1], data.shape[2]):
@@ -168,7 +169,7 @@ LAS_AF = """<Attachment Name="HardwareSettingList"><HardwareSetting><ScannerSett
 </FilterSetting></HardwareSetting></Attachment>"""
 
 
-def lif(tiles, order="TSZCYX", version=2):
+def lif(tiles, order="TSZCYX", version=2, hardware=LAS_X):
     """One image in a folder, whose tiles are the series. `order` has the slowest axis first."""
     data = np.stack(tiles).transpose(["STCZYX".index(axis) for axis in order]).copy()
     size, stride = dict(zip(order, data.shape, strict=True)), dict(zip(order, data.strides, strict=True))
@@ -186,7 +187,7 @@ def lif(tiles, order="TSZCYX", version=2):
         )
     )
     image = f"<ImageDescription><Channels>{channels}</Channels><Dimensions>{dimensions}</Dimensions></ImageDescription>"
-    xml = f"<Data><Image>{image}{LAS_X if version == 2 else LAS_AF}</Image></Data>"
+    xml = f"<Data><Image>{image}{hardware if version == 2 else LAS_AF}</Image></Data>"
     xml += f'<Memory Size="{data.nbytes}" MemoryBlockID="B2"/>'
     for name in ("cell", "day 1"):
         xml = f'<Children><Element Name="{name}">{xml}</Element></Children>'
@@ -287,7 +288,7 @@ def tiff(data, **options):
     return buffer.getvalue()
 
 
-def lsm(series, compression=None):
+def lsm(series, compression=None, bands=()):
     """Each page is followed by a thumbnail."""
     times, channels, depth, height, width = series[0].shape
     info = bytearray(464)
@@ -308,7 +309,12 @@ def lsm(series, compression=None):
             )
             file.write(np.zeros((2, 2, 3), "u1"), subfiletype=1, metadata=None)
             tags = []
-    return buffer.getvalue()
+    content = buffer.getvalue()
+    if not bands:
+        return content
+    before = bytes(info)
+    struct.pack_into("<I", info, 204, len(content))
+    return content.replace(before, info) + struct.pack("<i", len(bands)) + (1e-9 * np.array(bands)).tobytes()
 
 
 def stk(data):
@@ -355,10 +361,51 @@ def micromanager(series, ndtiff=False):
     return bytes(file)
 
 
+def scanimage(pages, **settings):
+    """The keys of `settings` have _ for each dot."""
+    header = "".join(f"SI.{key.replace('_', '.')} = {value}\n" for key, value in settings.items())
+    return tiff(pages, software=header, metadata=None, photometric="minisblack")
+
+
 def npy(data):
     buffer = io.BytesIO()
     np.save(buffer, data)
     return buffer.getvalue()
+
+
+# What Fiji keeps of a file of two channels, in the keys of Bio-Formats.
+FIJI_INFO = {
+    "czi": """ SizeC = 2
+Information|Image|Channel|AcquisitionMode #1 = LaserScanningConfocalMicroscopy
+Information|Image|Channel|AcquisitionMode #2 = LaserScanningConfocalMicroscopy
+Information|Image|Channel|EmissionWavelength #1 = 460
+Information|Image|Channel|EmissionWavelength #2 = 515
+Information|Image|RefractiveIndex = 1.333
+Information|Instrument|Objective|LensNA = 1.2
+""",
+    "nd2": """ SizeC = 2
+Modality #1 = Widefield Fluorescence, Laser Scan Confocal
+Modality #2 = Widefield Fluorescence, Laser Scan Confocal
+Name #1 = GFP
+Name #2 = DAPI
+Name #3 = GFP
+Numerical Aperture = 1.2
+Refractive Index = 1
+wsObjectiveName = Plan Apo VC 60x WI
+""",
+    "lif": """ SizeC = 2
+cell Image #0|ATLConfocalSettingDefinition #0|MultiBand #0|DyeName = Leica/DAPI
+cell Image #0|ATLConfocalSettingDefinition #0|MultiBand #1|DyeName = Leica/EGFP
+cell Image #0|ATLConfocalSettingDefinition #0|NumericalAperture = 1.2
+cell Image #0|ATLConfocalSettingDefinition #0|RefractionIndex = 1.333
+""",
+    "oib": """ SizeC = 2
+Image 0 : ObjectiveLens NAValue = 1.2
+Image 0 : ObjectiveLens Name = UPLSAPO   60X W  NA:1.20
+[Channel 1 Parameters] EmissionWavelength = 460
+[Channel 2 Parameters] EmissionWavelength = 515
+""",
+}
 
 
 def every_kind():
@@ -380,6 +427,8 @@ def every_kind():
             tiff(colour[0, :, 0].T, compression="packbits"),
             tiff(one, metadata={"axes": "TZYXC"}, photometric="minisblack"),
             tiff(sample((12, 2, 5))),
+            scanimage(one.reshape(8, 5, 7), hChannels_channelSave="[1;2]", hStackManager_numSlices=2),
+            tiff(one[0, 0], imagej=True, metadata={"Info": FIJI_INFO["czi"] + FIJI_INFO["oib"] + FIJI_INFO["nd2"]}),
             lsm(two),
             stk(one[:1, :1]),
             micromanager(two),

@@ -29,3 +29,13 @@ def test_the_first_calls_may_come_at_once(calls):
 def test_a_fork_uses_the_processor(first):
     child = "signal.alarm(60); os._exit(0 if blur() and solve() else 1)"
     assert succeeds(f"{first}()\nif os.fork() == 0: {child}\nassert os.wait()[1] == 0")
+
+
+def test_a_driver_that_crashes_in_its_first_test_ends_only_that_test(tmp_path, cli, monkeypatch):
+    monkeypatch.setenv("PARFOCAL_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("POCL_CACHE_DIR", str(tmp_path / "pocl"))
+    monkeypatch.setenv("PATH", str(tmp_path))  # Debian's PoCL aborts where it finds no linker.
+    tests = [result for found in cli("devices", "--test")["devices"] for result in found["self_test"].values()]
+    assert "passed" in tests
+    if not any("crashed" in result for result in tests):
+        pytest.skip("No driver here crashes without a linker.")

@@ -38,6 +38,19 @@ TEST(Devices, TwoCardsOfOneNameKeepTheirIdsInAnyOrder) {
     EXPECT_THAT(ids({{"RTX"}, {"RTX"}}), ElementsAre("rtx", "rtx-2", "cpu"));
 }
 
+TEST(Devices, ACardUnderASecondDriverComesAfterItsFirstAndIsNotUsedTwice) {
+    const std::vector<InventedDevice> devices{
+        {.name = "Layer", .memory_bytes = cl_ulong{8} << 30, .platform = "OpenCLOn12", .vendor = 7},
+        {.name = "Native", .integrated = true, .bus = 1, .vendor = 7},
+        {.name = "Other", .bus = 2, .platform = "rusticl", .vendor = 7},
+        {.name = "Basic Render Driver", .platform = "OpenCLOn12", .vendor = 0x1414}};
+    EXPECT_THAT(ids(devices), ElementsAre("other-0200", "native-0100", "layer", "cpu", "opencl-cpu"));
+    std::set<std::string> all;
+    for (const DeviceUse& use : candidates(Machine(invented_drivers(devices)).inventory(), {.device = "all"}))
+        all.insert(use.device.id);
+    EXPECT_THAT(all, ElementsAre("cpu", "native-0100", "other-0200"));
+}
+
 TEST(Devices, AnUnusableDeviceIsListedLastWithItsReason) {
     const Inventory inventory = Machine(invented_drivers({{.name = "Old", .version = "OpenCL 1.1 Mesa"}})).inventory();
     EXPECT_EQ(inventory.devices.front().id, "cpu");

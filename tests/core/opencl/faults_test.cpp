@@ -4,6 +4,7 @@
 #include "core/pipeline/to_file.h"
 #include "tests/support/faulty_driver.h"
 #include "tests/support/fixtures.h"
+#include "tests/support/reference.h"
 #include "tests/support/specimens.h"
 
 namespace parfocal::test {
@@ -33,7 +34,7 @@ TEST_P(Faults, EachCallFailingInTurnEndsInAPlainErrorAndNoFile) {
     int failing = -1;
     const Drivers drivers = faulty_drivers([&](std::string_view function) {
         if (failing < 0 && (function != "clSetKernelArg" || calls % 29 == 0)) chosen.push_back(calls);
-        return calls++ == failing ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+        return calls++ == failing ? CL_INVALID_OPERATION : CL_SUCCESS;
     });
     solve(job, drivers);
     // Less the waits of the two queues as they are closed, which come after the result has been read.
@@ -70,7 +71,47 @@ TEST_P(Faults, KernelsThatSilentlyDoNothingAreCaught) {
         fails([&] { solve(small_job(GetParam()), drivers_that_skip_launches()); }, Fault::Resource, {"wrong result"}));
 }
 
+TEST_P(Faults, NoWorkGroupIsLargerThanTheLimitOfAnyAxis) {
+    std::atomic<int> too_large = 0;
+    const Drivers drivers = altered_drivers([&](opencl::Api& api) {
+        api.clGetDeviceInfo = [real = api.clGetDeviceInfo](auto device, auto name, auto size, void* out, auto* length) {
+            const cl_int status = real(device, name, size, out, length);
+            if (name == CL_DEVICE_MAX_WORK_ITEM_SIZES) std::fill_n(static_cast<std::size_t*>(out) + 1, 2, 1);
+            return status;
+        };
+        api.clEnqueueNDRangeKernel = [&, real = api.clEnqueueNDRangeKernel](auto... arguments) {
+            const std::size_t* group = std::get<5>(std::tuple(arguments...));
+            too_large += static_cast<int>(group[1] * group[2] > 1);
+            return real(arguments...);
+        };
+    });
+    const Job job = small_job(GetParam());
+    EXPECT_LT(relative_error(solve(job, drivers).result.read({}), solve(job).result.read({})), 1e-6);
+    EXPECT_EQ(too_large, 0);
+}
+
 INSTANTIATE_TEST_SUITE_P(Engines, Faults, testing::Values(Engine::Fused, Engine::ClFft), engine_label);
+
+TEST(Queue, AnAllocationThatIsOutOfResourcesCountsAsFullMemory) {
+    Machine machine(faulty_drivers(
+        [](std::string_view function) { return function == "clCreateBuffer" ? CL_OUT_OF_RESOURCES : CL_SUCCESS; }));
+    opencl::Context context(machine.target(opencl_device(machine)));
+    EXPECT_TRUE(fails([&] { context.allocate(64); }, Fault::Resource, {"too little free memory"}));
+}
+
+TEST(Queue, WorkIsWaitedForEvenIfTheDriverSaysTooSoonThatItHasFinished) {
+    int unfinished = 5;
+    Machine machine(altered_drivers([&](opencl::Api& api) {
+        api.clGetEventInfo = [&](cl_event, cl_event_info, std::size_t, void* state, std::size_t*) {
+            *static_cast<cl_int*>(state) = unfinished-- > 0 ? CL_RUNNING : CL_COMPLETE;
+            return CL_SUCCESS;
+        };
+    }));
+    opencl::Context context(machine.target(opencl_device(machine)));
+    const opencl::Buffer buffer = context.allocate(64);
+    context.queue.finish();
+    EXPECT_LT(unfinished, 0);
+}
 
 TEST(SelfTest, AWrongAnswerIsRememberedUntilTheDeviceIsTestedAgain) {
     const TemporaryFolder folder;

@@ -219,8 +219,8 @@ TEST(Drops, AreSortedByTheirNames) {
     EXPECT_THAT(pair.psfs, ElementsAre("a/PSF_blue.tif", "a/PSF_green.tif"));
     EXPECT_THAT(Drop({"psfs/b.tif", "psfs/a.tif"}, false).batch, ElementsAre("psfs/a.tif", "psfs/b.tif"));
     EXPECT_THAT(Drop({"a.tif"}, true).batch, ElementsAre("a.tif"));
-    for (const char* name : {"psf.tif", "60x_PSF1.tif", "beadPSF.tif"}) EXPECT_TRUE(named_as_psf(name)) << name;
-    for (const char* name : {"CPSF6_cell.tif", "cpsf6.tif"}) EXPECT_FALSE(named_as_psf(name)) << name;
+    for (const char* name : {"psf.tif", "60x_PSF1.tif", "beadPSF.tif"}) EXPECT_TRUE(is_psf_file(name)) << name;
+    for (const char* name : {"CPSF6_cell.tif", "cpsf6.tif"}) EXPECT_FALSE(is_psf_file(name)) << name;
     EXPECT_THAT(Drop({"."}, false).batch, ElementsAre("."));
 }
 

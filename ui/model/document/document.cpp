@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/estimate/missing_optics.h"
 #include "core/estimate/psfs.h"
 #include "core/io/axes.h"
+#include "core/io/bioformats/fiji.h"
 #include "core/io/open.h"
 #include "core/pipeline/batch.h"
 #include "core/psf/simulate.h"
@@ -66,7 +68,21 @@ Document::Document(Services& services)
       psf_task_(services.files, [this] { emit progressed(); }),
       mask_task_(services.files, [this] { emit progressed(); }) {}
 
-void Document::open_image(const fs::path& path, const Paths& psfs) { open_as(path, {}, psfs); }
+void Document::open_image(const fs::path& path, const Paths& psfs) {
+    refused_ = path;
+    open_as(path, {}, psfs);
+}
+
+void Document::use_fiji(const fs::path& location) {
+    try {
+        remember_fiji(location);
+    } catch (const Error& error) {
+        return services_.notices.report(error);
+    }
+    services_.notices.dismiss();
+    emit services_.notices.told("Parfocal now reads other formats through that Fiji.");
+    if (!refused_.empty()) open_image(refused_);
+}
 
 void Document::reopen(const std::optional<Index>& series, const std::string& axes) {
     open_as(to_path(info().name), {.series = series, .axes = axes}, {});
@@ -78,7 +94,7 @@ void Document::open_as(const fs::path& path, const Settings& reading, const Path
     image_task_.start(
         [this, path, reading, psfs, most = services_.resident_bytes,
          overview = services_.overview_voxels()](const Task::Link& link) -> Call {
-            std::unique_ptr<Source> file = parfocal::open_image(fs::absolute(path), reading.series);
+            std::unique_ptr<Source> file = parfocal::open_image(fs::absolute(path), reading.series, link.monitor);
             const ImageInfo file_info = file->info();
             file = with_axes(std::move(file), reading.axes);
             // A smaller one is there before the eye would take it in.
@@ -112,7 +128,9 @@ void Document::open_demo() {
 }
 
 void Document::adopt(const Opened& opened) {
+    refused_.clear();
     carry_psfs(opened);
+
     services_.analysis.discard(std::tuple(std::exchange(image_, opened.image), std::exchange(raw_, opened.raw),
                                           std::exchange(mask_, nullptr)));
     mask_task_.cancel();

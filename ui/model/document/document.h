@@ -37,6 +37,8 @@ public:
 
     /// The PSFs are opened only if the image is.
     void open_image(const std::filesystem::path& path, const Paths& psfs = {});
+    /// Remembers where Fiji is, and tries again the file that could last not be opened.
+    void use_fiji(const std::filesystem::path& location);
     /// Opens the open file again, as another series or with other axes.
     void reopen(const std::optional<Index>& series, const std::string& axes);
     void open_demo();
@@ -118,6 +120,7 @@ private:
 
     Services& services_;
     ImageInfo no_image_, file_info_;
+    std::filesystem::path refused_;  ///< This file was asked for last, and has not opened.
     StackPtr glimpse_;
     std::shared_ptr<const Source> image_, mask_;
     Layer raw_;

@@ -16,7 +16,7 @@ Drop::Drop(std::vector<std::filesystem::path> paths, bool on_batch) {
         } else if (lower_case(to_utf8(path.extension())) == ".json") {
             preset = path;
         } else {
-            (named_as_psf(path) ? psfs : batch).push_back(path);
+            (is_psf_file(path) ? psfs : batch).push_back(path);
         }
     }
     if (batch.size() != 1 || on_batch) return;

@@ -28,6 +28,7 @@ ImageControls::ImageControls(Session& session, const Actions& actions, Dialogs& 
                                     });
     series_ = make_button("Choose a series", "The file holds several images. See them all, and open another.",
                           [&] { dialogs.choose_series(); });
+    all_series_ = make_button(actions["all-series"], "Deconvolve all series…");
     axes_ = make_choice("Axes", qt(find_setting("axes").help), {}, [this, &dialogs](int index) {
         const std::string axes = axes_choices_.at(index).second;
         // It shows the choice once the image has it.
@@ -36,7 +37,8 @@ ImageControls::ImageControls(Session& session, const Actions& actions, Dialogs& 
     });
     axes_row_ = new QWidget;
     add_row(make_form(axes_row_), "Axes", axes_);
-    details_ = make_column({facts_, series_, axes_row_, make_grid(), adopt_size_, uncrop_, picks_, unmask_});
+    details_ =
+        make_column({facts_, series_, all_series_, axes_row_, make_grid(), adopt_size_, uncrop_, picks_, unmask_});
     make_form(this)->addRow(make_column({make_row({make_button(actions["open"], "Open…"), mask}), details_}));
     connect(&document, &Document::job_changed, this, &ImageControls::refresh);
     connect(&document, &Document::image_opened, mask, [mask] { mask->setEnabled(true); });
@@ -122,7 +124,7 @@ void ImageControls::refresh() {
     set_note(facts_, facts.join(", "));
     facts_->setToolTip(plain_tip(qt(info.name)));
 
-    series_->setVisible(info.series > 1);
+    for (QWidget* button : {series_, all_series_}) button->setVisible(info.series > 1);
     const QString series = QString("Series %1 (%2 in the file)…").arg(info.series_number).arg(info.series);
     series_->setText(series);
     axes_choices_ = likely_axes(document.file_info());

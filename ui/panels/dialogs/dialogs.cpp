@@ -142,6 +142,10 @@ void Dialogs::open_image(const Path& path) {
     unless_losing(false, [this, path] { session_.document.open_image(path); });
 }
 
+void Dialogs::locate_fiji() {
+    choose_folder("Choose the folder of Fiji", [this](const Path& path) { session_.document.use_fiji(path); });
+}
+
 void Dialogs::choose_series() {
     pick_series(session_, window_, [this](Index series) {
         // Other series have other sizes, to which a correction of the axes need not fit.

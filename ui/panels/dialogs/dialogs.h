@@ -36,6 +36,7 @@ public:
     /// Asks first if something would be lost.
     void unless_losing(bool closing, const Call& go_on);
     void open_image(const Path& path);
+    void locate_fiji();
     void choose_series();
     /// Opens the open file again, as another of its images.
     void reopen(const std::optional<Index>& series, const std::string& axes);

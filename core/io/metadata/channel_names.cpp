@@ -1,0 +1,96 @@
+#include "core/io/metadata/channel_names.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "core/base/text.h"
+#include "core/io/metadata/spellings.h"
+
+namespace parfocal {
+namespace {
+
+/// The wavelengths, in nm, of the usual laser for a dye and of the middle of the light that is collected from it.
+struct Dye {
+    std::string_view name;
+    double excitation, emission;
+};
+
+/// A name that holds another comes before that one.
+constexpr auto kDyes = std::to_array<Dye>(
+    {{"dapi", 405, 460},     {"hoechst", 405, 460},     {"bfp", 405, 455},       {"cfp", 440, 480},
+     {"cerulean", 440, 480}, {"turquoise", 440, 480},   {"gfp", 488, 515},       {"fitc", 488, 520},
+     {"cy2", 488, 510},      {"fluorescein", 488, 520}, {"gcamp", 488, 515},     {"neongreen", 488, 520},
+     {"staygold", 488, 510}, {"yfp", 514, 535},         {"venus", 514, 535},     {"citrine", 514, 535},
+     {"cy35", 561, 600},     {"cy3", 561, 575},         {"tritc", 561, 580},     {"rhodamine", 561, 580},
+     {"tmr", 561, 580},      {"tomato", 561, 585},      {"dsred", 561, 590},     {"irfp", 640, 700},
+     {"rfp", 561, 600},      {"scarlet", 561, 600},     {"ruby", 561, 600},      {"cherry", 561, 615},
+     {"texasred", 561, 615}, {"txred", 561, 615},       {"propidium", 561, 620}, {"mkate", 561, 635},
+     {"cy55", 640, 700},     {"cy5", 640, 670},         {"draq5", 640, 695},     {"topro", 640, 665},
+     {"cy7", 730, 775}});
+
+/// Many dyes are named after the laser that excites them, as Alexa Fluor 488 is, and so are many channels.
+constexpr auto kLaserLines = std::to_array<std::pair<double, double>>(
+    {{350, 445}, {405, 450}, {440, 480}, {445, 480}, {458, 485}, {488, 520}, {491, 520},
+     {514, 540}, {532, 560}, {543, 575}, {546, 575}, {555, 575}, {561, 595}, {568, 605},
+     {594, 620}, {633, 660}, {637, 670}, {638, 670}, {640, 670}, {642, 670}, {647, 670}});
+
+constexpr std::string_view kSmallLetters = "abcdefghijklmnopqrstuvwxyz";
+
+std::optional<Dye> dye_named(std::string name) {
+    std::erase_if(name, [](char letter) { return std::string_view(" -_.").find(letter) != std::string_view::npos; });
+    // "DAPI/FITC/TRITC" is the name of a filter cube, and does not tell which of them this channel is.
+    std::optional<Dye> found;
+    for (const Dye& dye : kDyes) {
+        const std::size_t at = name.find(dye.name);
+        if (at == std::string::npos) continue;
+        if (found && std::abs(found->emission - dye.emission) > 30) return std::nullopt;
+        name.replace(at, dye.name.size(), " ");
+        found = found.value_or(dye);
+    }
+    return found;
+}
+
+std::optional<Dye> laser_named(std::string_view name) {
+    std::optional<Dye> found;
+    for (const double number : numbers_in(name)) {
+        const auto* line = std::ranges::find(kLaserLines, number, &std::pair<double, double>::first);
+        if (line == kLaserLines.end()) continue;
+        if (found && found->excitation != number) return std::nullopt;
+        found = Dye{{}, line->first, line->second};
+    }
+    return found;
+}
+
+/// Every word must be one of transmitted light, so that "S phase marker" is not.
+bool names_transmitted_light(std::string_view name) {
+    const std::set<std::string_view> telling{"dic",         "bf",           "brightfield", "bright", "trans",
+                                             "transmitted", "transmission", "tl",          "td",     "tld",
+                                             "chd",         "esid",         "tpmt",        "phase"},
+        others{"field", "light", "contrast", "t", "pmt", "ph", "ch", "led", "x"};
+    bool told = name.starts_with("t pmt") || name.starts_with("t-pmt");
+    for (std::size_t at = 0; (at = name.find_first_of(kSmallLetters, at)) != std::string_view::npos;) {
+        const std::string_view word = name.substr(at, name.find_first_not_of(kSmallLetters, at) - at);
+        if (!telling.contains(word) && !others.contains(word)) return false;
+        told = told || telling.contains(word);
+        at += word.size();
+    }
+    return told;
+}
+
+}  // namespace
+
+void complete_from_channel_name(Optics& optics, std::string_view name) {
+    const std::string plain = lower_case(name.substr(0, 100));
+    std::optional<Dye> dye = dye_named(plain);
+    // Some programs call every channel bright-field unless they are told otherwise.
+    optics.transmitted = !dye && (optics.transmitted || (!optics.emission_nm && names_transmitted_light(plain)));
+    if (!dye) dye = laser_named(plain);
+    if (!dye || optics.transmitted) return;
+    if (!optics.emission_nm) optics.emission_nm = dye->emission;
+    // Elsewhere a laser's wavelength would be taken as a sign of a scanner, and that of two photons is not the dye's.
+    if (!optics.excitation_nm && has_pinhole(optics.modality) && dye->excitation < optics.emission_nm)
+        optics.excitation_nm = dye->excitation;
+}
+
+}  // namespace parfocal
