@@ -210,9 +210,10 @@ private:
         const std::optional<Record> record = write(job, output, to.policy);
         record ? tell_of(*record, monitor_) : monitor_.note(to_utf8(output) + " is complete.");
         if (picture) {
-            const Job result{open_image(output)};
+            const Job result{.image = open_image(output), .settings = {.skew_deg = kNotSkewed}};
             const ImageInfo info = job.result_info();
-            picture->write(comparison_png(job.input({}), result.input({}), info.shape, info.calibration.voxel_um));
+            const std::optional<Deskewing> deskewing = job.deskewing();
+ picture->write(comparison_png(deskewing ? deskewing->reader(job.input({})) : job.input({}), result.input({}), info.shape, info.calibration.voxel_um));
             Output::publish({&*picture});
             monitor_.note("Before and after: " + to_utf8(comparison));
         }

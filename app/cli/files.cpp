@@ -46,7 +46,7 @@ std::string info_text(const ImageInfo& image) {
             line("Type", type_name(image.type) + (image.bit_depth < 8 * sample_bytes(image.type) && image.bit_depth
                                                       ? fmt::format(", {} bits used", *image.bit_depth)
                                                       : "")) +
-            line("Voxel size", format_voxel_size(image.calibration.voxel_um));
+            line("Voxel size", format_voxel_size(image.calibration.voxel_um)) + line("Skew", image.skew ? format_skew(*image.skew) : "");
     for (Index c = 0; c < image.channels; ++c) text += line(fmt::format("Channel {}", c + 1), channel_text(image, c));
     return text;
 }
@@ -75,10 +75,18 @@ Report for_each_series(const std::string& file, const std::string& output, const
     std::unique_ptr<Source> source = open_input(to_path(file), settings, monitor);
     if (settings.series || source->info().series == 1) return work(std::move(source), settings, to_path(output));
     Json results = Json::array();
-    for (const BatchImage& image : series_of(to_path(file), source->info(), settings.series))
-        results.push_back(work(image.open(settings, monitor), image.chosen_in(settings),
-                               image.output_among(without_slash(to_path(output))))
-                              .json);
+    for (const BatchImage& image : series_of(to_path(file), source->info(), settings.series)) {
+        try {
+            results.push_back(work(image.open(settings, monitor), image.chosen_in(settings),
+                                   image.output_among(without_slash(to_path(output))))
+                                  .json);
+        } catch (const Error& error) {
+            if (results.empty()) throw;
+            throw Error(error.fault(), fmt::format("Series {}: {}", *image.series, error.cause()),
+                        error.remedy() + " The series before it are written. --series takes any that comes after it.",
+                        error.details());
+        }
+    }
     Report report{results.front()};
     if (results.size() > 1) report.json["results"] = results;
     return report;

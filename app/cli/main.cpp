@@ -149,7 +149,7 @@ private:
 
     void add_filters() {
         CLI::App* parent =
-            app_.add_subcommand("filter", "Blur, convolve, shift or correct an image")->require_subcommand(1);
+            app_.add_subcommand("filter", "Blur, convolve, shift, deskew or correct an image")->require_subcommand(1);
         for (const FilterKind& kind : all_filters()) {
             const auto run = [this, &kind](const Monitor& monitor) {
                 filter_.step.name = kind.name;
@@ -223,6 +223,7 @@ private:
                 add_shape(app, "--shape", psf_.fitted_shape,
                           "Its size. Without this, it is as large as a stack like the file needs");
                 app.get_option("--shape")->default_str("");
+ add_settings(app, {"skew-deg", "skew-axis"}, psf_.settings);
                 add_optics(app);
             },
             psf);
@@ -231,6 +232,7 @@ private:
             [this](const Monitor& monitor) { return distil_psf(psf_, monitor); },
             [&](CLI::App& app) {
                 add_files(app, "A stack of beads", true);
+ add_settings(app, {"skew-deg", "skew-axis"}, psf_.settings);
                 app.add_option("--bead-um", psf_.bead_um, "The beads' diameter, which is taken out of the PSF")
                     ->check(CLI::Range(0.0, 5.0))
                     ->capture_default_str();
@@ -267,7 +269,9 @@ private:
                 app.add_option("--photons", simulation_.peak_photons, "Photons in the brightest voxel")
                     ->check(CLI::Range(1.0, 1e9))
                     ->capture_default_str();
-                app.add_option("--seed", simulation_.seed,
+                app.add_flag_callback("--skewed", [this] { simulation_.modality = Modality::LightSheet; },
+                                      "Image it with a light sheet, scanned at an angle");
+ app.add_option("--seed", simulation_.seed,
                                "Another seed gives another specimen. Its noise differs between systems")
                     ->capture_default_str();
                 app.add_flag("--overwrite", overwrite_, "Allow replacing the files");

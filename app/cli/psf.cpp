@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/commands.h"
+#include "core/estimate/given_psfs.h"
 #include "core/base/monitor.h"
 #include "core/base/text.h"
 #include "core/pipeline/result_files.h"
@@ -59,7 +60,7 @@ Report fit_psf(const PsfArguments& arguments, const Monitor& monitor) {
     std::vector<Warning> warnings;
     Machine machine(cli_drivers());
     const std::vector<PsfUsed> psfs = fit_psfs(job, machine, recording_warnings(monitor, warnings));
-    save_fitted(psfs, job.result_info(),
+    save_fitted(psfs, job.scanned_info(),
                 voxels(arguments.fitted_shape) > 0 ? std::optional(arguments.fitted_shape) : std::nullopt,
                 to_path(arguments.output), policy, monitor);
     Report report = measure_psf(arguments.output, {});

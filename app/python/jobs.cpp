@@ -40,7 +40,7 @@ std::string describe_job(const Job& job) {
                       {"times", selection.times},
                       {"channels", selection.channels},
 
-                      {"shape", json_of(selection.box.shape)},
+                      {"shape", json_of(selection.box.shape)}, {"deskewed", job.deskewing().has_value()},
                       {"settings", json_of(job.settings)}});
 }
 

@@ -93,7 +93,9 @@ std::vector<double> dark_planes(const std::vector<Profile>& tiles, double fall) 
     const Index planes = std::ssize(tiles.front());
     const auto drop = [&](Index from, Index to, double share) {
         if (std::min(from, to) < 0 || std::max(from, to) >= planes) return 0.0;
-        return quantile(of_each(tiles, [&](const Profile& tile) { return tile[from] - tile[to]; }), share);
+        // A tile that holds next to no specimen in that plane has no light to lose.
+        const double lit = quantile(of_each(tiles, [&](const Profile& tile) { return tile[from]; }), 0.85) - std::log(7.0);
+        return quantile(of_each(tiles, [&](const Profile& tile) { return tile[from] > lit ? tile[from] - tile[to] : std::nan(""); }), share);
     };
     std::vector<double> lifts(planes);
     for (Index good = 0; good < planes; ++good) {

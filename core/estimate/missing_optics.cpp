@@ -17,7 +17,7 @@ std::vector<Index> modelled_channels(const Job& job) {
 }
 
 std::vector<std::string> missing_of(const Job& job, Index channel) {
-    const ImageInfo result = job.result_info();
+    const ImageInfo result = job.scanned_info();
     return missing_optics(optics_of(job.image->info(), job.settings, channel), result.calibration.voxel_um,
                           result.shape.z == 1);
 }
@@ -68,7 +68,7 @@ void check_model_settings(const Job& job) {
     // The data may yet tell the kind of microscope, but asking now saves the user a second refusal.
     const auto lacks_kind = [&](Index channel) { return !optics_of(image, job.settings, channel).modality; };
     const bool kind_unknown =
-        !job.settings.keeps_psf_simple() && std::ranges::any_of(modelled_channels(job), lacks_kind);
+        !job.settings.keeps_psf_simple() && !job.skew() && std::ranges::any_of(modelled_channels(job), lacks_kind);
     throw Error(Fault::Usage,
                 fmt::format("{}, and {} does not say all that a model of one needs: {}{}.",
                             job.psfs.empty() ? "No PSF was given" : "The PSF is to be fitted", image.name,

@@ -8,101 +8,44 @@
 #include "core/base/host_memory.h"
 #include "core/base/monitor.h"
 #include "core/base/text.h"
+#include "core/estimate/given_psfs.h"
 #include "core/estimate/missing_optics.h"
 #include "core/estimate/sectioning.h"
 #include "core/io/metadata/annotation.h"
 #include "core/psf/bead_fit.h"
-#include "core/psf/clean.h"
+
 #include "core/psf/measure.h"
 #include "core/psf/model.h"
 #include "core/psf/prepare.h"
+#include "core/psf/shear.h"
 
 namespace parfocal {
 namespace {
 
-struct GivenPsf {
-    Volume values;
-    std::string name;
-    VoxelSize voxel_um;
-    bool keeps_shift;  ///< The bead lies off the middle by as much as its channel is shifted.
-};
-
 /// In a smaller stack, most of a PSF's light falls outside, and a fit finds aberrations that are not there.
 constexpr Shape kSmallestToFit{12, 40, 40}, kSmallestToFitIfAsked{5, 1, 1};
 
-/// A list has one entry for all channels, one for each, or one for each that is not transmitted light. This gives the
-/// place of a channel's entry, or nothing if the list has another length.
-std::optional<Index> place_in_list(const ImageInfo& image, Index length, Index channel) {
-    if (length == 1 || length == image.channels) return std::min(channel, length - 1);
-    const auto fluorescent = [](const Optics& optics) { return !optics.transmitted; };
-    if (image.optics.empty() || std::ranges::count_if(image.optics, fluorescent) != length) return std::nullopt;
-    return std::min(std::count_if(image.optics.begin(), image.optics.begin() + channel, fluorescent), length - 1);
-}
-
-void measure(ChannelPsf& made) {
-    made.used.shape = made.psf.values.shape();
+/// Takes an upright PSF to the image's grid.
+void finish(ChannelPsf& made) {
     made.used.fwhm_voxels = psf_widths(made.psf.values, made.psf.origin);
+    if (made.shear) made.psf = sheared(std::move(made.psf), *made.shear);
+    made.used.shape = made.psf.values.shape();
 }
 
-std::vector<GivenPsf> read_given(const Job& job, const Monitor& monitor) {
-    std::vector<GivenPsf> given;
-    for (const auto& source : job.psfs) {
-        const ImageInfo& info = source->info();
-        for (const Warning& warning : info.warnings) monitor.warn(warning);
-        std::vector<Volume> volumes = read_psf_volumes(*source);
-        for (Index c = 0; c < std::ssize(volumes); ++c)
-            given.push_back({std::move(volumes[c]),
-                             volumes.size() > 1 ? fmt::format("{} (channel {})", info.name, c + 1) : info.name,
-                             info.calibration.voxel_um, keeps_channel_shift(info)});
-    }
-    const ImageInfo& image = job.image->info();
-    if (place_in_list(image, std::ssize(given), 0)) return given;
-    throw Error(
-        job.psfs.size() > 1 ? Fault::Usage : Fault::File,
-        fmt::format("{} has {} channel{}, but {} holds {} PSFs.", image.name, image.channels,
-                    image.channels == 1 ? "" : "s",
-                    job.psfs.size() > 1 ? "the list of PSF files" : job.psfs.front()->info().name, given.size()),
-        "Give one PSF for all channels, or one for each.");
-}
-
-ChannelPsf prepare_given(GivenPsf given, const Job& job, const Monitor& monitor) {
-    const VoxelSize voxel_um = job.result_info().calibration.voxel_um;
-    if (!job.settings.psf_as_is) {
-        const ImageInfo& image = job.image->info();
-        if (image.step_may_be_one && image.shape.z > 1 && !voxel_um.z && given.voxel_um.z &&
-            std::abs(*given.voxel_um.z - 1) > 0.05) {
-            throw Error(Fault::Usage,
-                        fmt::format("{} states no Z step. ImageJ leaves it out both if it is 1 µm and if it was never "
-                                    "set. The PSF has a step of {:.3g} µm.",
-                                    image.name, *given.voxel_um.z),
-                        fmt::format("Enter the image's Z step: --voxel-size 1,, if it is 1 µm, or --voxel-size "
-                                    "{:.6g},, if it is the PSF's.",
-                                    *given.voxel_um.z));
-        }
-        CleanedPsf cleaned = clean_psf(given.values, given.voxel_um, voxel_um, given.name, monitor, given.keeps_shift);
-        return {std::move(cleaned.psf),
-                {.file = given.name, .steps = std::move(cleaned.steps), .shift = cleaned.shift}};
-    }
-    for (int axis = 0; axis < 3; ++axis) {
-        if (!given.voxel_um[axis] || !voxel_um[axis] || std::abs(*given.voxel_um[axis] / *voxel_um[axis] - 1) <= 0.05)
-            continue;
-        monitor.warn({"psf-voxel-size",
-                      fmt::format("The PSF {} has voxels of {} and the image of {}. It is used as it is, which is only "
-                                  "right if one of the two is mislabelled.",
-                                  given.name, format_voxel_size(given.voxel_um), format_voxel_size(voxel_um))});
-        break;
-    }
-    return {prepare_psf(std::move(given.values), true, given.name), {given.name, {"used as it is"}}};
+void note_fit(PsfUsed& used, const PsfParameters& parameters) {
+    used.fitted = parameters;
+    used.steps.push_back(fmt::format("fitted to {}: {}", used.file.empty() ? "the specimen" : "the bead", fit_words(*used.stated, parameters)));
 }
 
 /// Decides on the kind of microscope where neither the file nor the settings do. One channel's data decide for all.
 Modality modality_of_data(const Job& job, const Monitor& monitor) {
-    const ImageInfo& image = job.image->info();
+    if (job.skew()) return Modality::LightSheet;
+ const ImageInfo& image = job.image->info();
     std::optional<bool> sections;
     for (Index c = 0; c < std::min<Index>(image.channels, 4) && !sections; ++c) {
         const Optics optics = optics_of(image, job.settings, c);
-        if (!optics.transmitted && missing_optics(optics, job.result_info().calibration.voxel_um, false).empty())
-            sections = shows_sectioning(*job.image, c, optics, voxel_for_model(job.result_info().calibration.voxel_um));
+        if (!optics.transmitted && missing_optics(optics, job.upright_voxel_um(), false).empty())
+            sections = shows_sectioning(*job.image, c, optics, voxel_for_model(job.upright_voxel_um()));
     }
     if (sections.has_value() && !*sections) return Modality::Widefield;
     const auto has_laser = [&](Index c) {
@@ -127,40 +70,43 @@ Modality modality_of_data(const Job& job, const Monitor& monitor) {
 ChannelPsf make_model(const Job& job, Optics optics, const ChannelPsf* bead, const Monitor& monitor) {
     const Settings& settings = job.settings;
     const Box box = job.selection().box;
-    const Zyx<double> voxel_um = voxel_for_model(job.result_info().calibration.voxel_um);
+    const Zyx<double> voxel_um = voxel_for_model(job.upright_voxel_um());
     const Shape least = settings.fit_psf ? kSmallestToFitIfAsked : kSmallestToFit;
     const bool fits = bead != nullptr || (settings.fits_model() && Box{{}, box.shape}.contains(least - Point{1, 1, 1}));
     // Pixels that are far too large do not show the shape of the focus.
     const std::optional<Zyx<double>> finest = nyquist_um(optics);
     const bool resolved = finest && voxel_um.x < 3 * finest->x;
-    const Unknowns unknowns{.pinhole = has_pinhole(optics.modality) && !optics.pinhole_au,
+    const bool sheet = optics.modality == Modality::LightSheet;
+ const Unknowns unknowns{.sectioning = sheet ? !optics.sheet_um : has_pinhole(optics.modality) && !optics.pinhole_au,
                             .sample_index = !optics.sample_index && resolved,
                             .depth = !optics.depth_um,
                             .direction = settings.z_direction == ZDirection::Auto,
-                            .modes = resolved};
+                            .modes = resolved && optics.modality != Modality::Airyscan};
     PsfParameters stated{complete_optics(optics, monitor, fits), {}, settings.z_direction == ZDirection::Down};
     optics = stated.optics;
     const double step_um = voxel_um.z * *optics.sample_index / *optics.immersion_index;
-    const double planes_deeper = static_cast<double>(2 * box.origin.z + box.shape.z - job.image->info().shape.z) / 2;
+    const std::optional<Shear> shear = bead != nullptr && bead->shear ? bead->shear : job.shear();
+    // A skewed scan runs along the coverslip, so its planes are all equally deep.
+    const double planes_deeper = shear ? 0 : static_cast<double>(2 * box.origin.z + box.shape.z - job.image->info().shape.z) / 2;
     if (*optics.depth_um > 0)
         stated.optics.depth_um =
             std::max(*optics.depth_um + planes_deeper * (stated.downwards ? -step_um : step_um), 0.0);
 
     const bool unmatched = settings.method == Method::WienerButterworth;
     const bool follows_depth = !settings.keeps_psf_simple() && !unmatched && bead == nullptr;
-    const Index layers = std::min(settings.depth_psfs > 0 ? settings.depth_psfs
+    const Index layers = shear ? 1 : std::min(settings.depth_psfs > 0 ? settings.depth_psfs
                                   : follows_depth ? layers_for(optics, static_cast<double>(box.shape.z - 1) * step_um)
                                                   : 1,
                                   box.shape.z);
     using enum PsfModel::Form;
     const PsfModel::Form form = settings.keeps_psf_simple()                            ? Simple
-                                : unmatched || settings.boundary == Boundary::Periodic ? OneScale
+                                : unmatched || shear || settings.boundary == Boundary::Periodic ? OneScale
                                                                                        : TwoScales;
     // The box must also hold what the fit may find.
     PsfParameters widest = stated;
-    if (fits && unknowns.pinhole) widest.optics.pinhole_au = 2;
+    if (fits && unknowns.sectioning) *(sheet ? widest.optics.sheet_um : widest.optics.pinhole_au) *= 2;
     ChannelPsf made{.used = {.stated = stated, .layers = layers},
-                    .model = PsfModel(widest, box.shape, voxel_um, static_cast<int>(layers), form)};
+                    .shear = shear, .model = PsfModel(widest, box.shape, voxel_um, static_cast<int>(layers), form, shear)};
     made.used.unit = made.model->unit();
     made.used.steps.push_back(
         fmt::format("modelled for a {} microscope with NA {:g} at {:g} nm{}",
@@ -168,14 +114,14 @@ ChannelPsf make_model(const Job& job, Optics optics, const ChannelPsf* bead, con
                     optics.modality == Modality::TwoPhoton ? *optics.excitation_nm : *optics.emission_nm,
                     layers > 1 ? fmt::format(", at {} depths", layers) : ""));
     if (bead == nullptr) {
-        made.psf = made.model->psf(stated, monitor);
+        made.psf = made.model->upright(stated, monitor);
         if (fits) made.unknowns = unknowns;
         return made;
     }
     made.used.file = bead->used.file;
-    made = made.fitted(fit_to_bead(bead->psf, stated, unknowns, voxel_um, monitor), monitor);
+    note_fit(made.used, fit_to_bead(bead->psf, stated, unknowns, voxel_um, monitor));
     made.used.shift = bead->used.shift;
-    made.psf = shifted(std::move(made.psf), made.used.shift);
+    made.psf = shifted(made.model->upright(*made.used.fitted, monitor), made.used.shift);
     return made;
 }
 
@@ -223,12 +169,10 @@ ChannelPsf ChannelPsf::fitted(const PsfParameters& parameters, const Monitor& mo
         throw Error(Fault::File, "The fitted PSF in the record is damaged.",
                     "Remove the key \"volumes\" from the record, to have it fitted anew.");
     ChannelPsf made = *this;
-    made.used.fitted = parameters;
-    made.used.steps.push_back(fmt::format("fitted to {}: {}", used.file.empty() ? "the specimen" : "the bead",
-                                          fit_words(*used.stated, parameters)));
-    if (parameters == used.stated && !psf.values.values().empty()) return made;
-    made.psf = model->psf(parameters, monitor);
-    measure(made);
+    note_fit(made.used, parameters);
+    if (parameters == used.stated) return made;
+    made.psf = model->upright(parameters, monitor);
+    finish(made);
     if (!psf.back_projector.values().empty()) made.psf = with_back_projector(made.psf, psf);
     return made;
 }
@@ -261,7 +205,7 @@ std::vector<ChannelPsf> make_psfs(const Job& job, const Monitor& monitor) {
             ChannelPsf& point = psfs.emplace_back(
                 ChannelPsf{{Volume({1, 1, 1}, 1), {}},
                            {.steps = {"none, since the channel is passed on"}, .unit = "the raw image's"}});
-            measure(point);
+            finish(point);
             if (unmatched) point.psf = with_back_projector(point.psf);
             continue;
         }
@@ -278,16 +222,16 @@ std::vector<ChannelPsf> make_psfs(const Job& job, const Monitor& monitor) {
                                        job.about_channel(monitor, channel));
         if (modelled) {
             Optics optics = optics_of(job.image->info(), settings, channel);
-            if (!optics.modality && !settings.keeps_psf_simple())
+            if (!optics.modality && (!settings.keeps_psf_simple() || job.skew()))
                 optics.modality = seen = seen ? seen : modality_of_data(job, monitor);
             made = make_model(job, optics, given.empty() ? nullptr : &made, monitor);
-        } else if (!settings.keeps_psf_simple() && settings.boundary == Boundary::Open && settings.searches() &&
+        } else if (!settings.keeps_psf_simple() && !made.shear && settings.boundary == Boundary::Open && settings.searches() &&
                    !settings.by_channel.contains("iterations")) {
             // A count that is given is that of the plain iteration, with the whole PSF.
             made.psf = in_two_scales(std::move(made.psf), job.selection().box.shape);
             if (made.psf.coarse) made.used.steps.emplace_back("split into a core and a haze");
         }
-        measure(made);
+        finish(made);
         if (unmatched) made.psf = with_back_projector(made.psf);
     }
     return psfs;
@@ -310,30 +254,6 @@ std::vector<Volume> model_psfs(const Settings& settings, const Shape& shape, con
     }
     monitor.check();
     return psfs;
-}
-
-bool keeps_channel_shift(const ImageInfo& psf) {
-    const nlohmann::json record = parse_json<nlohmann::json>(psf.record);
-    return record.is_object() && record.contains(kChannelShiftKey);
-}
-
-std::vector<Volume> read_psf_volumes(const Source& source) {
-    const ImageInfo& info = source.info();
-    if (info.times > 1 && info.shape.z > 1) {
-        throw Error(Fault::File, fmt::format("The PSF {} is a series of {} stacks.", info.name, info.times),
-                    "Save one of them, or their average, as a file of its own.");
-    }
-    require_host_memory(info.volumes() * voxels(info.shape) * sizeof(float) * 4, "Preparing the PSF " + info.name);
-    std::vector<Volume> volumes;
-    for (Index c = 0; c < info.channels; ++c) {
-        const View planes = volumes.emplace_back(Shape{info.times * info.shape.z, info.shape.y, info.shape.x}).view();
-        for (Index t = 0; t < info.times; ++t) source.read({t, c}, {}, planes.crop({t, 0, 0}, info.shape));
-    }
-    if (std::all_of(volumes.begin() + 1, volumes.end(), [&](const Volume& volume) {
-            return std::ranges::equal(volume.values(), volumes.front().values());
-        }))
-        volumes.resize(1);
-    return volumes;
 }
 
 }  // namespace parfocal

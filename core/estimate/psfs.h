@@ -27,7 +27,7 @@ struct PsfUsed {
     Index layers = 1;
     std::string unit = "the PSF sums to 1";  ///< This says what a value of the result stands for.
     Shape shape;
-    Zyx<std::optional<double>> fwhm_voxels;
+    Zyx<std::optional<double>> fwhm_voxels;  ///< These are the widths before any shear.
 };
 
 struct ChannelPsf {
@@ -36,6 +36,7 @@ struct ChannelPsf {
 
     Psf psf;
     PsfUsed used;
+    std::optional<Shear> shear;  ///< It takes the upright PSF to the grid of a skewed image.
     std::optional<PsfModel> model;
     std::optional<Unknowns> unknowns;  ///< They are set if the model is still to be fitted to the specimen.
 };
@@ -52,12 +53,5 @@ std::vector<ChannelPsf> make_psfs(const Job& job, const Monitor& monitor);
 
 /// Models one of that shape for each wavelength in the settings, centred in the middle.
 std::vector<Volume> model_psfs(const Settings& settings, const Shape& shape, const Monitor& monitor);
-
-/// A PSF file whose record has this key holds each channel off its middle by as much as that channel is shifted.
-constexpr const char* kChannelShiftKey = "channel_shift_voxels";
-bool keeps_channel_shift(const ImageInfo& psf);
-
-/// A PSF file's volumes. Planes that were saved as time points are Z, and channels that are all alike are one.
-std::vector<Volume> read_psf_volumes(const Source& source);
 
 }  // namespace parfocal

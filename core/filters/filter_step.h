@@ -19,6 +19,9 @@ struct FilterKind {
     const Option& option(std::string_view option_name) const;
 };
 
+/// This filter alone changes the shape of the image, so it is an operation of its own.
+constexpr const char* kDeskew = "deskew";
+
 const std::vector<FilterKind>& all_filters();
 const FilterKind& find_filter(std::string_view name);
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
+#include <numbers>
 #include <type_traits>
 
 namespace parfocal {
@@ -37,6 +39,20 @@ VoxelSize overridden(VoxelSize size, const VoxelSize& given) {
     }
     return size;
 }
+
+std::optional<Shear> shear_of(const Skew& skew, const VoxelSize& size) {
+    if (!size.z || !size[skew.axis]) return std::nullopt;
+    const double angle = skew.degrees * std::numbers::pi / 180, ratio = *size.z / *size[skew.axis];
+    if (ratio > 200 || ratio < 0.05 || std::abs(std::sin(angle)) < 0.08) return std::nullopt;
+    return Shear{ratio * std::cos(angle), skew.axis, skew.degrees < 0};
+}
+
+VoxelSize upright_voxel(const std::optional<Skew>& skew, VoxelSize size) {
+    if (skew && size.z) *size.z *= std::abs(std::sin(skew->degrees * std::numbers::pi / 180));
+    return size;
+}
+
+std::string format_skew(const Skew& skew) { return fmt::format("{:g}° along {}", skew.degrees, "ZYX"[skew.axis]); }
 
 Zyx<double> voxel_aspect(const VoxelSize& size) {
     if (!size.x) return {1, 1, 1};

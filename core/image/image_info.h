@@ -9,6 +9,7 @@
 #include "core/base/error.h"
 #include "core/base/shape.h"
 #include "core/image/optics.h"
+#include "core/image/skew.h"
 
 namespace parfocal {
 
@@ -58,6 +59,13 @@ VoxelSize overridden(VoxelSize size, const VoxelSize& given);
 /// Divides each of a voxel's sizes by its size along X. An unknown size gives 1.
 Zyx<double> voxel_aspect(const VoxelSize& size);
 
+/// Gives nothing if the voxel size is not known, or if its step and its pixel are out of all proportion.
+std::optional<Shear> shear_of(const Skew& skew, const VoxelSize& size);
+/// Gives the voxel size with the distance between the planes in place of the step of the scan.
+VoxelSize upright_voxel(const std::optional<Skew>& skew, VoxelSize size);
+/// Writes "31.5° along X".
+std::string format_skew(const Skew& skew);
+
 /// Says where the voxels lie in space and time. A result has the calibration of its input.
 struct Calibration {
     VoxelSize voxel_um;
@@ -102,6 +110,7 @@ struct ImageInfo {
     /// If the series are spread over a set of files, these are the ones that lie in the file that was opened.
     std::vector<Index> own_series;
     bool step_may_be_one = false;  ///< The Z step is unknown, but the writer would have left out a step of 1 µm too.
+    std::optional<Skew> skew;  ///< If it is set, the Z of the voxel size is the step of the scan.
 
     Index volumes() const { return times * channels; }
     /// Volumes are counted with the channel running fastest.

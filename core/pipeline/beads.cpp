@@ -5,23 +5,28 @@
 #include "core/base/host_memory.h"
 #include "core/base/text.h"
 #include "core/estimate/clipping.h"
+#include "core/estimate/lean.h"
 #include "core/image/statistics.h"
 #include "core/pipeline/result_files.h"
 #include "core/psf/prepare.h"
+#include "core/psf/shear.h"
 
 namespace parfocal {
 
 BeadOutcome distil_file(const BeadJob& job, OutputPolicy policy, const Monitor& monitor) {
-    const std::unique_ptr<Source> source = open_input(job.beads, job.settings);
+    const std::shared_ptr<const Source> source = open_input(job.beads, job.settings);
     const ImageInfo& info = source->info();
     require_host_memory(3 * voxels(info.shape) * sizeof(float), "Distilling " + info.name);
     const VoxelSize own = overridden(job.assumed_voxel_um, info.calibration.voxel_um);
-    DistilOptions options{info.name, overridden(own, job.settings.voxel_size), job.bead_um};
+    Job scan{.image = source, .settings = job.settings};
+    scan.settings.voxel_size = overridden(own, job.settings.voxel_size);
+    DistilOptions options{.name = info.name, .voxel_um = scan.upright_voxel_um(), .bead_um = job.bead_um, .shear = scan.shear()};
+    if (options.shear) check_lean(scan, monitor);
     BeadOutcome outcome;
     std::vector<Volume> psfs;
     for (Index c = 0; c < info.channels; ++c) {
         Volume stack = source->read({0, c});
-        if (c == 0) outcome.overview = project_maximum(stack.view(), kAxisZ);
+        if (c == 0) outcome.overview = options.shear ? project_maximum(unsheared(stack, *options.shear, 0).view(), kAxisZ) : project_maximum(stack.view(), kAxisZ);
         if (info.channels > 1) options.name = fmt::format("{} (channel {})", info.name, c + 1);
         Sweeper sweeper;
         options.saturation = find_ceiling(Store(stack), info, sweeper);
@@ -53,7 +58,7 @@ std::vector<PsfUsed> fit_psfs(Job job, Machine& machine, const Monitor& monitor)
 
 void save_fitted(const std::vector<PsfUsed>& psfs, const ImageInfo& image, const std::optional<Shape>& shape,
                  const std::filesystem::path& path, const OutputPolicy& policy, const Monitor& monitor) {
-    const VoxelSize& size = image.calibration.voxel_um;
+    const VoxelSize size = upright_voxel(image.skew, image.calibration.voxel_um);
     const Zyx<double> voxel_um = voxel_for_model(size);
     if (shape)
         require_host_memory(3 * psfs.size() * voxels(*shape) * sizeof(float), "A PSF of " + format_shape(*shape));

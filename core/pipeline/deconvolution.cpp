@@ -12,6 +12,7 @@
 #include "core/estimate/smoothing.h"
 #include "core/estimate/trial.h"
 #include "core/io/writer.h"
+#include "core/pipeline/deskew.h"
 #include "core/pipeline/preflight.h"
 #include "core/pipeline/read_ahead.h"
 #include "core/pipeline/volume_solver.h"
@@ -79,7 +80,7 @@ public:
         result = job.result_info();
         psfs = preflight(job, monitor);
         parameters_ = {settings.method == Method::Accelerated, settings.boundary, 0, prior_of(job),
-                       voxel_aspect(result.calibration.voxel_um)};
+                       voxel_aspect(job.scanned_info().calibration.voxel_um)};
         reader_ = std::make_unique<InputReader>(job);
 
         const auto count = static_cast<double>(
@@ -92,19 +93,19 @@ public:
                     .kept_volumes = settings.check ? 8 : 0};
         for (const ChannelPsf& channel : psfs) {
             const Settings own = settings.for_channel(job.selection().channels[workload.problems.size()]);
-            workload.problems.emplace_back(pose(result.shape, channel.psf, parameters_, coverage_of(job, own)))
+            workload.problems.emplace_back(pose(shape_, channel.psf, parameters_, coverage_of(job, own)))
                 .sampled = true;
             const Shape margin = blend_margin(channel.psf);
             for (int axis = 0; axis < 3; ++axis) workload.margin[axis] = std::max(workload.margin[axis], margin[axis]);
         }
         workload.host_reserve = host_reserve();
         // A trial makes about three runs, each as long as the final one.
-        const auto trial_size = static_cast<double>(trial_voxels(psfs.front().psf, result.shape));
+        const auto trial_size = static_cast<double>(trial_voxels(psfs.front().psf, shape_));
         const Index trials =
             settings.same_smoothing ? result.channels * std::min<Index>(result.times, 3) : result.volumes();
         if (settings.searches()) workload.trial_work = 3 * count * trial_size * static_cast<double>(trials);
         for (const ChannelPsf& channel : psfs) {
-            workload.trial_work += HazeCost(channel.psf, result.shape).work * static_cast<double>(result.times);
+            workload.trial_work += HazeCost(channel.psf, shape_).work * static_cast<double>(result.times);
             if (channel.unknowns) workload.trial_work += kFitIterations * trial_size / 2;
         }
     }
@@ -116,11 +117,11 @@ public:
 
     void read_ahead() override {
         const bool small =
-            16 * voxels(result.shape) * sizeof(float) + workload.host_reserve < usable_host_bytes(job_.settings);
+            16 * voxels(shape_) * sizeof(float) + workload.host_reserve < usable_host_bytes(job_.settings);
         if (!small || is_passed_on({}) || (job_.choices && !job_.choices->recorded.empty())) return;
         ahead_ = std::make_unique<ReadAhead>([this](const Monitor& monitor) {
             const VolumeId source = job_.selection().source({});
-            return reader_->read(source, job_.selection().box, psfs.front().psf, Store(result.shape), {},
+            return reader_->read(source, job_.selection().box, psfs.front().psf, Store(shape_), {},
                                  host_threads(job_.settings), job_.about_channel(monitor, source.c));
         });
     }
@@ -164,7 +165,7 @@ public:
         attempt.for_each_volume([&](const VolumeTask& task) -> Attempt::Outcome {
             if (is_passed_on(task.id)) {
                 const auto turn = reading.enter(task.earlier_volumes, task.monitor);
-                return {{{}, task.id}, state.sink != nullptr ? job_.input(task.id) : Reader(), true};
+                return {{{}, task.id}, state.sink != nullptr ? as_result(job_, job_.input(task.id), task) : Reader(), true};
             }
             const std::optional<Estimates> known = known_of(state, task.id);
             std::optional<Input> input;
@@ -181,12 +182,12 @@ public:
                 VolumeSolver solver(attempt, task, std::move(*input), psf->psf, parameters_);
                 if (state.sink == nullptr) return {solver.record()};
                 if (const std::optional<Store> solved = solver.solve())
-                    return {solver.record(), solved->reader(), solver.complete()};
+                    return {solver.record(), as_result(job_, solved->reader(), task, task.scratch.empty()), solver.complete()};
             }
             attempt.monitor.warn({"stopped-early", fmt::format("The run was stopped before {}. That volume and those "
                                                                "after it are not deconvolved: they hold the raw data.",
                                                                job_.volume_name(task.id))});
-            return {{{}, task.id}, job_.input(task.id)};
+            return {{{}, task.id}, as_result(job_, job_.input(task.id), task)};
         });
     }
 
@@ -295,7 +296,7 @@ private:
             return ahead->get(attempt.monitor);
         const Selection selection = job_.selection();
         return reader_->read(selection.source(task.id), selection.box, psfs[task.id.c].psf,
-                             task.make_store(result.shape), known, task.threads, task.monitor);
+                             task.make_store(shape_), known, task.threads, task.monitor);
     }
 
     /// Offers the first device to the estimates, with the memory that the solver leaves them.
@@ -319,8 +320,8 @@ private:
                 (channel.psf.coarse ? 2 * channel.psf.coarse->whole.values().size_bytes() : 0);
             all_psfs += channel.unknowns ? 2 * bytes : bytes;
             const Index crops = channel.unknowns ? fitting_threads(job_.settings) : job_.settings.searches() ? 1 : 0;
-            estimating = std::max({estimating, HazeCost(channel.psf, result.shape).grid,
-                                   crops * trial_voxels(channel.psf, result.shape)});
+            estimating = std::max({estimating, HazeCost(channel.psf, shape_).grid,
+                                   crops * trial_voxels(channel.psf, shape_)});
             largest_psf = std::max(largest_psf, bytes);
         }
         std::uint64_t reading = 0;
@@ -338,7 +339,7 @@ private:
         // smaller.
         const std::uint64_t trial = estimating * 7 * sizeof(float);
         const std::array stages{kSampleBytes + threads * reading + sweeping / 2 + trial, sweeping,
-                                threads * kWriterBytesPerThread};
+                                threads * kWriterBytesPerThread + deskew_bytes(job_)};
         // Reading, solving and writing overlap only between volumes.
         const std::uint64_t in_work =
             result.volumes() > 1 ? stages[0] + stages[1] + stages[2] : std::ranges::max(stages);
@@ -346,6 +347,7 @@ private:
     }
 
     Job job_;
+    Shape shape_ = job_.selection().box.shape;  ///< A skewed volume is solved as it was scanned.
     Parameters parameters_;  ///< Each volume adds its own background and smoothing to these.
     std::unique_ptr<InputReader> reader_;
     mutable std::mutex estimating_, modelling_;

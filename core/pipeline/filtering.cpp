@@ -10,7 +10,7 @@ class Filtering final : public Operation {
 public:
     explicit Filtering(const Job& job) : job_(job) {
         const Job whole{.image = job.image, .settings = {.voxel_size = job.settings.voxel_size}};
-        filter_ = make_filter(*job.filter, whole.result_info(), job.filter_images);
+        filter_ = make_filter(*job.filter, whole.scanned_info(), job.filter_images);
         result = job.result_info();
         result.type = filter_->result_type(job.image->info().type);
         keeps_units = filter_->keeps_units();

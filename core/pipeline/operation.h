@@ -37,5 +37,6 @@ public:
 
 std::unique_ptr<Operation> make_deconvolution(const Job& job, const Monitor& monitor);
 std::unique_ptr<Operation> make_filtering(const Job& job);
+std::unique_ptr<Operation> make_deskew(const Job& job, const Monitor& monitor);
 
 }  // namespace parfocal

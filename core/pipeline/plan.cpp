@@ -74,7 +74,9 @@ void Plan::fit_to(const std::vector<DeviceUse>& devices, Machine& machine, const
 Plan plan(Job job, Machine& machine, const Monitor& monitor, Start start) {
     if (job.filter)
         job.settings = with_group(with_group({}, &Setting::of_image, job.settings), &Setting::of_machine, job.settings);
-    validate(job.settings);
+    const bool deskews = job.filter && job.filter->name == kDeskew;
+ if (deskews) std::tie(job.settings.device, job.settings.engine) = std::pair("cpu", std::nullopt);
+ validate(job.settings);
     Plan made{job};
     const Monitor recording = recording_warnings(monitor, made.warnings);
     const auto watching = machine.watch(recording);
@@ -84,7 +86,7 @@ Plan plan(Job job, Machine& machine, const Monitor& monitor, Start start) {
         start == Start::AtOnce && !needs_no_driver(job.settings) && usable_host_bytes(job.settings) >= kAmpleHostBytes;
     std::future<void> starting =
         overlaps ? std::async(std::launch::async, [&] { machine.survey(); }) : std::future<void>();
-    std::unique_ptr<Operation> operation = job.filter ? make_filtering(job) : make_deconvolution(job, recording);
+    std::unique_ptr<Operation> operation = !job.filter ? make_deconvolution(job, recording) : deskews ? make_deskew(job, recording) : make_filtering(job);
     if (overlaps) {
         operation->read_ahead();
         starting.get();

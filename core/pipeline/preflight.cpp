@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "core/base/text.h"
+#include "core/estimate/lean.h"
 #include "core/estimate/smoothing.h"
 #include "core/psf/model.h"
 #include "core/record/json.h"
@@ -102,7 +103,8 @@ void check_sampling(const ImageInfo& image, const Optics& optics, const PsfUsed&
 std::vector<ChannelPsf> preflight(const Job& job, const Monitor& monitor) {
     const Settings& settings = job.settings;
     ImageInfo image = job.image->info();
-    image.calibration = job.result_info().calibration;
+    image.calibration.voxel_um = job.upright_voxel_um();
+ if (job.shear()) check_lean(job, monitor);
     if (job.mask) check_mask(job.mask->info(), image);
     check_channel_settings(settings, image);
     monitor.report({"Preparing the PSF"});

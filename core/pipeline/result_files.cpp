@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/estimate/given_psfs.h"
 #include "core/base/text.h"
 #include "core/devices/choice.h"
 #include "core/image/statistics.h"

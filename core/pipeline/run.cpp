@@ -56,7 +56,8 @@ Record execute(RunState state, Machine& machine, const Monitor& monitor, const O
     Plan& planned = state.plan;
     Record& record = state.record = {{planned.job.settings, planned.job.names()}};
     record.voxel_um = planned.operation->result.calibration.voxel_um;
-    record.warnings = planned.warnings;
+    record.skew = planned.job.skew();
+ record.warnings = planned.warnings;
     for (const ChannelPsf& psf : planned.operation->psfs) record.psfs.push_back(psf.used);
 
     Monitor recording = recording_warnings(monitor, record.warnings);

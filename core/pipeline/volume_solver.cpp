@@ -117,7 +117,10 @@ void VolumeSolver::check(Volume model) {
     }
     const std::array<Measurement, 2> halves = split_photons(data_, *gain);
     const auto resolution = [&] {
-        return shell_resolution(halves[0].values.view(), halves[1].values.view(), data_.brightest, parameters_.spacing);
+        Resolution found = shell_resolution(halves[0].values.view(), halves[1].values.view(), data_.brightest, parameters_.spacing);
+        // The Z of a skewed stack does not run along the lens's axis.
+        if (job_.skew()) found.axial.reset();
+        return found;
     };
     const Resolution before = resolution();
     Parameters parameters = parameters_;
@@ -138,8 +141,9 @@ void VolumeSolver::check(Volume model) {
     if (!observer_.on_checked) return;
     Volume estimate(data_.shape());
     result_->read({}, estimate.view());
-    observer_.on_checked(task_.id, disagreement(estimate, halves[0].values.view(), halves[1].values.view()),
-                         residual(data_, std::move(model), *gain));
+    const auto upright = [deskewing = job_.deskewing()](Volume map) { return deskewing ? deskewing->apply(map) : std::move(map); };
+    observer_.on_checked(task_.id, upright(disagreement(estimate, halves[0].values.view(), halves[1].values.view())),
+                         upright(residual(data_, std::move(model), *gain)));
 }
 
 void VolumeSolver::step(RichardsonLucy& solver, const std::string& stage, bool last, const SampleSink& samples) {

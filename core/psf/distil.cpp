@@ -13,6 +13,7 @@
 #include "core/psf/clean.h"
 #include "core/psf/measure.h"
 #include "core/psf/prepare.h"
+#include "core/psf/shear.h"
 
 namespace parfocal {
 namespace {
@@ -39,6 +40,7 @@ public:
         for (float& value : values) value = std::isfinite(value) ? value - background_ : 0;
         for (double& value : sample) value = std::abs(value - background_);
         replace_hot_pixels(sample.empty() ? 0 : static_cast<float>(1.48 * median(sample)));
+        if (options.shear) stack_ = unsheared(stack_, *options.shear, 0);
         calm_ = smoothed(stack_, 2);
         find_beads();
         if (beads_.empty()) throw no_bead("No bead was found in it.");
@@ -245,6 +247,13 @@ private:
         for (int axis = 0; axis < 3; ++axis) {
             const auto room = static_cast<double>(std::min(bead.place[axis], shape[axis] - 1 - bead.place[axis]));
             if (shape[axis] > 1 && room < (axis == kAxisZ ? 1 : 2) * widths_[axis]) return Verdict::AtEdge;
+        }
+        if (const std::optional<Shear>& shear = options_.shear) {
+            // The edge of the scanned stack runs at a slant through the upright one.
+            const Index plane = shear->flipped ? shape.z - 1 - bead.place.z : bead.place.z, length = shape[shear->axis];
+            const Index pixel = wrap(bead.place[shear->axis] - std::llround(static_cast<double>(plane) * shear->pixels), length);
+            if (static_cast<double>(std::min(pixel, length - 1 - pixel)) < 2 * widths_[shear->axis] + std::abs(shear->pixels) * widths_.z)
+                return Verdict::AtEdge;
         }
         const bool wide = own.y > 1.25 * widths_.y + 1 || own.x > 1.25 * widths_.x + 1;
         const auto mingles = [&](const Point& other) { return mingle(bead.place, other); };

@@ -20,7 +20,7 @@ namespace {
 constexpr double kMargin = 0.003;
 constexpr double kWater = 1.33, kCells = 1.38;
 
-enum Coordinate : std::uint8_t { kPinhole, kDepth, kAperture, kFirstMode, kCoordinates = kFirstMode + 4 };
+enum Coordinate : std::uint8_t { kSectioning, kDepth, kAperture, kFirstMode, kCoordinates = kFirstMode + 4 };
 /// A place in the search, counted in first steps. The stated optics lie at zero.
 using Place = std::array<double, kCoordinates>;
 
@@ -29,7 +29,7 @@ class SearchSpace {
 public:
     SearchSpace(const PsfParameters& stated, const Unknowns& unknowns) : stated_(stated), unknowns_(unknowns) {
         ranges_.fill(unknowns.modes ? std::pair{-4, 4} : std::pair{0, 0});
-        ranges_[kPinhole] = unknowns.pinhole ? std::pair{-2, 3} : std::pair{0, 0};
+        ranges_[kSectioning] = unknowns.sectioning ? std::pair{-2, 3} : std::pair{0, 0};
         ranges_[kAperture] = {-5, 0};
         const double immersion = *stated.optics.immersion_index;
         // An unknown specimen stands for any cause of spherical aberration, so its index only has to differ enough.
@@ -53,7 +53,8 @@ public:
     PsfParameters at(const Place& place) const {
         PsfParameters there = stated_;
         Optics& optics = there.optics;
-        if (optics.pinhole_au) *optics.pinhole_au *= std::pow(1.6, place[kPinhole]);
+        if (std::optional<double>& width = optics.modality == Modality::LightSheet ? optics.sheet_um : optics.pinhole_au)
+ *width *= std::pow(1.6, place[kSectioning]);
         *optics.numerical_aperture *= 1 + 0.07 * place[kAperture];
         for (std::size_t mode = 0; mode < there.modes.size(); ++mode)
             there.modes.at(mode) = 0.05 * place.at(kFirstMode + mode);
@@ -103,7 +104,7 @@ public:
             const std::map<double, double> line = line_through_best(coordinate);
             const auto least = lowest(line);
             const bool clear = least->second < (1 - kMargin) * line.at(0) &&
-                               (coordinate == kPinhole || beats_its_mirror(line, least->first));
+                               (coordinate == kSectioning || beats_its_mirror(line, least->first));
             together.at(coordinate) = clear ? vertex(line, least, coordinate) : step == 1 ? likely_side(line) : 0;
             if (clear) moves.insert(moved(coordinate, least->first));
         }
@@ -212,13 +213,13 @@ PsfParameters fit_parameters(const PsfParameters& stated, const Unknowns& unknow
     Search search(space, threads, monitor);
     search.score_by(score_near(stated));
     // The mismatch goes first, since a lower NA would make up for a part of it.
-    const std::vector<int> round{kPinhole, kDepth},
+    const std::vector<int> round{kSectioning, kDepth},
         lens{kAperture, kFirstMode, kFirstMode + 1, kFirstMode + 2, kFirstMode + 3};
     for (int pass = 0; pass <= refinements; ++pass) {
         for (std::vector<int> coordinates : {round, lens}) {
-            // The last pass tests what was found against the stated optics. An unknown pinhole has no stated value.
+            // The last pass tests what was found against the stated optics. An unknown pinhole or sheet has no stated value.
             const auto is_settled = [&](int coordinate) {
-                return coordinate == kPinhole || search.best().at(coordinate) == 0;
+                return coordinate == kSectioning || search.best().at(coordinate) == 0;
             };
             if (pass == refinements && pass > 0) std::erase_if(coordinates, is_settled);
             search.improve(coordinates, std::exp2(-pass));
@@ -244,6 +245,8 @@ std::string fit_words(const PsfParameters& stated, const PsfParameters& fitted) 
     if (fitted.downwards != stated.downwards) parts.emplace_back("scanned down to the coverslip");
     if (optics.pinhole_au != stated.optics.pinhole_au)
         parts.push_back(fmt::format("a pinhole of {:.1f} AU", *optics.pinhole_au));
+    if (optics.sheet_um != stated.optics.sheet_um)
+        parts.push_back(fmt::format("a light sheet {:.1f} µm thick", *optics.sheet_um));
     if (optics.numerical_aperture != stated.optics.numerical_aperture)
         parts.push_back(fmt::format("an effective NA of {:.2f}", *optics.numerical_aperture));
     for (const auto& [name, first] : {std::pair{"astigmatism", 0}, {"coma", 2}}) {

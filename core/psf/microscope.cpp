@@ -15,6 +15,8 @@ using Profile = std::vector<double>;
 constexpr std::size_t kMostSamples = 6000;
 /// The pinholes of a spinning disk lie this many of their own diameters apart.
 constexpr double kPinholeSpacing = 5;
+/// The optics in front of an Airyscan detector make it this wide, in Airy units.
+constexpr double kAiryscanAu = 1.25;
 
 /// Gives the image of a point under a round lens, plane by plane, as profiles along the radius.
 class Microscope {
@@ -22,7 +24,7 @@ public:
     Microscope(const Optics& optics, double radius, double farthest, double fineness)
         : optics_(optics), modality_(*optics.modality) {
         const double aperture = *optics.numerical_aperture;
-        if (has_pinhole(modality_)) pinhole_ = *optics.pinhole_au * 0.61 * *optics.emission_nm / 1000 / aperture;
+        if (has_pinhole(modality_) || modality_ == Modality::Airyscan) pinhole_ = (has_pinhole(modality_) ? *optics.pinhole_au : kAiryscanAu) * 0.61 * *optics.emission_nm / 1000 / aperture;
         const double reach =
             std::max(radius + pinhole_, modality_ == Modality::SpinningDisk ? kPinholeSpacing * pinhole_ : 0);
         step_ = std::max(*wavelength_um(optics) / aperture / fineness, reach / kMostSamples);
@@ -41,6 +43,7 @@ public:
 
     /// The focus of the light that sets the resolution.
     Profile focus(double defocus) const {
+ if (modality_ == Modality::Airyscan) return reassigned(excitation_->profile(travel(defocus), samples_), emission_->profile(travel(defocus), samples_));
         return (excitation_ ? excitation_ : emission_)->profile(travel(defocus), samples_);
     }
 
@@ -100,6 +103,28 @@ private:
             }
         }
         return passed;
+    }
+
+    /// An element sees a point best at about half its own distance from the axis, and its image is moved back by that.
+    Profile reassigned(const Profile& lit, const Profile& seen) const {
+        constexpr int kRings = 6, kAngles = 8;
+        const double share = 1 / (1 + std::pow(*optics_.emission_nm / *optics_.excitation_nm, 2));
+        const auto at = [&](const Profile& profile, double x, double y) {
+            const double radius = std::min(std::sqrt(x * x + y * y), static_cast<double>(samples_) - 1.001);
+            const auto below = static_cast<std::size_t>(radius);
+            return std::lerp(profile[below], profile[below + 1], radius - static_cast<double>(below));
+        };
+        Profile sum(samples_);
+        for_each_point({1, kRings, kAngles}, [&](const Point& element) {
+            const double radius = (static_cast<double>(element.y) + 0.5) / kRings * pinhole_ / step_;
+            const double angle = (static_cast<double>(element.x) + 0.5) / kAngles * std::numbers::pi;
+            const double x = radius * std::cos(angle), y = radius * std::sin(angle);
+            for (std::size_t i = 0; i < samples_; ++i) {
+                const auto offset = static_cast<double>(i);
+                sum[i] += radius * at(lit, offset + share * x, share * y) * at(seen, offset - (1 - share) * x, (1 - share) * y);
+            }
+        });
+        return sum;
     }
 
     Optics optics_;

@@ -11,6 +11,7 @@
 #include "core/psf/microscope.h"
 #include "core/psf/passband.h"
 #include "core/psf/prepare.h"
+#include "core/psf/shear.h"
 
 namespace parfocal {
 namespace {
@@ -80,7 +81,7 @@ std::vector<std::string> missing_optics(const Optics& optics, const VoxelSize& v
                                       {"immersion-index", optics.immersion_index.has_value()},
                                       {"emission-nm", optics.emission_nm || modality == Modality::TwoPhoton},
                                       {"excitation-nm", optics.excitation_nm || !is_scanned(modality)},
-                                      {"sheet-um", optics.sheet_um || modality != Modality::LightSheet},
+                                      
                                       {"voxel-size", voxel_um.x && voxel_um.y && (voxel_um.z || flat)}}) {
         if (!known) missing.emplace_back(name);
     }
@@ -104,6 +105,11 @@ Optics complete_optics(Optics optics, const Monitor& monitor, bool fitted) {
     if (has_pinhole(optics.modality) && !optics.pinhole_au) {
         if (!fitted) assumed.emplace_back("a pinhole of 1 Airy unit (--pinhole-au)");
         optics.pinhole_au = 1;
+    }
+    if (optics.modality == Modality::LightSheet && !optics.sheet_um) {
+        // A lens of lower aperture goes with a wider field, which needs a thicker sheet.
+        optics.sheet_um = std::round(13 * std::sqrt(depth_of_focus(optics))) / 10;
+        if (!fitted) assumed.push_back(fmt::format("a light sheet {:g} µm thick (--sheet-um)", *optics.sheet_um));
     }
     if (!fitted && optics.depth_um.value_or(0) > 0 && !optics.sample_index)
         assumed.emplace_back("a specimen with the immersion's index (--sample-index)");
@@ -131,11 +137,11 @@ int layers_for(const Optics& optics, double thickness_um) {
 }
 
 PsfModel::PsfModel(const PsfParameters& parameters, const Shape& image, const Zyx<double>& voxel_um, int layers,
-                   Form form)
+                   Form form, const std::optional<Shear>& shear)
     : image_(image),
       voxel_um_(voxel_um),
       layers_(layers),
-      in_layer_units_(parameters.optics.modality == Modality::Widefield && image.z > 1 && form != Form::Simple) {
+      in_layer_units_(parameters.optics.modality == Modality::Widefield && image.z > 1 && form != Form::Simple), shear_(shear) {
     const Optics& optics = parameters.optics;
     if (in_layer_units_ && form == Form::TwoScales) {
         box_ = window_.emplace(core_window(optics, voxel_um, image)).box();
@@ -145,7 +151,7 @@ PsfModel::PsfModel(const PsfParameters& parameters, const Shape& image, const Zy
     // Where the sum of the PSF is the unit of brightness, its box must not depend on the crop.
     if (in_layer_units_ || form == Form::Simple) farthest = overlap({{}, farthest}, {{}, image - Shape{1, 1, 1}}).shape;
     box_ = box_for(optics, voxel_um, specimen_um(optics, image.z - 1, voxel_um.z), farthest);
-    const Psf untrimmed = psf(parameters);
+    const Psf untrimmed = upright(parameters);
     const Box lit = lit_box(untrimmed, 0.002);
     for (int axis = 0; axis < 3; ++axis) {
         const Index origin = untrimmed.origin[axis] - lit.origin[axis];
@@ -158,7 +164,13 @@ Volume PsfModel::sample(const PsfParameters& parameters, int threads) const {
     return image_of_point(parameters, {.shape = box_, .voxel_um = voxel_um_, .window = *window_, .threads = threads});
 }
 
+Psf PsfModel::as_scanned(Psf upright) const { return shear_ ? sheared(std::move(upright), *shear_) : upright; }
+
 Psf PsfModel::psf(const PsfParameters& parameters, const Monitor& monitor) const {
+    return as_scanned(upright(parameters, monitor));
+}
+
+Psf PsfModel::upright(const PsfParameters& parameters, const Monitor& monitor) const {
     const Optics& optics = parameters.optics;
     const double thickness = specimen_um(optics, image_.z - 1, voxel_um_.z) * (parameters.downwards ? -1 : 1);
     Psf made{Volume(box_), middle(box_)};
@@ -197,9 +209,9 @@ Psf PsfModel::psf(const PsfParameters& parameters, const Monitor& monitor) const
 
 Psf PsfModel::core(const PsfParameters& parameters) const {
     const Shape box = overlap({{}, box_}, {{}, core_window(parameters.optics, voxel_um_, image_).box()}).shape;
-    return prepare_psf(window_ ? sample(parameters, 1)
+    return as_scanned(prepare_psf(window_ ? sample(parameters, 1)
                                : image_of_point(parameters, {.shape = box, .voxel_um = voxel_um_, .threads = 1}),
-                       true, "that was modelled");
+                       true, "that was modelled"));
 }
 
 Volume PsfModel::whole(const PsfParameters& parameters, const Monitor& monitor) const {

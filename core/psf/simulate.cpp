@@ -106,6 +106,24 @@ private:
 };
 
 constexpr Shape kPsfShape{33, 65, 65};
+constexpr double kSheetUm = 1.5;
+/// With a whole number of pixels from plane to plane, the skewed image needs no interpolation. The angle is about 32°.
+constexpr Index kShearPixels = 4;
+
+/// Cuts out what a skewed scan sees of the image, and blanks the rest of the truth.
+void scan_at_an_angle(Simulation& simulation, const Shape& shape) {
+    Volume scanned(shape), seen(simulation.truth.shape());
+    for (Index z = 0; z < shape.z; ++z) {
+        const Box plane{{z, 0, z * kShearPixels}, {1, shape.y, shape.x}};
+        copy(simulation.image.view().crop(plane.origin, plane.shape), scanned.view().crop({z, 0, 0}, plane.shape));
+        copy(simulation.truth.view().crop(plane.origin, plane.shape), seen.view().crop(plane.origin, plane.shape));
+    }
+    simulation.image = std::move(scanned);
+    simulation.truth = std::move(seen);
+    const double further = kShearPixels * kSimulatedVoxelUm.x;
+    simulation.skew = {std::atan2(kSimulatedVoxelUm.z, further) * 180 / std::numbers::pi, kAxisX};
+    simulation.scanned_voxel_um.z = std::hypot(kSimulatedVoxelUm.z, further);
+}
 
 /// A specimen is sparse, so it is blurred emitter by emitter. That also keeps the simulator independent of the engines
 /// that it is used to test.
@@ -209,10 +227,17 @@ Volume simulated_psf(Modality modality, double numerical_aperture) {
     const WidefieldOptics emission{.numerical_aperture = numerical_aperture};
     Volume psf = widefield_psf(kPsfShape, kSimulatedVoxelUm, emission);
     if (modality == Modality::Widefield) return psf;
-    // Behind a closed pinhole, a point must be both lit and seen.
-    const Volume lit =
-        widefield_psf(kPsfShape, kSimulatedVoxelUm, {.numerical_aperture = numerical_aperture, .wavelength_um = 0.488});
-    for_each_point(kPsfShape, [&](const Point& at) { psf[at] *= lit[at]; });
+    if (modality == Modality::LightSheet) {
+        for_each_point(kPsfShape, [&](const Point& at) {
+            const double defocus = static_cast<double>(at.z - middle(kPsfShape).z) * kSimulatedVoxelUm.z;
+            psf[at] *= static_cast<float>(std::exp2(-std::pow(2 * defocus / kSheetUm, 2)));
+        });
+    } else {
+        // Behind a closed pinhole, a point must be both lit and seen.
+        const Volume lit =
+            widefield_psf(kPsfShape, kSimulatedVoxelUm, {.numerical_aperture = numerical_aperture, .wavelength_um = 0.488});
+        for_each_point(kPsfShape, [&](const Point& at) { psf[at] *= lit[at]; });
+    }
     const double sum = statistics(psf).sum;
     for (float& value : psf.values()) value = static_cast<float>(value / sum);
     return psf;
@@ -222,11 +247,15 @@ Simulation simulate(const SimulationOptions& options, const Monitor& monitor) {
     monitor.report({"Simulating a specimen"});
     std::mt19937 random(options.seed);
     Workers workers;
-    const Emitters emitters = make_specimen(options.specimen, options.shape, random);
+    const bool skewed = options.modality == Modality::LightSheet;
+    const Shape shape = options.shape + Shape{0, 0, skewed ? (options.shape.z - 1) * kShearPixels : 0};
+    const Emitters emitters = make_specimen(options.specimen, shape, random);
     Simulation result{.psf = simulated_psf(options.modality, options.numerical_aperture),
                       .voxel_um = {kSimulatedVoxelUm.z, kSimulatedVoxelUm.y, kSimulatedVoxelUm.x}};
-    result.truth = render(emitters, grain(), options.shape, workers);
-    result.image = render(emitters, convolve(result.psf, grain(), workers), options.shape, workers);
+    result.truth = render(emitters, grain(), shape, workers);
+    result.image = render(emitters, convolve(result.psf, grain(), workers), shape, workers);
+ result.scanned_voxel_um = result.voxel_um;
+ if (skewed) scan_at_an_angle(result, options.shape);
 
     monitor.report({"Counting photons", 0.7});
     const double brightest = statistics(result.image).max;

@@ -49,10 +49,12 @@ struct Simulation {
     Volume image;  ///< The image is in counts, with the camera's offset, gain and noise.
     Volume psf;
     Volume truth;  ///< This is the object within the field of view, in the image's units.
-    VoxelSize voxel_um;
+    VoxelSize voxel_um;  ///< This is the size for the PSF and the truth, which are always upright.
+    std::optional<Skew> skew;  ///< A light sheet scans at an angle. The truth then lies as the deskewed image does.
+    VoxelSize scanned_voxel_um;
 };
 
-/// Returns the simulator's PSF, for an oil lens and green light. Any modality but widefield is taken as ideal confocal.
+/// Returns the simulator's PSF, for an oil lens and green light. Any modality but widefield and light sheet is taken as ideal confocal.
 Volume simulated_psf(Modality modality, double numerical_aperture);
 
 Simulation simulate(const SimulationOptions& options = {}, const Monitor& monitor = {});

@@ -157,7 +157,8 @@ Json json_of(const ImageInfo& info) {
              {{"T", info.times}, {"C", info.channels}, {"Z", info.shape.z}, {"Y", info.shape.y}, {"X", info.shape.x}}},
             {"dtype", type_name(info.type)},
             {"voxel_um", json_of(info.calibration.voxel_um)},
-            {"frame_interval_s", frame_seconds(info.calibration)},
+            {"skew", info.skew ? json_of(*info.skew) : Json()},
+{"frame_interval_s", frame_seconds(info.calibration)},
             {"series", info.series},
             {"series_number", info.series_number},
             {"series_name", or_null(info.series_name)},
@@ -321,6 +322,7 @@ Json json_of(const Record& record) {
         {"output_scale", record.output_scale.size() == 1 ? Json(record.output_scale[0]) : Json(record.output_scale)},
         {"settings", json_of(record.settings)},
         {"voxel_um", json_of(record.voxel_um)}};
+    if (record.skew) json["skew"] = json_of(*record.skew);
     json.update(json_of(record.devices, record.tiling));
     json.update({{"seconds", record.seconds},
                  {"psfs", json_of(record.psfs)},

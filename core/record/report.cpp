@@ -103,6 +103,13 @@ std::string methods_text(const Record& record) {
             smoothed ? "weight" : "number of iterations");
     if (!settings.before.empty())
         text += fmt::format("They were first corrected ({}). ", format_steps(settings.before));
+    if (record.skew) {
+        text += fmt::format("They were scanned at {}, and deconvolved as scanned, with the PSF sheared to match{}. ", format_skew(*record.skew),
+                            std::array{", and then deskewed", ", and then deskewed and rotated to the coverslip in one resampling", ""}
+                                .at(static_cast<std::size_t>(settings.geometry)));
+    }
+    if (!record.psfs.empty() && record.psfs.front().stated && record.psfs.front().stated->optics.modality == Modality::Airyscan)
+        text += "The detector's elements were first reassigned and summed " + cite("Sheppard", "Sheppard CJR (1988). Optik 80, 53.") + ". ";
     text += levels_words(record);
     if (record.tiling.blended())
         text += fmt::format("Each volume was solved in {} overlapping chunks, which were cross-faded. ",

@@ -8,10 +8,63 @@
 
 namespace parfocal {
 
+namespace {
+
+Settings with_deskew_options(const Job& job) {
+    Settings settings = job.settings;
+    if (!job.filter) return settings;
+    if (job.filter->name != kDeskew) settings.geometry = ResultGeometry::Skewed;
+    for (const auto& [name, text] : job.filter->options) {
+        if (job.filter->name == kDeskew) find_setting(name).set(settings, text);
+    }
+    return settings;
+}
+
+}  // namespace
+
+std::optional<Skew> Job::skew() const {
+    const Settings given = with_deskew_options(*this);
+    const Skew stated = image->info().skew.value_or(Skew());
+    const Skew own{given.skew_deg.value_or(stated.degrees), given.skew_axis.value_or(stated.axis)};
+    return own.degrees != kNotSkewed && image->info().shape.z > 1 ? std::optional(own) : std::nullopt;
+}
+
+std::optional<Shear> Job::shear() const {
+    const std::optional<Skew> own = skew();
+    if (!own) return std::nullopt;
+    const VoxelSize size = overridden(image->info().calibration.voxel_um, settings.voxel_size);
+    if (const std::optional<Shear> found = shear_of(*own, size)) return found;
+    if (!size.z || !size[own->axis]) {
+        throw Error(Fault::Usage, fmt::format("{} is skewed, but does not give its whole voxel size.", image->info().name),
+                    "Give the step of the scan and the pixel size with --voxel-size.");
+    }
+    throw Error(Fault::Usage,
+                fmt::format("{} cannot have a skew of {} with voxels of {}.", image->info().name, format_skew(*own), format_voxel_size(size)),
+                "Give an angle of at least 5°, or none if the stack is upright, and a step of 0.05 to 200 pixels.");
+}
+
+VoxelSize Job::upright_voxel_um() const {
+    return upright_voxel(skew(), overridden(image->info().calibration.voxel_um, settings.voxel_size));
+}
+
+std::optional<Deskewing> Job::deskewing() const {
+    const std::optional<Skew> own = skew();
+    const VoxelSize size = overridden(image->info().calibration.voxel_um, settings.voxel_size);
+    const ResultGeometry geometry = own ? with_deskew_options(*this).geometry : ResultGeometry::Skewed;
+    if (geometry == ResultGeometry::Skewed || !shear_of(*own, size)) return std::nullopt;
+    return Deskewing(*own, size, geometry, image->info().shape, selection().box);
+}
+
 ImageInfo Job::result_info() const {
+    const std::optional<Deskewing> upright = deskewing();
+    return upright ? upright->describe(scanned_info()) : scanned_info();
+}
+
+ImageInfo Job::scanned_info() const {
     ImageInfo info = selection().describe(image->info());
     info.type = SampleType::Float32;
-    info.series = 1;
+    info.skew = skew();
+ info.series = 1;
     info.series_number = 0;
     info.bit_depth.reset();
     info.record.clear();

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/filters/filter.h"
+#include "core/image/deskewing.h"
 #include "core/settings/settings.h"
 
 namespace parfocal {
@@ -46,7 +47,19 @@ struct Job {
 
     Selection selection() const { return {image->info(), settings.crop, settings.channels, settings.times}; }
     /// Describes the selected part, as float32 and with the voxel size of the settings.
+    ImageInfo scanned_info() const;
+    /// Is the same, unless the result is deskewed.
     ImageInfo result_info() const;
+    /// Gives the file's skew, with what the settings or the deskew filter give in its place.
+    std::optional<Skew> skew() const;
+    /// Gives nothing if the image is not skewed, and throws if its voxel size does not tell by how much.
+    std::optional<Shear> shear() const;
+    /// Gives the voxel size that a PSF has before it is sheared.
+    VoxelSize upright_voxel_um() const;
+    /// Gives nothing if the result stays on the image's grid, or if shear() would throw.
+    std::optional<Deskewing> deskewing() const;
+    /// Tells where the result lies within that of the whole image.
+    Box result_box() const { return deskewing() ? deskewing()->box() : selection().box; }
     /// Whether that channel of the image goes into the result as it is. That is so for transmitted light, unless it
     /// was chosen alone.
     bool passes_on(Index channel) const;

@@ -23,7 +23,7 @@ constexpr const char* kChooseAPreset = "Choose a preset that Parfocal saved, or 
 /// These are the defaults of format 1 that have changed since.
 constexpr std::array kFormerDefaults{std::pair{"background", "auto"},   std::pair{"smoothing", "0"},
                                      std::pair{"z-correction", "none"}, std::pair{"depth-psfs", "1"},
-                                     std::pair{"simple-psf", "true"},   std::pair{"chunking", "exact"}};
+                                     std::pair{"simple-psf", "true"},   std::pair{"chunking", "exact"}, std::pair{"skew-deg", "none"}};
 
 bool belongs(const Setting& setting, bool with_device) {
     return !setting.of_image && (with_device || !setting.of_machine);
@@ -87,6 +87,8 @@ Settings take_settings(const Json& json, Settings base, const std::string& name,
     if (before_smoothing)
         std::tie(base.smoothing, base.sharpness, base.simple_psf, base.fit_psf) =
             std::tuple(std::nullopt, 0, true, std::nullopt);
+    // Format 1 took a skewed stack as it came.
+    if (before_smoothing && wanted(find_setting("skew-deg"))) base.skew_deg = kNotSkewed;
     for (const auto& [key, value] : json.at("settings").items()) {
         const auto setting =
             std::ranges::find(all_settings(), replaced(lower_case(trim(key)), '_', '-'), &Setting::name);

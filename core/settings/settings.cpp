@@ -137,6 +137,14 @@ Setting choice(Option declared, T Settings::* member, const std::vector<std::pai
     return setting;
 }
 
+/// Binds a choice that is declared elsewhere. The `values` are in the order of its choices.
+template <class T>
+Setting choice_of(Option declared, T Settings::* member, const std::vector<T>& values) {
+    std::vector<std::pair<T, Option::Choice>> options;
+    for (const Option::Choice& one : std::exchange(declared.choices, {})) options.emplace_back(values.at(options.size()), one);
+    return choice(declared, member, options);
+}
+
 std::optional<std::string> parse_devices(std::string_view text) {
     const bool gap = std::ranges::any_of(split(text, ','), [](std::string_view name) { return trim(name).empty(); });
     return gap ? std::nullopt : std::optional<std::string>(text);
@@ -157,7 +165,8 @@ Setting structured(Option option, T Settings::* member, std::string (*format)(co
 }
 
 std::vector<Setting> declare_image_settings() {
-    const std::string picks = "all, or numbers from 1, as in 1,3-5";
+    const FilterKind& deskew = find_filter(kDeskew);
+ const std::string picks = "all, or numbers from 1, as in 1,3-5";
     return {
         bound({.name = "voxel-size",
                .label = "Voxel size",
@@ -206,12 +215,16 @@ std::vector<Setting> declare_image_settings() {
                  "auto; or T, C and Z in the order that renames the file's, as in ZCT to swap Z and T; or its planes "
                  "dealt out with the slowest axis first and sizes for all but one, as in ZC2 for two channels in turn"},
             &Settings::axes, format_axes, parse_axes),
+        with_word(deskew.option("skew-deg"), &Settings::skew_deg, kNotSkewed),
+        choice_of<std::optional<int>>(deskew.option("skew-axis"), &Settings::skew_axis, {std::nullopt, kAxisX, kAxisY}),
+        choice_of<ResultGeometry>(deskew.option("geometry"), &Settings::geometry,
+                  {ResultGeometry::Deskewed, ResultGeometry::Coverslip, ResultGeometry::Skewed}),
     };
 }
 
 std::vector<Setting> declare_optics() {
     std::vector<std::pair<std::optional<Modality>, Option::Choice>> modalities{{std::nullopt, {"auto", "Automatic"}}};
-    for (const char* label : {"Widefield", "Confocal", "Spinning disk", "Two-photon", "Light sheet", "Another kind"})
+    for (const char* label : {"Widefield", "Confocal", "Spinning disk", "Two-photon", "Light sheet", "Airyscan, reassigned", "Another kind"})
         modalities.push_back(
             {static_cast<Modality>(modalities.size() - 1), {kModalityNames.at(modalities.size() - 1), label}});
     return {
@@ -249,7 +262,7 @@ std::vector<Setting> declare_optics() {
               &Settings::pinhole_au),
         bound(optical({.name = "sheet-um",
                        .label = "Light sheet",
-                       .help = "The sheet's thickness at half its brightness.",
+                       .help = "The sheet's thickness at half its brightness. It is fitted if it is not given.",
                        .unit = "µm",
                        .step = 0.5}),
               &Settings::sheet_um),

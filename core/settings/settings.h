@@ -26,6 +26,9 @@ enum class Chunking : std::uint8_t { Exact, Blend, Auto };
 
 constexpr double kNeverSaturated = std::numeric_limits<double>::infinity();
 
+/// A scan at this angle runs along the lens's axis.
+constexpr double kNotSkewed = 90;
+
 /// As a background, this keeps all light in the result.
 constexpr double kKeepBackground = -1;
 
@@ -71,7 +74,10 @@ struct Settings {
 
     std::optional<Index> series;
     std::string axes;  ///< See core/io/axes.h.
-    std::vector<FilterStep> before;
+    std::optional<double> skew_deg;
+ std::optional<int> skew_axis;
+ ResultGeometry geometry = ResultGeometry::Deskewed;
+ std::vector<FilterStep> before;
 
     /// By the setting's name, the values that were given for each channel. The member itself has the first.
     std::map<std::string, std::vector<std::string>> by_channel;

@@ -70,7 +70,7 @@ Job Filtering::job() const {
 void Filtering::start_preview() {
     if (step_.name.empty() || !document_.has_image()) return;
     const ViewState& view = viewer_.state();
-    const Box box = box_around(view.cursor, kLargestPreview, document_.info().shape);
+    const Box box = document_.scanned_around(view.cursor, kLargestPreview);
     Job part = job();
     part.settings = {.voxel_size = part.settings.voxel_size,
                      .device = "cpu",
@@ -98,6 +98,13 @@ void Filtering::start_preview() {
             return [this, made, step = *part.filter] { std::tie(preview_, previewed_step_) = std::tie(made, step); };
         },
         [this](const Error& error) { preview_ = {.problem = qt(error.what())}; });
+}
+
+void Filtering::save_deskewed(const std::filesystem::path& path) {
+    end();
+    step_ = {kDeskew};
+    save(path);
+    step_ = {};
 }
 
 void Filtering::save(const std::filesystem::path& path) {

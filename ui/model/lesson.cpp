@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "core/psf/measure.h"
+#include "core/psf/prepare.h"
+#include "core/psf/shear.h"
 #include "core/settings/job.h"
 #include "ui/model/document/psf_file.h"
 
@@ -28,13 +30,13 @@ double true_error(const Volume& estimate, const Volume& truth) {
     return std::sqrt(difference / norm);
 }
 
-Lesson::Scene scene_of(const Simulation& simulation) {
+Lesson::Scene scene_of(const Simulation& simulation, const Volume& upright_image) {
     const PsfPortrait psf(simulation.psf, "of the simulation");
     return {views_of(simulation.truth),
             {psf.xy, psf.xz},
             views_of(simulation.image),
             on_log_scale(axial_otf(simulation.psf, 128).view(), 1),
-            true_error(simulation.image, simulation.truth)};
+            true_error(upright_image, simulation.truth)};
 }
 
 }  // namespace
@@ -59,22 +61,23 @@ void Lesson::start() {
     task_.start(
         [this, setup = setup_, &machine = services_.machine](const Task::Link& link) -> Call {
             const Simulation simulation = simulate(setup.microscope, link.monitor);
-            link.send([this, scene = scene_of(simulation)] {
+            Job job{.image = std::make_shared<Image>("The simulated image", simulation.image, simulation.scanned_voxel_um), .settings = setup.settings};
+            job.settings.device = "cpu";
+            if (simulation.skew) job.settings.skew_deg = simulation.skew->degrees;
+            Psf psf = prepare_psf(simulated_psf(setup.microscope.modality, setup.microscope.numerical_aperture + setup.aperture_error), true, "of the simulation");
+            if (const std::optional<Shear> shear = job.shear()) psf = sheared(std::move(psf), *shear);
+            job.psfs = {std::make_shared<Image>("of the simulation", psf.values, simulation.scanned_voxel_um)};
+            const auto upright = [deskewing = job.deskewing()](const Volume& scanned) { return deskewing ? deskewing->apply(scanned) : scanned; };
+            link.send([this, scene = scene_of(simulation, upright(simulation.image))] {
                 scene_ = scene;
                 steps_.clear();
                 emit changed();
             });
-            const Volume psf =
-                simulated_psf(setup.microscope.modality, setup.microscope.numerical_aperture + setup.aperture_error);
-            Job job{std::make_shared<Image>("The simulated image", simulation.image, simulation.voxel_um),
-                    {std::make_shared<Image>("of the simulation", psf, simulation.voxel_um)},
-                    nullptr,
-                    setup.settings};
-            job.settings.device = "cpu";
             const auto watch = [&](const Iteration& iteration) {
                 if (iteration.count == 0) return;
-                Volume estimate(simulation.truth.shape());
-                iteration.read({}, estimate.view());
+                Volume estimate(simulation.image.shape());
+ iteration.read({}, estimate.view());
+ estimate = upright(estimate);
                 const double error = true_error(estimate, simulation.truth);
                 link.send([this, step = Step{views_of(std::move(estimate)), error}] {
                     steps_.push_back(step);

@@ -82,7 +82,7 @@ void Session::save_fitted_psf(const std::filesystem::path& path) {
     if (run == nullptr) return;
     services.notices.dismiss();
     bead_task_.start(
-        [this, path, psfs = run->record.psfs, image = run->job.result_info(),
+        [this, path, psfs = run->record.psfs, image = run->job.scanned_info(),
          policy = document.output_policy()](const Task::Link& link) -> Call {
             link.monitor.report({"Saving the fitted PSF"});
             save_fitted(psfs, image, {}, path, policy, link.monitor);

@@ -99,9 +99,9 @@ private:
                         }));
         add_row(
             form, "Microscope",
-            make_choice("Microscope", "A confocal pinhole keeps out the light from other planes.",
-                        {"Widefield", "Confocal"}, [this](int index) {
-                            change([index](Setup& setup) { setup.microscope.modality = static_cast<Modality>(index); });
+            make_choice("Microscope", "A confocal pinhole keeps out the light from other planes. A light sheet lights only one, and is scanned at an angle, so its image is skewed.",
+                        {"Widefield", "Confocal", "Light sheet, skewed"}, [this](int index) {
+                            change([index](Setup& setup) { setup.microscope.modality = std::array{Modality::Widefield, Modality::Confocal, Modality::LightSheet}.at(index); });
                         }));
         add_number(form, "Aperture (NA)", "The lens's numerical aperture. A larger one resolves finer detail.",
                    {0.6, 1.45, 0.05}, [](Setup& setup) -> double& { return setup.microscope.numerical_aperture; });

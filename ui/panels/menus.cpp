@@ -146,6 +146,11 @@ Entries process_entries(Session& session, Dialogs& dialogs, const WindowHooks& w
         if (std::exchange(corrections, kind.correction) != kind.correction) entries.emplace_back();
         entries.push_back({"filter-" + qt(kind.name), qt(kind.label) + "…", "", qt(kind.help) + '.',
                            [&] { dialogs.show_filter(kind); }, enabled});
+        if (kind.name != kDeskew) continue;
+        entries.back().enabled = [&session, enabled] { return enabled() && !session.document.is_demo() && session.document.info().shape.z > 1; };
+        entries.push_back({"save-deskewed", "Save the deskewed image…", "", "Save the raw image as it is shown, without deconvolving it.",
+             [&] { dialogs.save_image("Save the deskewed image", dialogs.beside_image("_deskewed.tif"), [&](const Path& path) { session.filtering.save_deskewed(path); }); },
+             [&session, enabled] { return enabled() && session.document.shown_deskewed(); }});
     }
     return entries;
 }

@@ -44,7 +44,7 @@ void SlicePanes::arrange() {
     const bool orthogonal = state.arrangement == Arrangement::Orthogonal;
     const bool two = layers.size() == 2 && state.comparison == Comparison::SideBySide;
     Zyx<double> extent = session_.viewer.aspect();
-    for (int axis = 0; axis < 3; ++axis) extent[axis] *= static_cast<double>(session_.document.info().shape[axis]);
+    for (int axis = 0; axis < 3; ++axis) extent[axis] *= static_cast<double>(session_.document.raw().box.shape[axis]);
 
     // Two panes go one above the other only where that shows them much larger.
     const QSize beside((width() - 2 * kGap) / 2, height());

@@ -106,12 +106,13 @@ void SliceView::paintEvent(QPaintEvent* /*event*/) {
 }
 
 void SliceView::draw_boxes(QPainter& painter) const {
-    const auto outline = [&](const Box& box, QRgb colour) {
+    const auto outline = [&](const Box& scanned, QRgb colour) {
+ const Box box = session_.document.to_shown(scanned);
         const bool within = state().projection || box.holds(plane_.normal, state().cursor[plane_.normal]);
         painter.setPen(QPen(QColor(colour), 1.2, within ? Qt::SolidLine : Qt::DotLine));
         painter.drawRect(outline_of(box));
     };
-    if (const std::optional<Forecast>& plan = session_.hardware.plan(); plan && layers_.front() == kRawLayer) {
+    if (const std::optional<Forecast>& plan = session_.hardware.plan(); plan && layers_.front() == kRawLayer && !session_.document.shown_deskewed()) {
         const Point corner = session_.document.has_image() ? session_.document.job().selection().box.origin : Point();
         // More would hide the image.
         for (Index chunk = 0; plan->layout.tiling.count() <= 2000 && chunk < plan->layout.tiling.count(); ++chunk) {

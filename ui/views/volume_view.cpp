@@ -64,7 +64,7 @@ QString VolumeView::excuse() const {
         return "The 3D view needs OpenGL 3.2, which this display does not offer.\nThe slices and the maximum "
                "projection work without it.";
     if (std::ranges::min(
-            {session_.document.info().shape.z, session_.document.info().shape.y, session_.document.info().shape.x}) < 2)
+            {session_.document.raw().box.shape.z, session_.document.raw().box.shape.y, session_.document.raw().box.shape.x}) < 2)
         return "This image is a single plane, so it has no 3D view.";
     return {};
 }
@@ -97,7 +97,7 @@ void VolumeView::refresh() {
         if (!stacks.empty()) content.texture = loaded.texture;
         sides.push_back(content);
     }
-    scene_->show(sides, session_.document.info().shape, viewer.aspect(), viewer.state());
+    scene_->show(sides, session_.document.raw().box.shape, viewer.aspect(), viewer.state());
 }
 
 void VolumeView::load(std::size_t side, const std::vector<StackPtr>& stacks) {

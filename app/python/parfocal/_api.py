@@ -22,7 +22,7 @@ def deconvolve(
     scratch: _jobs.FilePath | None = None,
     **settings: object,
 ) -> NDArray[np.float32]:
-    """Restores an image of any size, and returns it as float32 in the image's shape and units.
+    """Restores an image of any size. The result is float32, in the image's units and, unless it is skewed, its shape.
 
     Args:
         image: An array whose axes are the last 2 to 5 of T, C, Z, Y, X. Or a file, which gives all five.

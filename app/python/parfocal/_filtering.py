@@ -75,6 +75,7 @@ def run(
     *,
     images: Mapping[str, Any] | None = None,
     alpha: bool = False,
+    voxel_size: Sequence[float | None] | None = None,
 ) -> NDArray[Any]:
     """`image` and `images` have been loaded()."""
     for key in common.keys() - Common.__annotations__.keys():
@@ -85,7 +86,7 @@ def run(
         if common.get(key) is not None and not is_file(image):
             raise UsageError(f"`{key}` is for files. Index or transpose `image` itself.")
     given = {key.replace("file_", ""): value for key, value in common.items() if key not in ("progress", "record")}
-    settings = _jobs.flags(given)
+    settings = _jobs.flags(given | {"voxel_size": voxel_size})
     job = _core.Job(_source(name, "image", image, settings, alpha), [], None, settings, None)
     job.set_filter(
         name,
@@ -93,7 +94,7 @@ def run(
         {key: _source(name, key, value, {}, False) for key, value in (images or {}).items() if value is not None},
     )
     result = _jobs.run(job, common.get("progress"), common.get("record"))
-    return result if is_file(image) else result.reshape(image.shape)
+    return result if is_file(image) else result.reshape(result.shape[5 - image.ndim :])
 
 
 def _source(name: str, role: str, values: Any, settings: dict[str, str], alpha: bool) -> _core.Source:

@@ -126,9 +126,9 @@ def _cut_among_workers(tasks: Tasks, part: dict[str, Any]) -> Cut | None:
     except ValueError:
         client = None
     workers = len(client.nthreads()) if client else 1
-    if part["settings"]["chunking"] != "blend" or len(part["times"]) * len(part["channels"]) > _FEW_VOLUMES * max(
-        workers, 1
-    ):
+    few = len(part["times"]) * len(part["channels"]) <= _FEW_VOLUMES * max(workers, 1)
+    # A deskewed result has another grid than the chunks, so one worker does the whole volume.
+    if part["settings"]["chunking"] != "blend" or not few or part["deskewed"]:
         return None
     plan: dict[str, Any] = client.submit(Tasks.plan, tasks, pure=False).result() if client else tasks.plan()
     return [*part["shape"], *plan["chunk_shape"], *plan["chunk_margin"]] if plan["chunking"] == "blend" else None

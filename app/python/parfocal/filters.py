@@ -21,7 +21,7 @@ from parfocal.errors import UsageError
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-__all__ = ["blur", "convolve", "correlate", "ctf", "dilate_labels", "double_flat_field", "flat_field", "shift"]
+__all__ = ["blur", "convolve", "correlate", "ctf", "deskew", "dilate_labels", "double_flat_field", "flat_field", "shift"]
 
 Mode = Literal["reflect", "nearest", "wrap", "mirror", "constant"]
 Method = Literal["auto", "direct", "fft"]
@@ -227,6 +227,28 @@ def ctf(
         "regularization": regularization,
     }
     return run("ctf", loaded(image), options, common)
+
+
+def deskew(
+    image: Image,
+    skew_deg: float | None = None,
+    skew_axis: Literal["x", "y"] | None = None,
+    *,
+    voxel_size: Sequence[float | None] | None = None,
+    geometry: Literal["deskewed", "coverslip", "skewed"] = "deskewed",
+    **common: "Unpack[Common]",
+) -> NDArray[Any]:
+    """Makes a stack upright that was scanned at an angle. The result is larger, and its planes are step * sin apart.
+
+    Args:
+        image: An array or a file. What a file states of the next three need not be given.
+        skew_deg: Each plane lies step * cos(angle) further along the axis, and step * sin(angle) deeper.
+        skew_axis: The axis along which the planes move.
+        voxel_size: The step of the scan and the pixel's Y and X, in µm.
+        geometry: "coverslip" also turns the result, so that its planes are parallel to the coverslip.
+    """
+    options = {"skew_deg": skew_deg, "skew_axis": skew_axis, "geometry": geometry}
+    return run("deskew", loaded(image), options, common, voxel_size=voxel_size)
 
 
 def dilate_labels(image: Image, radius: Widths, **common: "Unpack[Common]") -> NDArray[Any]:

@@ -125,7 +125,9 @@ void remember_fiji(const fs::path& location) {
 }
 
 Error with_fiji_advice(const Error& refusal) {
-    return {refusal.fault(), refusal.cause(), refusal.remedy() + ' ' + kFijiAdvice, refusal.details()};
+    const std::optional<std::string> named = environment_variable("PARFOCAL_FIJI");
+    const std::string wrong = named ? fmt::format(" PARFOCAL_FIJI names {}, which does not hold Bio-Formats.", *named) : "";
+    return {refusal.fault(), refusal.cause(), refusal.remedy() + wrong + ' ' + kFijiAdvice, refusal.details()};
 }
 
 bool has_fiji_advice(const Error& error) { return error.remedy().ends_with(kFijiAdvice); }

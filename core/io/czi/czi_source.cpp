@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "core/io/czi/airyscan.h"
 #include "core/io/czi/czi_directory.h"
 #include "core/io/file_source.h"
 #include "core/io/metadata/xml.h"
@@ -85,11 +86,8 @@ Index describe_from_czi(const std::string& xml, Index scene, const std::vector<I
         reconstructed = reconstructed || is_reconstructed(channel);
     }
     if (reconstructed) info.warnings.push_back(already_processed(info.name, "an Airyscan, SIM or PALM reconstruction"));
-    if (const std::string shear = value_of(child(image, "Dimensions/Z"), "ZAxisShear");
-        !shear.empty() && shear != "None")
-        info.warnings.push_back(
-            {"skewed",
-             info.name + " was scanned at an angle. Deskew it first, or give a PSF that was recorded the same way."});
+    // ZEN gives the angle to the lens's axis. "Shift60" marks a stack that it has deskewed.
+    if (value_of(child(image, "Dimensions/Z"), "ZAxisShear") == "Skew60") info.skew = {30, kAxisY};
     return integer_of(image, "SizeZ", 0);
 }
 
@@ -219,10 +217,11 @@ BoxReader czi_reader(const InputPtr& file, CziPixel pixel, CziPlanes planes, con
 bool is_czi(const InputFile& file) { return file.has_signature("ZISRAWFILE"); }
 
 SourcePtr open_czi(const InputPtr& file, const Series& series) {
-    const CziDirectory directory(*file);
+    CziDirectory directory(*file);
     ImageInfo info = info_for(*file, "Zeiss CZI");
     if (directory.subblocks.empty()) throw truncated(info.name, "it holds no whole plane at full resolution");
-    const std::vector<Subblocks> all = split_into_series(directory.subblocks);
+    const Index elements = take_elements_as_channels(directory, info.name);
+ const std::vector<Subblocks> all = split_into_series(directory.subblocks);
     Subblocks own = all.at(choose_series(info, std::ssize(all), series));
     // The tile with the higher number lies on top.
     std::ranges::stable_sort(own, {}, &CziSubblock::tile);
@@ -237,7 +236,9 @@ SourcePtr open_czi(const InputPtr& file, const Series& series) {
     info.shape = bounds.shape;
     info.type = pixel.storage.type;
     check_sizes(info);
-    const Index planned = describe_from_czi(directory.xml, own.front().scene.front(), channels, info);
+    std::vector<Index> detectors = channels;
+    for (Index& channel : detectors) channel /= elements;
+    const Index planned = describe_from_czi(directory.xml, own.front().scene.front(), detectors, info);
     // A file without its directory may end early, but a second time point proves that the first is whole.
     if (directory.recovered && info.times == 1 &&
         (planned > 0 ? info.shape.z < planned : directory.ends_within_a_segment))
@@ -277,8 +278,12 @@ SourcePtr open_czi(const InputPtr& file, const Series& series) {
     split_into_primaries(info, pixel.samples);
     const CziSubblock& first = planes.begin()->second.front();
     const Shape block = first.compression == kCziPlain ? Shape{1, 1, 1} : first.box.shape;
-    return std::make_unique<FileSource>(std::move(info), czi_reader(file, pixel, std::move(planes), kept), block,
+    SourcePtr source = std::make_unique<FileSource>(std::move(info), czi_reader(file, pixel, std::move(planes), kept), block,
                                         2 * voxels(block) * pixel.bytes());
+    if (elements == 1) return source;
+    std::vector<Index> detector_of;
+    for (Index c = 0; c < source->info().channels; ++c) detector_of.push_back(detectors[kept[c / pixel.samples]]);
+    return reassigned(std::move(source), detector_of);
 }
 
 }  // namespace parfocal

@@ -48,11 +48,13 @@ nlohmann::ordered_json annotation_of(const ImageInfo& info) {
     using nlohmann::ordered_json;
     ordered_json optics = ordered_json::array();
     for (const Optics& channel : info.optics) optics.push_back(json_of(channel));
-    return {{"format", kAnnotationFormat},
+    ordered_json annotation{{"format", kAnnotationFormat},
             {"names", info.channel_names},
             {"optics", optics},
             {"bit_depth", info.bit_depth ? ordered_json(*info.bit_depth) : ordered_json()},
             {"record", parse_json<ordered_json>(info.record)}};
+    if (info.skew) annotation["skew"] = json_of(*info.skew);
+    return annotation;
 }
 
 std::string annotation_text(const ImageInfo& info) {
@@ -72,6 +74,8 @@ void take_annotation(const nlohmann::json& annotation, ImageInfo& info) {
         info.record = record.dump(-1, ' ', false, json::error_handler_t::replace);
     if (const json bits = annotation.value("bit_depth", json()); bits.is_number_integer() && bits <= 64)
         info.bit_depth = bits.get<int>();
+    if (const json skew = annotation.value("skew", json()); skew.is_object() && skew.value("deg", json()).is_number())
+        info.skew = {skew["deg"].get<double>(), skew.value("axis", json()) == "y" ? kAxisY : kAxisX};
     std::vector<std::string> names;
     for (const json& name : annotation.value("names", json())) names.push_back(name.is_string() ? name : "");
     const json optics = annotation.value("optics", json());
@@ -89,6 +93,10 @@ nlohmann::ordered_json json_of(const Optics& optics) {
     for (const OpticsKey& key : kOpticsKeys) json[key.name] = optics.*key.member ? Json(*(optics.*key.member)) : Json();
     if (optics.transmitted) json["transmitted"] = true;
     return json;
+}
+
+nlohmann::ordered_json json_of(const Skew& skew) {
+    return {{"deg", skew.degrees}, {"axis", skew.axis == kAxisY ? "y" : "x"}};
 }
 
 Optics plausible(Optics optics) {

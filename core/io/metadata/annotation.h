@@ -16,6 +16,7 @@ void take_annotation(const nlohmann::json& annotation, ImageInfo& info);
 
 /// Writes null for each value that is not known.
 nlohmann::ordered_json json_of(const Optics& optics);
+nlohmann::ordered_json json_of(const Skew& skew);
 /// Leaves out what is missing or makes no sense.
 Optics optics_from(const nlohmann::json& json);
 /// Drops the values that no microscope has.

@@ -37,8 +37,31 @@ constexpr auto kLaserLines = std::to_array<std::pair<double, double>>(
 
 constexpr std::string_view kSmallLetters = "abcdefghijklmnopqrstuvwxyz";
 
-std::optional<Dye> dye_named(std::string name) {
-    std::erase_if(name, [](char letter) { return std::string_view(" -_.").find(letter) != std::string_view::npos; });
+
+std::vector<std::string> words_of(std::string name) {
+    std::ranges::replace_if(name, [](char letter) { return std::string_view("-_./").find(letter) != std::string_view::npos; }, ' ');
+    std::vector<std::string> words;
+    for (const std::string_view word : split(name, ' ')) {
+        if (!word.empty()) words.emplace_back(word);
+    }
+    return words;
+}
+
+std::optional<Dye> dye_named(const std::string& channel) {
+    const std::vector<std::string> words = words_of(channel);
+    // An antibody against a fluorescent protein carries a dye of its own.
+    const auto is_antibody = [](const std::string& word) {
+        return word.starts_with("anti") || word.ends_with("booster") || word == "nanobody";
+    };
+    if (std::ranges::any_of(words, is_antibody)) return std::nullopt;
+    // Words are joined only where they make a dye's name, as "Texas Red" does and "Golgi-RFP" does not.
+    std::string name;
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        const auto is_joined = [&](const Dye& dye) {
+            return dye.name.size() > words[i - 1].size() && (words[i - 1] + words[i]).starts_with(dye.name);
+        };
+        name += (i > 0 && std::ranges::any_of(kDyes, is_joined) ? "" : " ") + words[i];
+    }
     // "DAPI/FITC/TRITC" is the name of a filter cube, and does not tell which of them this channel is.
     std::optional<Dye> found;
     for (const Dye& dye : kDyes) {
@@ -67,7 +90,7 @@ bool names_transmitted_light(std::string_view name) {
     const std::set<std::string_view> telling{"dic",         "bf",           "brightfield", "bright", "trans",
                                              "transmitted", "transmission", "tl",          "td",     "tld",
                                              "chd",         "esid",         "tpmt",        "phase"},
-        others{"field", "light", "contrast", "t", "pmt", "ph", "ch", "led", "x"};
+        others{"field", "light", "contrast", "t", "pmt", "ph", "ch", "led", "x", "laser"};
     bool told = name.starts_with("t pmt") || name.starts_with("t-pmt");
     for (std::size_t at = 0; (at = name.find_first_of(kSmallLetters, at)) != std::string_view::npos;) {
         const std::string_view word = name.substr(at, name.find_first_not_of(kSmallLetters, at) - at);
@@ -85,11 +108,14 @@ void complete_from_channel_name(Optics& optics, std::string_view name) {
     std::optional<Dye> dye = dye_named(plain);
     // Some programs call every channel bright-field unless they are told otherwise.
     optics.transmitted = !dye && (optics.transmitted || (!optics.emission_nm && names_transmitted_light(plain)));
-    if (!dye) dye = laser_named(plain);
+    const std::optional<Dye> laser = laser_named(plain);
+    // A laser that cannot excite the dye shows that the name means something else.
+    if (dye && laser && std::abs(laser->excitation - dye->excitation) > 75) return;
+    if (!dye) dye = laser;
     if (!dye || optics.transmitted) return;
     if (!optics.emission_nm) optics.emission_nm = dye->emission;
     // Elsewhere a laser's wavelength would be taken as a sign of a scanner, and that of two photons is not the dye's.
-    if (!optics.excitation_nm && has_pinhole(optics.modality) && dye->excitation < optics.emission_nm)
+    if (!optics.excitation_nm && is_scanned(optics.modality) && optics.modality != Modality::TwoPhoton && dye->excitation < optics.emission_nm)
         optics.excitation_nm = dye->excitation;
 }
 

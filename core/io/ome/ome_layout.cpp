@@ -56,6 +56,9 @@ public:
             if (child(pixels, "TiffData") || (pixels && !child(pixels, "MetadataOnly") && !child(pixels, "BinData")))
                 images_.push_back(pixels);
         }
+        // Without any TiffData, the pages of the file itself are the planes.
+        if (const Xml pixels = child(root(), "Image/Pixels"); images_.empty() && opened_ != nullptr && child(pixels, "MetadataOnly"))
+            images_.push_back(pixels);
         // A file without a UUID that was renamed can still tell itself, if the set has no other.
         for (const Xml& uuid : children(root(), "Image/Pixels/TiffData/UUID"))
             named_.insert(value_of(uuid, "FileName"));

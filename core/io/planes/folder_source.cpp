@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 
@@ -58,18 +59,26 @@ BoxReader folder_reader(const fs::path& folder, const NamedPlanes& planes, const
     };
 }
 
-void warn_of_strays(const std::vector<std::string>& names, const std::vector<NamedPlanes>& images, ImageInfo& info) {
-    std::set<std::string> strays(names.begin(), names.end());
+/// Names the images in the folder that are no planes, and are not named as a PSF or a result either.
+std::set<std::string> strays_in(const fs::path& folder, const std::vector<NamedPlanes>& images) {
+    std::set<std::string> strays;
+    for (const fs::path& path : images_in(folder)) strays.insert(to_utf8(path.filename()));
     for (const NamedPlanes& image : images) {
         for (const auto& [place, name] : image.names) strays.erase(name);
     }
     std::erase_if(strays, [](const std::string& name) {
         return lower_case(name).find("psf") != std::string::npos || name.find("_deconvolved") != std::string::npos;
     });
+    return strays;
+}
+
+void warn_of_strays(const std::set<std::string>& strays, ImageInfo& info) {
+    constexpr std::size_t kMostNamed = 20;
     if (strays.empty()) return;
+    const auto end = std::next(strays.begin(), static_cast<std::ptrdiff_t>(std::min(strays.size(), kMostNamed)));
     info.warnings.push_back(
-        {"left-out", fmt::format("In {}, {}{} is not named like the planes, and is left out.", info.name,
-                                 *strays.begin(), strays.size() > 1 ? ", among others," : "")});
+        {"left-out", fmt::format("In {}, what is not named like the planes is left out: {}{}.", info.name,
+                                 fmt::join(strays.begin(), end, ", "), end != strays.end() ? " and others" : "")});
 }
 
 /// Each channel's own file may say what it is.
@@ -124,6 +133,9 @@ bool holds_planes(const fs::path& folder) try {
     const std::vector<NamedPlanes> images = group_planes(plane_files(folder), "");
     if (images.empty() || images.front().pattern.empty()) return false;
     const auto& names = images.front().names;
+    // A few numbered snapshots must not hide the stacks beside them.
+    const auto is_picture = [](const std::string& name) { return has_ending(to_path(name), {".png"}); };
+    if (2 * std::ranges::count_if(strays_in(folder, images), std::not_fn(is_picture)) >= std::ssize(names)) return false;
     const SourcePtr first = open_member(folder, names.begin()->second);
     if (first->info().files.size() >= names.size()) return names.size() > 1;
     return first->info().shape.z == 1 && first->info().times == 1 && names.size() > 1 &&
@@ -147,6 +159,7 @@ SourcePtr open_folder(const fs::path& folder, const Series& series) {
     first = open_member(folder, planes.names.begin()->second);
     const ImageInfo& inner = first->info();
     info.series_name = planes.pattern;
+ info.skew = inner.skew;
     info.times = inner.times * planes.sizes[0];
     info.channels = inner.channels * planes.sizes[1];
     info.shape = {inner.shape.z * planes.sizes[2], inner.shape.y, inner.shape.x};
@@ -168,7 +181,7 @@ SourcePtr open_folder(const fs::path& folder, const Series& series) {
         return found != planes.names.end() && found->second != broken;
     });
     describe_channels(folder, planes, inner, info);
-    warn_of_strays(names, images, info);
+    warn_of_strays(strays_in(folder, images), info);
     warn_of_guesses(planes, inner, info);
     if (planes.gaps[0]) info.calibration.frame_interval.reset();
     return std::make_unique<FileSource>(std::move(info), folder_reader(folder, planes, inner), first->block(),

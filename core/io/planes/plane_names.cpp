@@ -19,11 +19,16 @@ struct SplitName {
     Numbers numbers;
 };
 
-/// Tells the axis by the word before a number: T, C, Z, S for the series, or ? for a word that is no tag.
-char tagged_axis(std::string text) {
+/// Gives the word before a number.
+std::string tag_of(std::string text) {
     text = lower_case(text);
     if (!text.empty() && std::string_view("_-= ").find(text.back()) != std::string_view::npos) text.pop_back();
-    const std::string word = text.substr(text.find_last_not_of("abcdefghijklmnopqrstuvwxyz") + 1);
+    return text.substr(text.find_last_not_of("abcdefghijklmnopqrstuvwxyz") + 1);
+}
+
+/// Tells the axis by the word before a number: T, C, Z, S for the series, or ? for a word that is no tag.
+char tagged_axis(const std::string& text) {
+    const std::string word = tag_of(text);
     const std::map<std::string, char> tags{
         {"t", 'T'},       {"tp", 'T'},  {"time", 'T'},     {"c", 'C'},      {"ch", 'C'},    {"chan", 'C'},
         {"channel", 'C'}, {"w", 'C'},   {"z", 'Z'},        {"slice", 'Z'},  {"plane", 'Z'}, {"s", 'S'},
@@ -31,31 +36,41 @@ char tagged_axis(std::string text) {
     return tags.contains(word) ? tags.at(word) : '?';
 }
 
-/// A number is a depth if a tag for Z comes before it, or micrometres after it.
+bool begins_with_length(std::string_view text) {
+    if (text.starts_with('_') || text.starts_with(' ')) text.remove_prefix(1);
+    const std::string_view word = text.substr(0, text.find_first_of("_-. 0123456789"));
+    return micrometres_per(word) == 1 || word == "nm";
+}
+
+/// A number is a depth if a tag for Z comes before it, or a unit of length after it.
 bool is_depth(const std::string& before, std::string_view after) {
-    if (after.starts_with('_') || after.starts_with(' ')) after.remove_prefix(1);
-    const std::string_view word = after.substr(0, after.find_first_of("_-. 0123456789"));
-    return tagged_axis(before) == 'Z' || micrometres_per(word) == 1;
+    return tagged_axis(before) == 'Z' || begins_with_length(after);
 }
 
 /// A depth may have decimals, and with `signs` a minus before it is not just a separator. It counts millionths.
 SplitName split_name(const std::string& name, bool signs) {
     constexpr std::string_view kDecimal = "0123456789";
     SplitName split{name};
-    const std::string stem = name.substr(0, name.rfind('.'));
+    std::string stem = name.substr(0, name.rfind('.'));
     std::size_t at = 0;
     for (std::size_t first = 0; (first = stem.find_first_of(kDecimal, at)) != std::string::npos;) {
         std::size_t end = std::min({stem.find_first_not_of(kDecimal, first), first + 12, stem.size()});
-        const bool depth = is_depth(
-            stem.substr(at, first - at),
-            std::string_view(stem).substr(std::min(stem.find_first_not_of(".0123456789", first), stem.size())));
-        if (depth && end + 1 < stem.size() && stem[end] == '.' &&
-            kDecimal.find(stem[end + 1]) != std::string_view::npos)
-            end = std::min(stem.find_first_not_of(kDecimal, end + 1), stem.size());
-        if (depth && signs && first > at && stem[first - 1] == '-') --first;
-        split.texts.push_back(stem.substr(at, first - at));
-        split.numbers.push_back(
-            std::llround(parse_number(stem.substr(first, end - first)).value_or(0) * (depth ? 1e6 : 1)));
+        const auto past_digits = [&](std::size_t from) {
+            return std::min(stem.find_first_not_of(kDecimal, from), stem.size());
+        };
+        const std::string before = stem.substr(at, first - at);
+        // Before a unit, a comma or a "p" stands for the decimal point too.
+        if (const std::size_t last = past_digits(end + 1);
+            last > end + 1 && (stem[end] == '.' ? is_depth(before, stem.substr(last))
+                                                : (stem[end] == ',' || stem[end] == 'p') && begins_with_length(stem.substr(last)))) {
+            stem[end] = '.';
+            end = last;
+        }
+        const bool depth = is_depth(before, stem.substr(end));
+        const double number = parse_number(stem.substr(first, end - first)).value_or(0);
+        const bool minus = depth && signs && before.ends_with('-');
+        split.texts.push_back(minus || (depth && before.ends_with('+')) ? before.substr(0, before.size() - 1) : before);
+        split.numbers.push_back(std::llround(number * (minus ? -1e6 : depth ? 1e6 : 1)));
         at = end;
     }
     // Endings may be in mixed case, and both .tif and .tiff.
@@ -88,7 +103,9 @@ public:
             axes_ += !varies ? '-' : taken.find(axis) != std::string_view::npos ? '?' : axis;
         }
         // "s" is also what some call a slice.
-        if (distinct("S") == std::ssize(files_)) std::ranges::replace(axes_, 'S', '?');
+        if (const std::size_t i = axes_.find('S'); distinct("S") == std::ssize(files_) && i != std::string::npos &&
+                                                   tag_of(files_.front().texts[i]).size() == 1)
+            std::ranges::replace(axes_, 'S', '?');
         // Of two numbers with one tag, as in "r01c02-ch1", the last is that axis.
         for (std::size_t i = 0; i < axes_.size(); ++i) {
             const char axis = axes_[i];

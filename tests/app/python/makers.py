@@ -117,7 +117,7 @@ CZI_XML = """<ImageDocument><Metadata><Information><Image><ObjectiveSettings><Ob
 </Distance><Distance Id="Z"><Value>2.5e-7</Value></Distance></Items></Scaling></Metadata></ImageDocument>"""
 
 
-def czi(series, compression=0, mosaic=False, rgb=False, listed=True, xml=CZI_XML):
+def czi(series, compression=0, mosaic=False, rgb=False, listed=True, xml=CZI_XML, kind_of_series="S"):
     """A mosaic has two tiles that overlap, of which the upper one is right, and a level of a pyramid."""
 
     def segment(kind, data):
@@ -144,8 +144,8 @@ def czi(series, compression=0, mosaic=False, rgb=False, listed=True, xml=CZI_XML
                 else [(0, 0, 1, plane)]
             )
             for m, left, step, pixels in tiles:
-                axes = [("X", 100 * s + left - 40, pixels.shape[1]), ("Y", -9, pixels.shape[0])]
-                axes += [("Z", z + 2, 1), ("C", c, 1), ("T", t, 1), ("S", s, 1), ("M", m, 1)]
+                axes = [("X", 100 * s * (kind_of_series == "S") + left - 40, pixels.shape[1]), ("Y", -9, pixels.shape[0])]
+                axes += [("Z", z + 2, 1), ("C", c, 1), ("T", t, 1), (kind_of_series, s, 1), ("M", m, 1)]
                 entry = struct.pack("<2siqiiB5xi", b"DV", kind, 544 + len(body), 0, compression, step - 1, len(axes))
                 for name, start, size in axes:
                     entry += struct.pack("<4siifi", name.encode(), start, size * (step if name in "XY" else 1), 0, size)

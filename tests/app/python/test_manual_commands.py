@@ -74,10 +74,8 @@ def inputs(tmp_path_factory):
     for name, image in images.items():
         (folder / name).parent.mkdir(exist_ok=True)
         parfocal.write(folder / name, image, voxel_size=(0.25, 0.1, 0.1))
-    with pytest.MonkeyPatch.context() as patch:
-        excitation = "<ExcitationWavelength>488</ExcitationWavelength><Color>"
-        patch.setattr(makers, "CZI_XML", makers.CZI_XML.replace("<Color>", excitation))
-        (folder / "cell.czi").write_bytes(makers.czi([cell[None, None]]))
+    xml = makers.CZI_XML.replace("<Color>", "<ExcitationWavelength>488</ExcitationWavelength><Color>")
+    (folder / "cell.czi").write_bytes(makers.czi([cell[None, None]], xml=xml))
     return folder
 
 

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 
+#include "core/estimate/given_psfs.h"
 #include "core/estimate/psfs.h"
 #include "core/io/file_source.h"
 #include "core/io/metadata/spellings.h"

@@ -34,16 +34,18 @@ fs::path folder_of(const Source& source) { return to_path(source.info().name).pa
 }  // namespace
 
 struct Document::Opened {
-    Opened(std::shared_ptr<const Source> source, Index overview_voxels, const Monitor& monitor)
-        : image(std::move(source)) {
-        const auto loaded = std::dynamic_pointer_cast<const Image>(image);
-        const ImageInfo& info = image->info();
+    Opened(const Job& job, std::uint64_t most_bytes, Index overview_voxels, const Monitor& monitor)
+        : image(job.image), reading(job.settings), skew(job.skew()), deskewing(job.deskewing()) {
+        const std::shared_ptr<const Source> shown =
+            deskewing ? load_if_small(std::make_shared<DeskewedSource>(image, *deskewing), most_bytes, monitor) : image;
+        const auto loaded = std::dynamic_pointer_cast<const Image>(shown);
+        const ImageInfo& info = shown->info();
         raw.box.shape = info.shape;
         if (!loaded) {
-            raw.file = image;
+            raw.file = shown;
             for (Index volume = 0; volume < info.volumes(); ++volume)
                 raw.in_file[info.volume(volume)] = info.volume(volume);
-            raw.volumes[{}] = read_overview(*image, {}, overview_voxels, monitor);
+            raw.volumes[{}] = read_overview(*shown, {}, overview_voxels, monitor);
         }
         for (Index volume = 0; loaded && volume < info.volumes(); ++volume) {
             monitor.report({"Surveying the image", static_cast<double>(volume) / static_cast<double>(info.volumes())});
@@ -53,11 +55,14 @@ struct Document::Opened {
     }
 
     std::shared_ptr<const Source> image;
+    Settings reading;  ///< Its series, its axes and its skew.
+    std::optional<Skew> skew;
+    std::optional<Deskewing> deskewing;
     Layer raw;
     Point focus;
     PsfPtr demo_psf;
     ImageInfo file_info;
-    Settings reading;  ///< Its series and its axes.
+    
     Paths psfs;
     std::optional<fs::path> psf_beside;
 };
@@ -84,8 +89,12 @@ void Document::use_fiji(const fs::path& location) {
     if (!refused_.empty()) open_image(refused_);
 }
 
-void Document::reopen(const std::optional<Index>& series, const std::string& axes) {
-    open_as(to_path(info().name), {.series = series, .axes = axes}, {});
+void Document::reopen(const Settings& reading) {
+    // The voxel size stays with a skew, since it is a part of that.
+    const bool skewed = Job{.image = image_, .settings = reading}.skew() || reading.skew_deg;
+    open_as(to_path(info().name),
+            {.voxel_size = skewed ? reading.voxel_size : VoxelSize(), .series = reading.series, .axes = reading.axes,
+             .skew_deg = reading.skew_deg, .skew_axis = reading.skew_axis, .geometry = reading.geometry}, {});
 }
 
 void Document::open_as(const fs::path& path, const Settings& reading, const Paths& psfs) {
@@ -104,8 +113,8 @@ void Document::open_as(const fs::path& path, const Settings& reading, const Path
                     emit progressed();
                 });
             }
-            Opened opened(load_if_small(std::move(file), most, link.monitor), overview, link.monitor);
-            std::tie(opened.file_info, opened.reading, opened.psfs) = std::tie(file_info, reading, psfs);
+            Opened opened({.image = load_if_small(std::move(file), most, link.monitor), .settings = reading}, most, overview, link.monitor);
+            std::tie(opened.file_info, opened.psfs) = std::tie(file_info, psfs);
             opened.psf_beside = psf_beside(to_path(opened.image->info().name));
             return [this, opened] { adopt(opened); };
         },
@@ -119,7 +128,7 @@ void Document::open_demo() {
         [this](const Task::Link& link) -> Call {
             // Named as `parfocal simulate -o demo` would save them.
             const Simulation demo = simulate({}, link.monitor);
-            Opened opened(std::make_shared<Image>("demo/image.tif", demo.image, demo.voxel_um), 0, link.monitor);
+            Opened opened({std::make_shared<Image>("demo/image.tif", demo.image, demo.voxel_um)}, 0, 0, link.monitor);
             opened.demo_psf =
                 std::make_shared<PsfFile>(std::make_shared<Image>("demo/psf.tif", demo.psf, demo.voxel_um));
             return [this, opened] { adopt(opened); };
@@ -134,7 +143,7 @@ void Document::adopt(const Opened& opened) {
     services_.analysis.discard(std::tuple(std::exchange(image_, opened.image), std::exchange(raw_, opened.raw),
                                           std::exchange(mask_, nullptr)));
     mask_task_.cancel();
-    focus_ = opened.focus;
+    std::tie(focus_, skew_, deskewing_) = std::tie(opened.focus, opened.skew, opened.deskewing);
     demo_ = opened.demo_psf != nullptr;
     settings_ = with_group(settings_, &Setting::of_image, opened.reading);
     file_info_ = opened.file_info;
@@ -288,7 +297,7 @@ void Document::set_settings(const Settings& settings) {
 
 void Document::set_crop(const Box& box) {
     Settings settings = settings_;
-    settings.crop = box == raw_.box ? Crop() : crop_of(box);
+    settings.crop = box.shape == info().shape ? Crop() : crop_of(box);
     set_settings(settings);
 }
 
@@ -300,7 +309,12 @@ void Document::restore(const Recipe& recipe) {
     emit job_changed();
 }
 
-VoxelSize Document::voxel_um() const { return overridden(info().calibration.voxel_um, settings_.voxel_size); }
+Box Document::scanned_around(const Point& shown, const Shape& size) const {
+    const Box voxel = to_scanned({shown, {1, 1, 1}});
+    return box_around(voxel.origin + middle(voxel.shape), size, info().shape);
+}
+
+VoxelSize Document::scanned_voxel_um() const { return overridden(info().calibration.voxel_um, settings_.voxel_size); }
 
 Document::PsfPtr Document::psf_of(Index channel) const {
     if (psfs_.size() == 1) return psfs_.front();

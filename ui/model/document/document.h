@@ -39,8 +39,8 @@ public:
     void open_image(const std::filesystem::path& path, const Paths& psfs = {});
     /// Remembers where Fiji is, and tries again the file that could last not be opened.
     void use_fiji(const std::filesystem::path& location);
-    /// Opens the open file again, as another series or with other axes.
-    void reopen(const std::optional<Index>& series, const std::string& axes);
+    /// Opens the open file again, with the series, the axes and the skew of these settings.
+    void reopen(const Settings& reading);
     void open_demo();
     /// Opens a PSF for one channel, or for all if none is given.
     void open_psf(const std::filesystem::path& path, std::optional<Index> channel = {});
@@ -69,10 +69,21 @@ public:
     const ImageInfo& file_info() const { return file_info_; }
     /// Returns the first plane of a large image that is being opened, and otherwise null.
     StackPtr glimpse() const { return image_task_.running() ? glimpse_ : nullptr; }
+    /// A skewed image is shown in the geometry of its results, which stays as it is until the image is opened again.
     const Layer& raw() const { return raw_; }
+    const std::optional<Skew>& skew() const { return skew_; }
+    bool shown_deskewed() const { return deskewing_.has_value(); }
+    /// These lead from a box of the file to the box of the view that holds it, and back.
+    Box to_shown(const Box& scanned) const { return deskewing_ ? deskewing_->upright_box(scanned) : scanned; }
+    Box to_scanned(const Box& shown) const { return deskewing_ ? deskewing_->scanned_box(shown) : shown; }
+    /// Gives a box of the file around a voxel of the view.
+    Box scanned_around(const Point& shown, const Shape& size) const;
+    Zyx<double> shown_origin() const { return deskewing_ ? Zyx<double>() : info().calibration.origin; }
     const Point& focus() const { return focus_; }
     /// Returns the file's voxel size, or what the user put in its place.
-    VoxelSize voxel_um() const;
+    VoxelSize scanned_voxel_um() const;
+    /// Returns the size of the voxels that are shown.
+    VoxelSize voxel_um() const { return upright_voxel(deskewing_ ? skew_ : std::nullopt, scanned_voxel_um()); }
     const Settings& settings() const { return settings_; }
     const std::shared_ptr<const Source>& mask() const { return mask_; }
 
@@ -124,6 +135,8 @@ private:
     StackPtr glimpse_;
     std::shared_ptr<const Source> image_, mask_;
     Layer raw_;
+ std::optional<Skew> skew_;
+ std::optional<Deskewing> deskewing_;
     Point focus_;
     bool demo_ = false;
     std::vector<PsfPtr> psfs_;

@@ -33,7 +33,7 @@ Index Result::shown_iteration(const VolumeId& volume) const {
 
 bool Result::depends_on_voxel_size(const VoxelSize& entered) const {
     const VoxelSize size = overridden(job.image->info().calibration.voxel_um, entered);
-    if (size == record.voxel_um) return false;
+    if (size == job.scanned_info().calibration.voxel_um) return false;
     // A PSF that states its size is resampled to the image's, unless the two agree or the image's is unknown.
     const auto resampled_otherwise = [&](const auto& psf) {
         const VoxelSize& own = psf->info().calibration.voxel_um;
@@ -82,7 +82,7 @@ std::map<Index, FittedPsf> picture_fits(const Job& job, const Record& record) {
     for (Index c = 0; c < std::ssize(record.psfs); ++c) {
         const PsfUsed& psf = record.psfs[c];
         if (!psf.fitted) continue;
-        const Zyx<double> voxel_um = voxel_for_model(record.voxel_um);
+        const Zyx<double> voxel_um = voxel_for_model(job.upright_voxel_um());
         pictures.emplace(job.selection().channels[c], FittedPsf{{model_psf(*psf.stated, psf.shape, voxel_um), {}},
                                                                 {model_psf(*psf.fitted, psf.shape, voxel_um), {}},
                                                                 qt(fit_words(*psf.stated, *psf.fitted))});

@@ -99,7 +99,7 @@ void Runs::start_to_file(const Destination& destination, const std::optional<Job
     prepare_run();
     const int id = ++last_id_;
     results_[id] = {
-        .id = id, .job = job, .recipe = document_.recipe(), .latest = {job.selection().box}, .file = destination.path};
+        .id = id, .job = job, .recipe = document_.recipe(), .latest = {job.result_box()}, .file = destination.path};
     results_[id].resumed = destination.resume;
     run_task_.start(
         [this, id, job, destination, planned = other ? std::nullopt : hardware_.current_plan(),
@@ -149,7 +149,7 @@ void Runs::cancel() {
 
 void Runs::launch(Task& task, int id, const Job& job) {
     const bool preview = id == kPreviewLayer;
-    Result fresh{.id = id, .job = job, .recipe = document_.recipe(), .latest = {job.selection().box}};
+    Result fresh{.id = id, .job = job, .recipe = document_.recipe(), .latest = {job.result_box()}};
     // The last preview stays in view until the next has replaced each of its volumes.
     if (const Result* last = find(id); last != nullptr && last->latest.box == fresh.latest.box &&
                                        last->job.settings.channels == job.settings.channels &&

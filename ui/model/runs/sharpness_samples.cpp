@@ -34,7 +34,7 @@ void SharpnessSamples::sample_around(const Job& job) {
         const auto work = [this, job, sample, &machine = services_.machine](const Task::Link& link) -> Call {
             const auto image = std::make_shared<Image>(sample.result_info());
             run(sample, machine, *image, link.monitor);
-            Layer layer{sample.selection().box};
+            Layer layer{sample.result_box()};
             for (Index number = 0; number < image->info().volumes(); ++number) {
                 const VolumeId id = image->info().volume(number);
                 layer.volumes[sample.selection().source(id)] = std::make_shared<Stack>(image, id);

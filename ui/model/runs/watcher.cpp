@@ -6,7 +6,7 @@
 namespace parfocal::ui {
 
 Watcher::Watcher(const Job& job, std::uint64_t budget_bytes, bool thorough)
-    : selection_(job.selection()),
+    : selection_(job.selection()), deskewing_(job.deskewing()),
       room_(static_cast<Index>(budget_bytes / job.result_info().bytes())),
       thorough_(thorough),
       copies_(budget_bytes > 0),
@@ -46,7 +46,7 @@ std::optional<Glimpse> Watcher::look(const Iteration& iteration) {
         const Stopwatch copying;
         Volume estimate(selection_.box.shape);
         iteration.read({}, estimate.view());
-        glimpse.estimate = std::make_shared<Stack>(std::move(estimate));
+        glimpse.estimate = std::make_shared<Stack>(deskewing_ ? deskewing_->apply(estimate) : std::move(estimate));
         copy_seconds_ = copying.seconds() + kDrawingSeconds;
         spent_ += kDrawingSeconds;
     }

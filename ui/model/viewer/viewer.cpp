@@ -30,7 +30,7 @@ void Viewer::start_over() {
               .projection = state_.projection,
               .comparison = state_.comparison};
     // A scan along X and Z is a mere line from above.
-    if (const Shape& shape = document_.info().shape; shape.y == 1 && shape.z > 1)
+    if (const Shape& shape = document_.raw().box.shape; shape.y == 1 && shape.z > 1)
         state_.arrangement = Arrangement::Orthogonal;
     for (const Lut lut : default_luts(document_.info())) state_.channels.push_back({lut});
     hover_.reset();
@@ -39,6 +39,7 @@ void Viewer::start_over() {
 
 void Viewer::show_layer(int id) {
     const Selection part = runs_.find(id)->job.selection();
+ const Box box = runs_.find(id)->latest.box;
     edit([&](ViewState& state) {
         // A preview that is redone must not move the view.
         if (state.right == id && id == kPreviewLayer) return;
@@ -48,8 +49,8 @@ void Viewer::show_layer(int id) {
         if (!std::ranges::binary_search(part.times, state.time)) state.time = part.times.front();
         if (!std::ranges::binary_search(part.channels, state.channel)) state.channel = part.channels.front();
         for (int axis = 0; axis < 3; ++axis) {
-            if (!part.box.holds(axis, state.cursor[axis]))
-                state.cursor[axis] = part.box.origin[axis] + part.box.shape[axis] / 2;
+            if (!box.holds(axis, state.cursor[axis]))
+                state.cursor[axis] = box.origin[axis] + box.shape[axis] / 2;
         }
     });
 }
@@ -63,16 +64,17 @@ void Viewer::edit(const std::function<void(ViewState&)>& change) {
 
 void Viewer::settle() {
     const ImageInfo& info = document_.info();
+ const Shape& shape = document_.raw().box.shape;
     for (int axis = 0; axis < 3; ++axis) {
-        state_.cursor[axis] = std::max<Index>(std::min(state_.cursor[axis], info.shape[axis] - 1), 0);
-        state_.centre[axis] = std::clamp(state_.centre[axis], 0.0, static_cast<double>(info.shape[axis]));
+        state_.cursor[axis] = std::max<Index>(std::min(state_.cursor[axis], shape[axis] - 1), 0);
+        state_.centre[axis] = std::clamp(state_.centre[axis], 0.0, static_cast<double>(shape[axis]));
     }
     state_.channels.resize(info.channels);
     state_.channel = std::clamp<Index>(state_.channel, 0, info.channels - 1);
     state_.time = std::clamp<Index>(state_.time, 0, info.times - 1);
     state_.wipe = std::clamp(state_.wipe, 0.0, 1.0);
     state_.zoom =
-        std::clamp(state_.zoom, 0.25, std::max(static_cast<double>(std::max(info.shape.x, info.shape.y)) / 8, 1.0));
+        std::clamp(state_.zoom, 0.25, std::max(static_cast<double>(std::max(shape.x, shape.y)) / 8, 1.0));
     if (runs_.find(state_.left) == nullptr) state_.left = kRawLayer;
     if (state_.right != kRawLayer && runs_.find(state_.right) == nullptr)
         state_.right = runs_.results().empty() ? kRawLayer : runs_.results().rbegin()->first;
@@ -82,7 +84,7 @@ void Viewer::settle() {
 void Viewer::reset_camera() {
     edit([&](ViewState& state) {
         state.zoom = 1;
-        for (int axis = 0; axis < 3; ++axis) state.centre[axis] = static_cast<double>(document_.info().shape[axis]) / 2;
+        for (int axis = 0; axis < 3; ++axis) state.centre[axis] = static_cast<double>(document_.raw().box.shape[axis]) / 2;
     });
 }
 
@@ -111,7 +113,7 @@ QString Viewer::readout() const {
     for (const int axis : {kAxisX, kAxisY, kAxisZ}) {
         if (state_.projection && axis == at.plane.normal) continue;
         QString part = QString("%1 %2").arg(QChar("ZYX"[axis])).arg(at.voxel[axis]);
-        const double voxels = static_cast<double>(at.voxel[axis]) - document_.info().calibration.origin[axis];
+        const double voxels = static_cast<double>(at.voxel[axis]) - document_.shown_origin()[axis];
         if (size[axis]) part += " (" + number_text(voxels * *size[axis]) + " µm)";
         parts << part;
     }
@@ -157,7 +159,7 @@ StackPtr Viewer::stack(int id, Index channel) const {
 std::optional<Sheet> Viewer::detail(int id, Index channel) const {
     constexpr Index kSide = 4096, kSnap = 512;
     const Layer& shown = layer(id);
-    const Shape& whole = document_.info().shape;
+    const Shape& whole = document_.raw().box.shape;
     const bool in_reach = std::max(shown.box.shape.y, shown.box.shape.x) <= kSide ||
                           static_cast<double>(std::max(whole.y, whole.x)) / state_.zoom <= kSide / 3.0;
     if (state_.projection || !in_reach) return std::nullopt;
@@ -272,7 +274,7 @@ bool Viewer::awaits_projection(int id) const {
            });
 }
 
-Box Viewer::box_around_cursor() const { return box_around(state_.cursor, kPreviewShape, document_.info().shape); }
+Box Viewer::box_around_cursor() const { return document_.scanned_around(state_.cursor, kPreviewShape); }
 
 void Viewer::preview_at_cursor() {
     if (document_.has_image()) runs_.set_preview(box_around_cursor(), state_.time);
@@ -289,10 +291,19 @@ void Viewer::profile_at_cursor() {
 
 void Viewer::select_box(const Plane& plane, const Point& from, const Point& to) {
     Box box = state_.tool == Tool::Crop ? document_.job().selection().box : box_around_cursor();
+    Box drawn{state_.cursor, {1, 1, 1}};
     for (const int axis : {plane.across, plane.down}) {
-        const auto inside = [&](Index at) { return std::clamp<Index>(at, 0, document_.info().shape[axis] - 1); };
-        box.origin[axis] = inside(std::min(from[axis], to[axis]));
-        box.shape[axis] = inside(std::max(from[axis], to[axis])) + 1 - box.origin[axis];
+        const auto inside = [&](Index at) { return std::clamp<Index>(at, 0, document_.raw().box.shape[axis] - 1); };
+        drawn.origin[axis] = inside(std::min(from[axis], to[axis]));
+        drawn.shape[axis] = inside(std::max(from[axis], to[axis])) + 1 - drawn.origin[axis];
+    }
+    drawn = document_.to_scanned(drawn);
+    if (voxels(drawn.shape) == 0) return;
+    // Along the coverslip, the scan takes the place of the skew's axis.
+    const bool turned = document_.shown_deskewed() && document_.settings().geometry == ResultGeometry::Coverslip;
+    for (int axis : {plane.across, plane.down}) {
+        if (turned && (axis == kAxisZ || axis == document_.skew()->axis)) axis = document_.skew()->axis - axis;
+        std::tie(box.origin[axis], box.shape[axis]) = std::pair(drawn.origin[axis], drawn.shape[axis]);
     }
     if (state_.tool == Tool::Preview) return runs_.set_preview(box, state_.time);
     document_.set_crop(box);

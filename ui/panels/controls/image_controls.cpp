@@ -33,12 +33,14 @@ ImageControls::ImageControls(Session& session, const Actions& actions, Dialogs& 
         const std::string axes = axes_choices_.at(index).second;
         // It shows the choice once the image has it.
         refresh();
-        if (axes != session_.document.settings().axes) dialogs.reopen(session_.document.settings().series, axes);
+        Settings reading = session_.document.settings();
+ if (std::exchange(reading.axes, axes) != axes) dialogs.reopen(reading);
     });
-    axes_row_ = new QWidget;
+    skew_ = make_button(actions["filter-deskew"], "Skew…");
+ axes_row_ = new QWidget;
     add_row(make_form(axes_row_), "Axes", axes_);
     details_ =
-        make_column({facts_, series_, all_series_, axes_row_, make_grid(), adopt_size_, uncrop_, picks_, unmask_});
+        make_column({facts_, series_, all_series_, axes_row_, skew_, make_grid(), adopt_size_, uncrop_, picks_, unmask_});
     make_form(this)->addRow(make_column({make_row({make_button(actions["open"], "Open…"), mask}), details_}));
     connect(&document, &Document::job_changed, this, &ImageControls::refresh);
     connect(&document, &Document::image_opened, mask, [mask] { mask->setEnabled(true); });
@@ -96,7 +98,7 @@ bool ImageControls::take_size(int axis, const QString& text) {
 }
 
 bool ImageControls::take_crop(int axis, bool last, const QString& text) {
-    const Box& whole = session_.document.raw().box;
+    const Box whole{{}, session_.document.info().shape};
     const std::optional<Index> voxel =
         text.trimmed().isEmpty() ? (last ? whole.shape[axis] - 1 : 0) : parse_integer(typed_number(text));
     if (!voxel || !whole.holds(axis, *voxel)) return false;
@@ -138,15 +140,19 @@ void ImageControls::refresh() {
     axes_row_->setVisible(labels.size() > 1 && !document.is_demo());
 
     const Box box = document.job().selection().box;
-    const bool cropped = box != document.raw().box;
+    const bool cropped = box.shape != info.shape;
     for (int axis = 0; axis < 3; ++axis) {
-        const std::optional<double> size = document.voxel_um()[axis];
+        const std::optional<double> size = document.scanned_voxel_um()[axis];
+ // The geometry of a skewed image follows from its voxel size, so that is changed with the skew.
+ size_[axis]->setEnabled(!document.skew());
         size_[axis]->show_value(size ? number_text(*size, 6) : QString(), "?");
         first_[axis]->show_value(cropped ? QString::number(box.origin[axis]) : QString(), "0");
         last_[axis]->show_value(cropped ? QString::number(box.origin[axis] + box.shape[axis] - 1) : QString(),
                                 QString::number(info.shape[axis] - 1));
     }
-    adopt_size_->setVisible(size_from_psf().has_value());
+    adopt_size_->setVisible(size_from_psf() && !document.skew());
+    skew_->setVisible(document.skew().has_value());
+    if (document.skew()) skew_->setText("Skewed by " + local(format_skew(*document.skew())) + "…");
     uncrop_->setVisible(cropped);
     unmask_->setVisible(document.mask() != nullptr);
     picks_->show_row("channels", info.channels > 1);

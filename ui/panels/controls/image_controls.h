@@ -27,7 +27,7 @@ private:
     QWidget* details_;
     Zyx<ValueBox*> size_, first_, last_;
     SettingsForm* picks_;
-    QPushButton *adopt_size_, *uncrop_, *unmask_, *series_, *all_series_;
+    QPushButton *adopt_size_, *uncrop_, *unmask_, *series_, *all_series_, *skew_;
     QComboBox* axes_;
     QWidget* axes_row_;
     std::vector<std::pair<QString, std::string>> axes_choices_;

@@ -107,7 +107,9 @@ private:
                         dialogs.save_file(
                             "Save the PSF", beads.parent_path() / "psf.tif",
                             [this, beads](const Dialogs::Path& output) {
-                                session_.distil({beads, output, bead_um_, {}, document_.settings().voxel_size});
+                                // Beads are scanned in the same way as the specimen.
+ const Settings& own = document_.settings();
+ session_.distil({beads, output, bead_um_, {.skew_deg = own.skew_deg, .skew_axis = own.skew_axis}, own.voxel_size});
                             });
                     });
             });
@@ -124,7 +126,7 @@ private:
              {std::pair{"emission-nm", modality != Modality::TwoPhoton},
               {"excitation-nm", is_scanned(modality) || (!settings.modality && !settings.excitation_nm.empty())},
               {"pinhole-au", pinhole},
-              {"sheet-um", modality == Modality::LightSheet},
+              {"sheet-um", modality == Modality::LightSheet || (!modality && document_.skew())},
               {"depth-um", mismatch},
               {"z-direction", mismatch || settings.z_direction != ZDirection::Auto},
               {"depth-psfs", mismatch}}) {
@@ -135,7 +137,7 @@ private:
                                           {"emission-nm", file.emission_nm},
                                           {"excitation-nm", file.excitation_nm}})
             optics_->set_hint(name, value ? number_text(*value) + " in the file" : "needed");
-        optics_->set_hint("sheet-um", "needed");
+        optics_->set_hint("sheet-um", fits ? "fitted" : "usual");
         optics_->set_hint("pinhole-au", file.pinhole_au
                                             ? number_text(std::round(100 * *file.pinhole_au) / 100) + " in the file"
                                         : fits ? "fitted"

@@ -12,6 +12,7 @@
 #include "ui/model/support/words.h"
 #include "ui/panels/dialogs/filter_dialog.h"
 #include "ui/panels/dialogs/series_picker.h"
+#include "ui/panels/dialogs/skew_dialog.h"
 #include "ui/panels/widgets.h"
 
 namespace parfocal::ui {
@@ -149,15 +150,19 @@ void Dialogs::locate_fiji() {
 void Dialogs::choose_series() {
     pick_series(session_, window_, [this](Index series) {
         // Other series have other sizes, to which a correction of the axes need not fit.
-        if (series != session_.document.info().series_number) reopen(series, {});
+        Settings reading = session_.document.settings();
+ reading.series = series; reading.axes.clear();
+ if (series != session_.document.info().series_number) reopen(reading);
     });
 }
 
-void Dialogs::reopen(const std::optional<Index>& series, const std::string& axes) {
-    unless_losing(false, [this, series, axes] { session_.document.reopen(series, axes); });
+void Dialogs::reopen(const Settings& reading) {
+    unless_losing(false, [this, reading] { session_.document.reopen(reading); });
 }
 
-void Dialogs::show_filter(const FilterKind& kind) { show_filter_dialog(session_, *this, window_, kind); }
+void Dialogs::show_filter(const FilterKind& kind) {
+    kind.name == kDeskew ? show_skew_dialog(session_, *this, window_) : show_filter_dialog(session_, *this, window_, kind);
+}
 
 void Dialogs::save_result() {
     const Result* result = session_.result_to_save();

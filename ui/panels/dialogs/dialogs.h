@@ -38,8 +38,8 @@ public:
     void open_image(const Path& path);
     void locate_fiji();
     void choose_series();
-    /// Opens the open file again, as another of its images.
-    void reopen(const std::optional<Index>& series, const std::string& axes);
+    /// Opens the open file again, as another of its images or in another geometry.
+    void reopen(const Settings& reading);
     void show_filter(const FilterKind& kind);
     void save_result();
     void run_to_file();

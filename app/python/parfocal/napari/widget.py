@@ -45,7 +45,8 @@ class ParfocalWidget(QWidget):
         self.operation = QComboBox()
         self.forms = {"deconvolve": Form(napari_viewer, [*(settings[name] for name in _SETTINGS), _PSF])}
         self.operation.addItem("Deconvolve", "deconvolve")
-        for kind in declared["filters"]:
+        # A result lies on the grid of its layer, which a deskewed one would not.
+        for kind in (kind for kind in declared["filters"] if kind["name"] != "deskew"):
             self.forms[kind["name"]] = Form(napari_viewer, kind["options"])
             self.operation.addItem(kind["label"], kind["name"])
             self.operation.setItemData(self.operation.count() - 1, kind["help"], Qt.ItemDataRole.ToolTipRole)
