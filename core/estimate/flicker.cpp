@@ -85,10 +85,22 @@ double steepest_fall(const std::vector<double>& light) {
     return steepest;
 }
 
+/// The most by which that fall grows from one plane to the next. A specimen is a sum of thin sheets, which only rounds
+/// its profile off further.
+double sharpest_bend(const std::vector<double>& light) {
+    const double least = 0.25 * std::ranges::max(light);
+    double sharpest = 0;
+    for (Index z = 1; z + 1 < std::ssize(light); ++z) {
+        if (light[z] > least)
+            sharpest = std::max(sharpest, std::log(light[z] * light[z] / std::max(light[z - 1] * light[z + 1], 1e-6 * least * least)));
+    }
+    return sharpest;
+}
+
 /// For each plane, gives the logarithm of the gain that lifts it to its neighbour, if it is suddenly darker than that
-/// all over the field, by far more than `fall`. A shutter spoils only a few planes in a row. A drop that lasts longer,
+/// all over the field, by far more than `fall` and `bend` allow. A shutter spoils only a few planes in a row. A drop that lasts longer,
 /// or that has been coming on, is the end of the specimen's haze.
-std::vector<double> dark_planes(const std::vector<Profile>& tiles, double fall) {
+std::vector<double> dark_planes(const std::vector<Profile>& tiles, double fall, double bend) {
     constexpr Index kLongestFault = 3;
     const Index planes = std::ssize(tiles.front());
     const auto drop = [&](Index from, Index to, double share) {
@@ -100,7 +112,9 @@ std::vector<double> dark_planes(const std::vector<Profile>& tiles, double fall) 
     std::vector<double> lifts(planes);
     for (Index good = 0; good < planes; ++good) {
         for (const Index step : {1, -1}) {
-            const double trend = drop(good - step, good, 0.5), limit = 0.1 + 1.5 * fall + (trend > 0 ? 2 * trend : 0);
+            const double trend = drop(good - step, good, 0.5);
+            const bool has_trend = good - step >= 0 && good - step < planes && !std::isnan(trend);
+            const double limit = 0.1 + (has_trend ? std::min(1.5 * fall, 0.3 + 2 * bend) : 1.5 * fall) + (trend > 0 ? 2 * trend : 0);
             Index length = 0;
             while (length <= kLongestFault && drop(good, good + (length + 1) * step, 0.25) > limit) ++length;
             const Index beyond = good + (length + 1) * step;
@@ -190,7 +204,7 @@ std::vector<double> find_plane_gains(const Store& image, const Psf& psf, double 
     std::vector<Profile> tiles = tile_profiles(image, dark, sweeper);
     if (std::ssize(tiles) < kFewestTiles) return {};
 
-    const std::vector<double> lifts = dark_planes(tiles, fall);
+    const std::vector<double> lifts = dark_planes(tiles, fall, sharpest_bend(sheet));
     std::vector<double> gains(shape.z, 1);
     for (Index z = 0; z < shape.z; ++z) {
         gains[z] = std::exp(lifts[z]) > kMostGain ? 0 : std::exp(lifts[z]);

@@ -19,6 +19,7 @@ VolumeSolver::VolumeSolver(Attempt& attempt, const VolumeTask& task, Input input
       earlier_(journal_ != nullptr ? journal_->checkpoint(task.id) : std::nullopt) {
     parameters_.background = solved_.background;
     parameters_.glow = solved_.glow;
+    parameters_.ends_plain = true;
     if (parameters_.prior.kind == kRoughness) parameters_.prior = {kRoughness, solved_.weight, solved_.sparing};
     if (!earlier_ || (earlier_->blended ? earlier_->tiling == task.layout.tiling : task.layout.exact())) return;
     task.monitor.note(job_.volume_name(task.id) + " is now cut otherwise, so its iterations start again.");

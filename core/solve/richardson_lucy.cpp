@@ -114,9 +114,10 @@ void RichardsonLucy::step(bool last, const SampleSink& samples) {
     // The first iteration is always a full and plain one. From a flat start, a prior has nothing to smooth, and an
     // unmatched back projector would set much to zero for good.
     const bool unmatched = done_ > 0 && problem_.scheme == Scheme::Unmatched;
-    const Prior& prior = parameters_.prior;
+    const bool restores_light = last && parameters_.ends_plain && parameters_.prior.kind == kRoughness;
+const Prior prior = restores_light ? Prior{kRoughness} : parameters_.prior;
     const Stride stride(parameters_);
-    const double size = done_ > 0 ? stride.size : 1;
+    const double size = done_ > 0 && !restores_light ? stride.size : 1;
     // The repeats set in gradually, since the first steps are long ones.
     const double repeats = stride.repeats * static_cast<double>(done_) / static_cast<double>(done_ + 1);
     UpdateStep update{.momentum = momentum(done_),

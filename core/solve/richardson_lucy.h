@@ -19,6 +19,8 @@ struct Parameters {
     double glow = 0;
     /// Under acceleration, iteration k loses about this much over k of its momentum.
     double friction = 3;
+    /// Smoothing takes some light from every peak. With this, the last iteration is plain, which gives it back.
+    bool ends_plain = false;
 };
 
 /// How far an iteration goes.

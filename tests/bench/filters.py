@@ -2,7 +2,9 @@
 
 import importlib
 import time
+import timeit
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -63,6 +65,22 @@ def on_card(device: dict[str, Any]) -> None:
             cupy.pad(up(IMAGE), 7, "symmetric"), up(KERNEL), "valid"
         ).get()
     compare_on(device, blurs, convolutions)
+    if cle:
+        deskew_beside(cle)
+
+
+def deskew_beside(cle: Any) -> None:
+    """The grids of the two results differ, so only the times are compared."""
+    scan = RANDOM.integers(100, 4000, (800, 256, 1024), np.uint16)
+    sizes = {"voxel_size_x": 0.1, "voxel_size_y": 0.1, "voxel_size_z": 0.3}
+    for axis, theirs in (("x", cle.deskew_x), ("y", cle.deskew_y)):
+        calls = {
+            "Parfocal": partial(parfocal.filters.deskew, scan, 31.5, axis, voxel_size=(0.3, 0.1, 0.1), geometry="coverslip"),
+            "pyclesperanto": lambda call=theirs: cle.pull(call(cle.push(scan), angle=31.5, **sizes)),
+        }
+        print(f"Deskewing along {axis} to the coverslip")
+        for name, call in calls.items():
+            print(f"  {name:16} {1000 * min(timeit.repeat(call, number=1, repeat=3)):8.1f} ms for {call().shape}")
 
 
 def on_processor(device: dict[str, Any]) -> None:

@@ -2,7 +2,8 @@
 
     waiting.py PARFOCAL RELEASED [PART...]
 
-The parts are card, processor, scaling, cufft and clij2. Without any, those run that this computer has the means for.
+The parts are card, processor, scaling, skewed, cufft and clij2. Without any, those run that this computer has
+the means for.
 """
 
 import importlib.util
@@ -127,6 +128,18 @@ def scaling():
     print(f"Ten times the voxels take {waited(NEW, '--psf psf.tif', 2)[0] / small:.1f} times as long")
 
 
+def skewed():
+    sheet = "--modality light-sheet --na 1.1 --immersion-index 1.33 --emission-nm 520"
+    simulate((100, 256, 1024), f"{sheet} --sheet-um 1.5 --voxel-size 0.157,0.1,0.1", "25,49,49", 300)
+    upright = np.tile(tifffile.imread("image.tif"), (8, 1, 1))
+    # A step of 0.34 µm at 27.6° moves each plane by three pixels.
+    save(np.stack([np.roll(plane, -3 * z, 1) for z, plane in enumerate(upright)]))
+    scan = "--skew-deg 27.625 --voxel-size 0.3386,0.1,0.1 --geometry coverslip"
+    for name, flags in (("PSF file", "--psf psf.tif"), ("modelled PSF", sheet), ("in 1G", "--psf psf.tif --memory 1G")):
+        seconds, record = waited(NEW, f"{scan} {flags}", 2)
+        print(f"Skewed 800 x 256 x 1024, {name}: {seconds:.2f} s, {record['volumes'][0]['iterations']} iterations")
+
+
 def cufft():
     from cufft_baseline import least_milliseconds
 
@@ -165,6 +178,7 @@ parts = {
     card: has_card,
     processor: True,
     scaling: has_card,
+    skewed: has_card,
     cufft: has_card and importlib.util.find_spec("cupy"),
     clij2: has_card and importlib.util.find_spec("clij2fft"),
 }

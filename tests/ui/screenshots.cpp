@@ -1,4 +1,4 @@
-// Retakes the pictures of the manual: screenshots FOLDER
+// Retakes the pictures of the manual: screenshots FOLDER [SCENE...]
 #include <QApplication>
 #include <QSlider>
 #include <QTest>
@@ -114,6 +114,25 @@ public:
         take("fitted");
     }
 
+    void light_sheet() {
+        const Simulation scan = simulate({.shape = {64, 96, 128}, .peak_photons = 300, .modality = Modality::LightSheet});
+        write_image(folder / "scan.tif", Image("", scan.image, scan.scanned_voxel_um));
+        write_image(folder / "bead.tif", Image("", scan.psf, scan.voxel_um));
+        session.document.open_image(folder / "scan.tif", {folder / "bead.tif"});
+        settle();
+        window.findChild<QAction*>("filter-deskew")->trigger();
+        type("Angle", "32");
+        settle();
+        save("skew", find("Angle").window());
+        click("Deskew");
+        settle();
+        click("Deconvolve");
+        settle();
+        click("Orthogonal views");
+        click("Maximum projection");
+        take("light-sheet");
+    }
+
     void chunks() {
         click("Open the demo");
         set("device", "all");
@@ -145,10 +164,14 @@ private:
 int main(int argc, char** argv) try {
     const QApplication application(argc, argv);
     const QString destination = QApplication::arguments().value(1, ".");
-    parfocal::test::Photographer(destination).tour();
-    parfocal::test::Photographer(destination).fit();
-    parfocal::test::Photographer(destination).batch();
-    parfocal::test::Photographer(destination).chunks();
+    using parfocal::test::Photographer;
+    const QStringList wanted = QApplication::arguments().mid(2);
+    for (const auto& [name, scene] : {std::pair{"tour", &Photographer::tour}, {"fit", &Photographer::fit}, {"light-sheet", &Photographer::light_sheet},
+                                      {"batch", &Photographer::batch}, {"chunks", &Photographer::chunks}}) {
+        if (!wanted.isEmpty() && !wanted.contains(name)) continue;
+        Photographer photographer(destination);
+        (photographer.*scene)();
+    }
     return 0;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

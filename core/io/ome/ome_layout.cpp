@@ -144,20 +144,22 @@ private:
         const auto [entry, added] = others_.try_emplace(name);
         if (!added) return entry->second.get();
         const std::optional<fs::path> path = find_part(input_.path(), name);
+        std::string found;
         try {
-            if (path)
-                (entry->second = std::make_shared<TiffFile>(std::make_shared<InputFile>(*path)))->close_between_reads();
+            if (path) {
+                const auto file = std::make_shared<TiffFile>(std::make_shared<InputFile>(*path));
+                found = uuid_of(*file);
+                (entry->second = file)->close_between_reads();
+            }
         } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the last file of an acquisition may be half written.
         }
-        if (const std::string_view wanted = trim(uuid.child_value()); entry->second && !wanted.empty()) {
-            if (const std::string found = uuid_of(*entry->second); !found.empty() && found != wanted) {
+        if (const std::string_view wanted = trim(uuid.child_value()); !found.empty() && !wanted.empty() && found != wanted) {
                 throw Error(
                     Fault::File,
                     fmt::format(
                         "{} is one of a set of files, but {} is not the file of that name which was saved with it.",
                         input_.name(), name),
                     "Keep each acquisition in a folder of its own, with the names that its files were saved with.");
-            }
         }
         if (!entry->second && missing_.empty()) missing_ = name;
         return entry->second.get();

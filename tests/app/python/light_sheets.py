@@ -20,7 +20,7 @@ def places(shape, degrees, axis):
 def beads(shape, degrees, axis, voxels):
     """A stack with a bead at each of those scanned positions, and the beads' places."""
     grid = places(shape, degrees, axis)
-    where = np.array([[ndimage.map_coordinates(grid[..., i], np.c_[at], order=1)[0] for i in range(3)] for at in voxels])
+    where = np.array([[ndimage.map_coordinates(grid[..., i], np.reshape(at, (3, 1)), order=1)[0] for i in range(3)] for at in voxels])
     return sum(2000 * np.exp(-(((grid - bead) / WIDTHS) ** 2).sum(-1) / 2) for bead in where), where
 
 

@@ -46,6 +46,14 @@ def test_it_is_lazy_and_equals_one_process(client, tmp_path, noisy, psf, ome_zar
         parfocal.dask.deconvolve(image, out, psf)
 
 
+@pytest.mark.parametrize("chunking", ["auto", "blend"])
+def test_a_skewed_series_equals_one_process(client, tmp_path, noisy, psf, ome_zarr, chunking):
+    image, out = ome_zarr("in.ome.zarr", noisy((2, 1, 12, 48, 50))), tmp_path / "out.ome.zarr"
+    settings = {"skew_deg": 32, "geometry": "coverslip", "iterations": 3, "chunking": chunking, "memory": "1M"}
+    parfocal.dask.deconvolve(image, out, psf, device="cpu", **settings).compute()
+    assert np.array_equal(read(out), parfocal.deconvolve(image, psf, device="cpu", **settings))
+
+
 def test_a_bleaching_series_has_one_result_in_every_front_end(client, tmp_path, cli, psf):
     """Its light falls by a sixth a frame, and each frame leans on the one before it."""
     fading = (5 / 6) ** np.arange(8).reshape(-1, 1, 1, 1, 1)

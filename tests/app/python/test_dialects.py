@@ -20,6 +20,7 @@ def ome(inside, data=STACK, root="<OME>"):
     "inside",
     [
         '<TiffData IFD="0" PlaneCount="5"/><MetadataOnly/>',
+        "<MetadataOnly/>",
         "".join(f'<TiffData IFD="{z}" FirstZ="{z + 1}" FirstC="1" FirstT="1"/>' for z in range(5)),
     ],
 )
@@ -80,6 +81,10 @@ def test_planes_that_tifffile_saved_as_colours_are_said_to_be_a_guess(saved, pla
     [
         [f"a_{z:.2f}um.tif" for z in np.arange(5) / 3 + 9],
         [f"a_{z:g} µm.tif" for z in (-1, -0.5, 0, 0.5, 1)],
+        [f"a_{z:+.1f}um.tif" for z in (-1, -0.5, 0, 0.5, 1)],
+        [f"a_{z}um.tif" for z in ("0", "0,25", "0,5", "0,75", "1")],
+        [f"a_{z}um.tif" for z in ("0", "0p25", "0p5", "0p75", "1")],
+        [f"a_{z}nm.tif" for z in range(-400, 401, 200)],
         [f"a_z{z}{ending}" for z, ending in enumerate((".tif", ".TIF", ".Tif", ".tiff", ".tif"))],
     ],
 )
@@ -87,3 +92,18 @@ def test_folders_of_planes(tmp_path, names):
     for name, plane in zip(names, STACK, strict=True):
         tifffile.imwrite(tmp_path / name, plane)
     assert np.array_equal(parfocal.read(tmp_path)[0, 0], STACK) and not parfocal.info(tmp_path)["warnings"]
+
+
+def test_numbered_positions_are_series(tmp_path):
+    for number in (1, 2):
+        tifffile.imwrite(tmp_path / f"a_pos{number}.tif", STACK[number])
+    assert parfocal.info(tmp_path)["series"] == 2
+
+
+def test_two_snapshots_do_not_hide_the_stack_beside_them(tmp_path, cli, psf):
+    (tmp_path / "in").mkdir()
+    for number in (1, 2):
+        tifffile.imwrite(tmp_path / f"in/snap{number}.tif", STACK[number])
+    (tmp_path / "in/cell.czi").write_bytes(makers.czi([STACK[None, None]]))
+    np.save(tmp_path / "psf.npy", psf)
+    assert len(cli("deconvolve", "in", "--psf", "psf.npy", "--device", "cpu", "--iterations", 1)["results"]) == 3

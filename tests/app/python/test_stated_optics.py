@@ -50,6 +50,11 @@ def test_a_channel_that_was_split_off_in_fiji_never_gets_the_wavelength_of_anoth
         ("DAPI/FITC/TRITC", None, None),
         ("S phase marker", None, None),
         ("PMT 1", None, None),
+        ("Golgi-RFP", 600, None),
+        ("Texas Red", 615, None),
+        ("anti-GFP Alexa 647", 670, None),
+        ("GFP 647", None, None),
+        ("Laser 488 DIC", None, True),
         ("DIC", None, True),
         ("T PMT-T2", None, True),
         ("TD 488", None, True),
@@ -125,10 +130,10 @@ def test_transmitted_light_is_passed_on_and_changes_no_other_channel(tmp_path, s
     settings = settings | {"device": "cpu"}
     result = parfocal.deconvolve(path, psf, **settings)
     assert np.array_equal(result[0, 0], data[0])
-    assert np.allclose(result[0, 1], parfocal.deconvolve(path, psf, channels=1, **settings)[0, 0], rtol=1e-3, atol=0.1)
+    assert np.allclose(result[0, 1], parfocal.deconvolve(path, psf, channels=2, **settings)[0, 0], rtol=1e-3, atol=0.1)
     parfocal.dask.deconvolve(path, tmp_path / "out.zarr", psf, **settings).compute(scheduler="synchronous")
     assert np.array_equal(parfocal.read(tmp_path / "out.zarr")[0, 0], data[0])
-    assert not np.array_equal(parfocal.deconvolve(path, psf, channels=0, **settings)[0, 0], data[0]), (
+    assert not np.array_equal(parfocal.deconvolve(path, psf, channels=1, **settings)[0, 0], data[0]), (
         "unless it is chosen alone"
     )
 

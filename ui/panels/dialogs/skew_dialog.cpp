@@ -2,6 +2,7 @@
 
 #include <QDialog>
 #include <QDialogButtonBox>
+#include <QKeyEvent>
 #include <QRadioButton>
 
 #include "ui/model/document/side_views.h"
@@ -51,6 +52,12 @@ public:
             layout->addWidget(part);
         resize(620, 640);
         refresh();
+    }
+
+protected:
+    /// Return enters a value, and must not also close the dialog before the side views have been seen.
+    void keyPressEvent(QKeyEvent* event) override {
+        if (event->key() != Qt::Key_Return && event->key() != Qt::Key_Enter) QDialog::keyPressEvent(event);
     }
 
 private:
