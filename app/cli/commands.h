@@ -25,7 +25,7 @@ struct Report {
 inline Drivers cli_drivers() { return {.tester = own_program()}; }
 
 struct DeconvolveArguments {
-    std::string output, format, mask, comparison, settings, scratch;
+    std::string output, format, mask, comparison, settings, microscope, scratch;
     std::vector<std::string> images, psfs;
     bool overwrite = false, dry_run = false, resume = false;
     std::vector<std::pair<const Setting*, std::string>> flags;  ///< They override the file of settings.

@@ -13,6 +13,7 @@
 #include "core/record/journal.h"
 
 #include "core/pipeline/result_files.h"
+#include "core/pipeline/saved_microscope.h"
 #include "core/record/report.h"
 
 namespace parfocal::cli {
@@ -91,9 +92,9 @@ void tell_of(const Record& record, const Monitor& monitor) {
                                  fmt::join(psf.steps, "; ")));
     }
     monitor.note(
-        fmt::format("Deconvolved in {} on {} ({} engine){}: {} iterations{}, {:.4g} counts subtracted{}.",
+        fmt::format("Deconvolved in {} on {} ({} engine){}: {} iteration{}{}, {:.4g} counts subtracted{}.",
                     format_duration(record.seconds), device_names(record.devices), engine_name(record.engine()),
-                    record.tiling.count() > 1 ? ", " + chunks_text(record.tiling) : "", first.iterations,
+                    record.tiling.count() > 1 ? ", " + chunks_text(record.tiling) : "", first.iterations, first.iterations == 1 ? "" : "s",
                     first.weight > 0 ? fmt::format(", smoothing {:.2g}", first.weight) : "",
                     first.offset + first.background, record.volumes.size() > 1 ? " for the first volume" : ""));
     const auto unexplained = [](const Record::Solved& volume) {
@@ -130,13 +131,19 @@ public:
         if (names.empty() && earlier_.inputs.image.empty())
             throw Error(Fault::Usage, "No image was given.", "See 'parfocal deconvolve --help'.");
         job_ = make_job(arguments_, earlier_, policy_);
-        if (job_.settings.host_memory) return_freed_memory();
+        if (!arguments_.microscope.empty()) take_microscope();
+ if (job_.settings.host_memory) return_freed_memory();
         if (names.size() > 1 || (!names.empty() && is_folder_of_images(to_path(names.front())))) return many_files();
         return one_file(
             without_slash(to_path(names.empty() ? locate(earlier_.inputs.image, arguments_.settings) : names.front())));
     }
 
 private:
+    void take_microscope() {
+        microscope_.emplace(policy_.inputs.emplace_back(to_path(arguments_.microscope)));
+        if (microscope_->has_psfs && arguments_.psfs.empty()) job_.psfs = {open_image(microscope_->path)};
+    }
+
     Report one_file(const fs::path& path) {
         policy_.inputs.push_back(path);
         const fs::path named = without_slash(to_path(arguments_.output));
@@ -196,7 +203,8 @@ private:
         return report;
     }
 
-    Report one(const Job& job, const Destination& to, const fs::path& comparison) {
+    Report one(Job job, const Destination& to, const fs::path& comparison) {
+ if (microscope_) job.settings = microscope_->applied_to(job.settings, job.image->info());
         const fs::path& output = to.path;
         if (arguments_.dry_run) return dry_run(job, machine_, monitor_);
         std::optional<OutputFile> picture;
@@ -282,6 +290,7 @@ private:
     OutputPolicy policy_;
     std::string ending_;
     Job job_;
+ std::optional<SavedMicroscope> microscope_;
     Machine machine_{cli_drivers()};
 };
 

@@ -134,7 +134,9 @@ private:
                 app.add_option("--settings", deconvolve_.settings,
                                "A preset, or the record of a run to repeat. Flags override it")
                     ->type_name("FILE");
-                app.add_option("--scratch", deconvolve_.scratch, kScratch)->type_name("DIR");
+                app.add_option("--microscope", deconvolve_.microscope,
+                               "A microscope that was saved in the window, with its optics, PSFs and channel shifts. Flags override it")->type_name("FILE");
+ app.add_option("--scratch", deconvolve_.scratch, kScratch)->type_name("DIR");
                 app.add_flag("--resume", deconvolve_.resume, "Go on with a run that was interrupted");
                 app.add_flag("--dry-run", deconvolve_.dry_run, "Only check the inputs and make the plan");
                 app.add_option("--mask", deconvolve_.mask, "A stack that is zero where a voxel is not measured")

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/base/workers.h"
 #include "core/image/matching.h"
 
 namespace parfocal {
@@ -30,7 +31,7 @@ void check_lean(const Job& job, const Monitor& monitor) {
     const Shape& whole = job.image->info().shape;
     const Index gap = std::llround(std::ceil(2 / std::max(std::abs(pixels), 0.1)));
     const Index moved = std::llround(static_cast<double>(gap) * pixels), margin = std::abs(moved);
-    const Box window = box_around(middle(whole), {1, 384, 384}, whole);
+    const Box window = box_around(middle(whole), {1, 320, 320}, whole);
     if (gap >= whole.z || margin == 0 || std::min(window.shape.y, window.shape.x) < 2 * margin + 8) return;
     std::vector<Index> channels = job.selection().channels;
     std::erase_if(channels, [&](Index channel) { return job.passes_on(channel); });
@@ -40,8 +41,9 @@ void check_lean(const Job& job, const Monitor& monitor) {
     Zyx<double> lead;
     double power = 0;
     const Index pairs = std::min(kPairs, whole.z - gap);
-    for (Index pair = 0; pair < pairs; ++pair) {
-        monitor.check();
+    std::mutex adding;
+    monitor.check();
+    Workers(std::min(Workers::available_cores(), 8)).run(pairs, [&](Index pair, int) {
         const auto details = [&](Index further) {
             Volume plane(window.shape);
             const Index z = (2 * pair + 1) * (whole.z - gap) / (2 * pairs) + further;
@@ -49,13 +51,14 @@ void check_lean(const Job& job, const Monitor& monitor) {
             return details_of(plane, std::max<Index>(margin + 1, 4));
         };
         const Volume first = details(0), second = details(gap);
-        for (const Volume* plane : {&first, &second}) power += product_at(plane->view(), plane->view(), {}, margin) / 2;
+        const std::scoped_lock lock(adding);
+ for (const Volume* plane : {&first, &second}) power += product_at(plane->view(), plane->view(), {}, margin) / 2;
         for (const int axis : {kAxisY, kAxisX}) {
             Point shift;
             shift[axis] = -moved;
             lead[axis] += product_at(first.view(), second.view(), shift, margin) - product_at(first.view(), second.view(), Point{} - shift, margin);
         }
-    }
+    });
     const Skew stated = job.skew().value();
     const auto support = [&](const Skew& skew) { return (skew.degrees == stated.degrees ? 1 : -1) * lead[skew.axis]; };
     const Skew best = std::ranges::max(leans_like(stated), {}, support);

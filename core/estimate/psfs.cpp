@@ -144,11 +144,10 @@ Optics optics_of(const ImageInfo& image, const Settings& settings, Index channel
         const std::optional<Index> place = place_in_list(image, std::ssize(*given), channel);
         if (!place) {
             throw Error(Fault::Usage,
-                        fmt::format("{} wavelengths were given for the {} channels of {}.", given->size(),
-                                    image.channels, image.name),
+                        fmt::format("{} wavelengths were given, but {} has {} channel{}.", given->size(), image.name, image.channels, image.channels == 1 ? "" : "s"),
                         "Give one for all, or one for each.");
         }
-        *own = (*given)[*place];
+        if ((*given)[*place] > 0) *own = (*given)[*place];
     }
     if (!optics.modality && optics.sheet_um) optics.modality = Modality::LightSheet;
     if (!optics.modality && (optics.pinhole_au || optics.pinhole_um)) optics.modality = Modality::Confocal;

@@ -1,6 +1,8 @@
 #include "core/image/deskewing.h"
 
+#include <array>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <numbers>
 
@@ -40,11 +42,17 @@ Box widened(Box box, int axis, Index by) {
 
 /// Within a voxel the light rises evenly along the axis, which blurs far less than taking it as flat. The slope is
 /// limited so that no part of the voxel is darker than its darkest neighbour.
-Volume slopes_of(const Volume& values, int axis, const Box& measured) {
-    Volume slopes(values.shape());
+void find_slopes(ConstView values, int axis, const Box& measured, View slopes) {
     const Box inner = widened(measured, axis, -1);
-    if (inner.shape[axis] <= 0) return slopes;
-    const Index stride = axis == kAxisX ? 1 : values.shape().x;
+    if (measured.shape != values.shape) fill(slopes, 0);
+    Box edge = measured;
+    edge.shape[axis] = 1;
+    for (const Index at : {measured.origin[axis], measured.origin[axis] + measured.shape[axis] - 1}) {
+        edge.origin[axis] = at;
+        fill(slopes.crop(edge.origin, edge.shape), 0);
+    }
+    if (inner.shape[axis] <= 0) return;
+    const Index stride = axis == kAxisX ? 1 : values.row_stride;
     for_each_row(inner.shape, [&](Index z, Index y) {
         const float* own = &values[inner.origin + Point{z, y, 0}];
         float* slope = &slopes[inner.origin + Point{z, y, 0}];
@@ -53,16 +61,26 @@ Volume slopes_of(const Volume& values, int axis, const Box& measured) {
             const float most = std::max(2 * (own[x] - std::min(before, after)), 0.0F);
             slope[x] = std::min(std::max((after - before) / 2, -most), most);
         }
-    });
-    return slopes;
+        });
 }
 
-void transpose_planes(ConstView from, View to) {
-    for_each_row(to.shape, [&](Index z, Index y) {
-        const float* column = from.row(z, 0) + y;
-        float* row = to.row(z, y);
-        for (Index x = 0; x < to.shape.x; ++x) row[x] = column[x * from.row_stride];
+void transpose_plane(ConstView from, View to) {
+    // Squares of four by four are turned within the vector registers.
+    constexpr Index kSide = 4;
+    const Index rows = to.shape.y / kSide * kSide, columns = to.shape.x / kSide * kSide;
+    const bool wide = to.shape.x > to.shape.y;
+    for_each_point({1, (wide ? columns : rows) / kSide, (wide ? rows : columns) / kSide}, [&](const Point& square) {
+        const Index y = kSide * (wide ? square.x : square.y), x = kSide * (wide ? square.y : square.x);
+        std::array<std::array<float, kSide>, kSide> taken;  // NOLINT(*-member-init): it is filled at once.
+        for (Index i = 0; i < kSide; ++i) std::memcpy(taken[i].data(), from.row(0, x + i) + y, sizeof taken[i]);
+        for (Index i = 0; i < kSide; ++i) {
+            const std::array turned{taken[0][i], taken[1][i], taken[2][i], taken[3][i]};
+            std::memcpy(to.row(0, y + i) + x, turned.data(), sizeof turned);
+        }
     });
+    for (Index y = 0; y < to.shape.y; ++y) {
+        for (Index x = y < rows ? columns : 0; x < to.shape.x; ++x) to.row(0, y)[x] = from.row(0, x)[y];
+    }
 }
 
 Shape transposed(const Shape& shape) { return {shape.z, shape.x, shape.y}; }
@@ -202,14 +220,23 @@ ImageInfo Deskewing::describe(ImageInfo part) const {
 }
 
 void Deskewing::read(const Reader& scanned, const Point& origin, View out) const {
-    if (rotates_) return rotate(scanned, {box_.origin + origin, out.shape}, out);
-    const Blocks bands{out.shape, {1, std::max<Index>(kRunVoxels / out.shape.x, 16), out.shape.x}};
-    for (Index i = 0; i < bands.count(); ++i)
-        shift(scanned, {box_.origin + origin + bands[i].origin, bands[i].shape}, out.crop(bands[i].origin, bands[i].shape));
+    Buffers buffers;
+    if (const std::scoped_lock lock(pool_->mutex); !pool_->idle.empty()) {
+        buffers = std::move(pool_->idle.back());
+        pool_->idle.pop_back();
+    }
+    const Blocks parts{out.shape, block()};
+for (Index i = 0; i < parts.count(); ++i) {
+        const Box wanted{box_.origin + origin + parts[i].origin, parts[i].shape};
+        const View to = out.crop(parts[i].origin, parts[i].shape);
+        rotates_ ? rotate(scanned, wanted, to, buffers) : shift(scanned, wanted, to, buffers);
+    }
+    const std::scoped_lock lock(pool_->mutex);
+    pool_->idle.push_back(std::move(buffers));
 }
 
 /// `wanted` lies in one plane, which is a scanned plane that has been moved.
-void Deskewing::shift(const Reader& scanned, const Box& wanted, View out) const {
+void Deskewing::shift(const Reader& scanned, const Box& wanted, View out, Buffers& buffers) const {
     const double plane = std::round((static_cast<double>(wanted.origin.z) - corner_.z) / per_plane_.z);
     const double first = static_cast<double>(wanted.origin[axis_]) - place_of(plane, 0).along;
     const double fraction = first - static_cast<double>(floored(first));
@@ -219,15 +246,16 @@ void Deskewing::shift(const Reader& scanned, const Box& wanted, View out) const 
     box.shape[axis_] += 3;
     Box measured = overlap(box, part_);
     if (voxels(measured.shape) == 0) return fill(out, 0);
-    Volume values(box.shape);
-    scanned(measured.origin - part_.origin, values.view().crop(measured.origin - box.origin, measured.shape));
+    const View values = buffers.values.view(box.shape), slopes = buffers.slopes.view(box.shape);
+ if (measured != box) fill(values, 0);
+    scanned(measured.origin - part_.origin, values.crop(measured.origin - box.origin, measured.shape));
     measured.origin = measured.origin - box.origin;
     const Index stride = axis_ == kAxisX ? 1 : box.shape.x;
-    if (fraction < kSlack) return copy(values.view().crop(point_at(stride, box.shape), out.shape), out);
-    const Volume slopes = slopes_of(values, axis_, measured);
+    if (fraction < kSlack) return copy(values.crop(point_at(stride, box.shape), out.shape), out);
+    find_slopes(values, axis_, measured, slopes);
     const auto next = static_cast<float>(fraction), bend = next * (1 - next) / 2;
     for (Index y = 0; y < out.shape.y; ++y) {
-        const float *value = values.view().row(0, y) + stride, *slope = slopes.view().row(0, y) + stride;
+        const float *value = values.row(0, y) + stride, *slope = slopes.row(0, y) + stride;
         float* row = out.row(0, y);
         for (Index x = 0; x < out.shape.x; ++x)
             row[x] = (1 - next) * value[x] + next * value[x + stride] + bend * (slope[x] - slope[x + stride]);
@@ -235,27 +263,27 @@ void Deskewing::shift(const Reader& scanned, const Box& wanted, View out) const 
 }
 
 /// All voxels along the other axis have the same shares, so that axis is laid along the rows.
-void Deskewing::rotate(const Reader& scanned, const Box& wanted, View out) const {
+void Deskewing::rotate(const Reader& scanned, const Box& wanted, View out, Buffers& buffers) const {
     const Box needed = scanned_box(wanted);
     if (voxels(needed.shape) == 0) return fill(out, 0);
     const Box box = overlap(widened(needed, axis_, 1), part_);
     const bool transposes = axis_ == kAxisX;
-    Volume values(transposes ? transposed(box.shape) : box.shape);
+    const View values = buffers.values.view(transposes ? transposed(box.shape) : box.shape), slopes = buffers.slopes.view(values.shape);
     if (transposes) {
-        Volume plane({1, box.shape.y, box.shape.x});
+        const View plane = buffers.plane.view({1, box.shape.y, box.shape.x});
         for (Index z = 0; z < box.shape.z; ++z) {
-            scanned(box.origin - part_.origin + Point{z, 0, 0}, plane.view());
-            transpose_planes(plane.view(), values.view().crop({z, 0, 0}, transposed(plane.shape())));
+            scanned(box.origin - part_.origin + Point{z, 0, 0}, plane);
+            transpose_plane(plane, values.crop({z, 0, 0}, transposed(plane.shape)));
         }
     } else {
-        scanned(box.origin - part_.origin, values.view());
+        scanned(box.origin - part_.origin, values);
     }
-    const Volume slopes = slopes_of(values, kAxisY, {{}, values.shape()});
-    const Index length = wanted.shape[axis_], width = values.shape().x;
-    Volume sums({transposes ? 1 : 0, length, width});
+    find_slopes(values, kAxisY, {{}, values.shape}, slopes);
+    const Index length = wanted.shape[axis_], width = values.shape.x;
+    const View sums = buffers.sums.view({transposes ? 1 : 0, length, width});
 
     for (Index height = 0; height < wanted.shape.z; ++height) {
-        const View plane = out.crop({height, 0, 0}, {1, out.shape.y, out.shape.x}), sum = transposes ? sums.view() : plane;
+        const View plane = out.crop({height, 0, 0}, {1, out.shape.y, out.shape.x}), sum = transposes ? sums : plane;
         fill(sum, 0);
         Box slice = wanted;
         std::tie(slice.origin.z, slice.shape.z) = std::pair(wanted.origin.z + height, 1);
@@ -283,7 +311,7 @@ void Deskewing::rotate(const Reader& scanned, const Box& wanted, View out) const
                 }
             }
         }
-        if (transposes) transpose_planes(sum, plane);
+        if (transposes) transpose_plane(sum, plane);
     }
 }
 
@@ -298,10 +326,9 @@ Volume Deskewing::apply(const Volume& scanned) const {
 }
 
 Shape Deskewing::block() const {
-    // Each plane of the result then takes a few voxels from every row of the stack.
-    if (!rotates_ || axis_ != kAxisX) return {1, 1, 1};
-    const Index rows = std::clamp<Index>((Index{1} << 23) / (part_.shape.z * part_.shape.x), 1, 16);
-    return {box_.shape.z, std::min(rows, box_.shape.y), box_.shape.x};
+    const Shape& whole = box_.shape;
+    const Shape best = cuts_rows() ? Shape{16, 32, whole.x} : rotates_ ? Shape{4, 64, whole.x} : Shape{1, std::max<Index>(kRunVoxels / whole.x, 16), whole.x};
+    return overlap({{}, best}, {{}, whole}).shape;
 }
 
 DeskewedSource::DeskewedSource(std::shared_ptr<const Source> scanned, const Deskewing& deskewing)

@@ -2,8 +2,8 @@
 // one, and gets the light that lies within it. So sums and levels are both kept, and nothing rings.
 #pragma once
 
-#include <array>
 #include <memory>
+#include <mutex>
 
 #include "core/image/source.h"
 
@@ -26,8 +26,10 @@ public:
     void read(const Reader& scanned, const Point& origin, View out) const;
     Reader reader(Reader scanned) const;
     Volume apply(const Volume& scanned) const;
-    /// Gives the boxes in which the result is best read if the stack lies in a file.
+    /// Gives the boxes in which the result is read fastest. What each needs of the stack fits the processor's cache.
     Shape block() const;
+    /// Whether each plane of the result takes a few voxels from every row of the stack, which is slow from a file.
+    bool cuts_rows() const { return rotates_ && axis_ == kAxisX; }
 
 private:
     /// A place in the result, in voxels: along Z, and along the axis of the skew.
@@ -36,9 +38,18 @@ private:
     };
     
 
+    struct Buffers {
+        Spare values, slopes, plane, sums;
+    };
+    /// Fresh memory takes longer to get than to fill, so each thread borrows buffers that have been used before.
+    struct Pool {
+        std::mutex mutex;
+        std::vector<Buffers> idle;
+    };
+
     Place place_of(double plane, double pixel) const;
-    void shift(const Reader& scanned, const Box& wanted, View out) const;
-    void rotate(const Reader& scanned, const Box& wanted, View out) const;
+    void shift(const Reader& scanned, const Box& wanted, View out, Buffers& buffers) const;
+    void rotate(const Reader& scanned, const Box& wanted, View out, Buffers& buffers) const;
 
     Skew skew_;
     VoxelSize voxel_um_;
@@ -47,6 +58,7 @@ private:
     /// These lead to the first voxel, to the next plane, to the next pixel, and through the thickness of a plane.
     Place corner_, per_plane_, per_pixel_, through_plane_;
     Box part_, box_;
+ std::shared_ptr<Pool> pool_ = std::make_shared<Pool>();
 };
 
 /// Shows a skewed image as if it were upright.
@@ -57,7 +69,7 @@ public:
 
     const ImageInfo& info() const override { return info_; }
     void read_samples(const VolumeId& id, const Box& box, std::span<std::byte> samples) const override;
-    Shape block() const override { return deskewing_.block(); }
+    Shape block() const override { return deskewing_.cuts_rows() ? deskewing_.block() : Source::block(); }
     std::string sha256(const Monitor& /*monitor*/) const override { return {}; }
 
 private:

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <functional>
+#include <numeric>
 #include <utility>
 
 namespace parfocal {
@@ -39,9 +40,7 @@ double product_at(ConstView fixed, ConstView moved, const Point& shift, Index ma
     double sum = 0;
     for_each_row({fixed.shape.z, fixed.shape.y - 2 * margin, 1}, [&](Index z, Index y) {
         const float *one = fixed.row(z, y + margin), *other = moved.row(z, y + margin + shift.y);
-        float row = 0;
-        for (Index x = margin; x < fixed.shape.x - margin; ++x) row += one[x] * other[x + shift.x];
-        sum += row;
+        sum += std::transform_reduce(one + margin, one + fixed.shape.x - margin, other + margin + shift.x, 0.0F);
     });
     return sum;
 }

@@ -24,9 +24,9 @@ public:
     /// Gives where to write a result of that name, with those of the protected files that it could replace.
     Destination destination(const std::filesystem::path& output) const;
     /// Opens the image and calls `step`. A failure is returned, so that the other images go on. A cancel is thrown.
-    /// Another thread may use the functions above meanwhile.
+    /// Another thread may use the functions above meanwhile. An image may have its `own` job in place of the batch's.
     std::optional<Error> run(const BatchImage& image, const Destination& destination, const Step& step,
-                             const Monitor& monitor) const;
+                             const Monitor& monitor, const std::optional<Job>& own = {}) const;
 
 private:
     struct LastHash;

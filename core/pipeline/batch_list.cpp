@@ -11,6 +11,7 @@
 #include "core/io/open.h"
 #include "core/io/writer.h"
 #include "core/pipeline/result_files.h"
+#include "core/pipeline/saved_microscope.h"
 
 namespace parfocal {
 namespace fs = std::filesystem;
@@ -63,7 +64,7 @@ bool is_companion(const fs::path& path) {
     const auto is_side_file = [ending = ending_of(path)](const Format& format) {
         return std::ranges::count(format.side_files, ending) > 0;
     };
-    return to_utf8(path.filename()).starts_with('.') || ending_of(path) == ".json" ||
+    return to_utf8(path.filename()).starts_with('.') || ending_of(path) == ".json" || ending_of(path) == ".html" ||
            std::ranges::any_of(formats(), is_side_file);
 }
 
@@ -147,7 +148,8 @@ std::string BatchList::reason_against(const fs::path& file, bool beside_stacks) 
     if (std::ranges::any_of(auxiliary_, [&](const fs::path& other) { return fs::equivalent(file, other, unknown); }))
         return "it is the PSF or the mask of this batch";
     if (to_utf8(file.stem()).find("_deconvolved") != std::string::npos) return "it is named as a result";
-    if (beside_stacks && is_picture(file)) return "it is a picture beside the stacks";
+    if (is_microscope_file(file)) return "it is a saved microscope";
+ if (beside_stacks && is_picture(file)) return "it is a picture beside the stacks";
     return is_psf_file(file) ? "it is named as a PSF, and shows no specimen" : "";
 }
 

@@ -37,7 +37,7 @@ BeadOutcome distil_file(const BeadJob& job, OutputPolicy policy, const Monitor& 
         options.reference = outcome.beads.front();
     }
     policy.protect(info.files);
-    save_centred(psfs, options.voxel_um, job.output, policy, outcome.shifts);
+    save_centred(psfs, options.voxel_um, job.output, policy, record_of_shifts(outcome.shifts));
     outcome.voxel_um = options.voxel_um;
     return outcome;
 }
@@ -73,7 +73,7 @@ void save_fitted(const std::vector<PsfUsed>& psfs, const ImageInfo& image, const
         if (shifts.emplace_back(psf.shift) == Zyx<double>{}) continue;
         values = resample(values, {-psf.shift.z, -psf.shift.y, -psf.shift.x}, {1, 1, 1}, values.shape(), {});
     }
-    save_centred(volumes, size, path, policy, shifts);
+    save_centred(volumes, size, path, policy, record_of_shifts(shifts));
 }
 
 }  // namespace parfocal

@@ -10,15 +10,10 @@
 namespace parfocal {
 namespace {
 
-/// On disk, memory is scarce, so a block is a single row of every plane and few threads work at once.
-constexpr int kThreadsOnDisk = 2;
-
 void fill_in_blocks(const Deskewing& deskewing, const Reader& scanned, const Store& result, const VolumeTask& task) {
-    const bool on_disk = !task.scratch.empty();
-    Blocks blocks{result.shape(), deskewing.block()};
-    if (blocks.block.z == 1) blocks = Blocks::runs(result.shape(), Index{1} << 18);
-    if (on_disk && blocks.block.z == result.shape().z) blocks.block.y = 1;
-    Sweeper sweeper(on_disk ? std::min(task.threads, kThreadsOnDisk) : task.threads, task.monitor);
+    const Blocks blocks{result.shape(), deskewing.block()};
+    // On disk, memory is scarce, and more threads would only wait for the disk.
+    Sweeper sweeper(task.scratch.empty() ? task.threads : 1, task.monitor);
     sweeper.run(blocks.count(), [&](Index i, int worker) {
         const View part = result.open_blank(blocks[i], sweeper.spare(worker));
         deskewing.read(scanned, blocks[i].origin, part);
@@ -72,7 +67,7 @@ private:
 Reader as_result(const Job& job, Reader scanned, const VolumeTask& task, bool in_memory) {
     const std::optional<Deskewing> deskewing = job.deskewing();
     if (!deskewing) return scanned;
-    if (in_memory || deskewing->block().z == 1) return deskewing->reader(std::move(scanned));
+    if (in_memory || !deskewing->cuts_rows()) return deskewing->reader(std::move(scanned));
     const Store result = task.make_store(deskewing->box().shape);
     fill_in_blocks(*deskewing, scanned, result, task);
     return result.reader();
@@ -81,9 +76,8 @@ Reader as_result(const Job& job, Reader scanned, const VolumeTask& task, bool in
 std::uint64_t deskew_bytes(const Job& job) {
     const std::optional<Deskewing> deskewing = job.deskewing();
     if (!deskewing) return 0;
-    // A thread holds the values and the slopes of about three voxels for each that it writes.
-    const Shape block = deskewing->block();
-    return host_threads(job.settings) * 6 * kMebibyte + std::uint64_t{3} * kThreadsOnDisk * block.z * block.x * sizeof(float);
+    // A block, and the values and the slopes that it is made from. A writer asks for less at a time, on each thread.
+    return 4 * voxels(deskewing->block()) * sizeof(float) + host_threads(job.settings) * 4 * kMebibyte;
 }
 
 std::unique_ptr<Operation> make_deskew(const Job& job, const Monitor& monitor) { return std::make_unique<Deskew>(job, monitor); }

@@ -28,7 +28,7 @@ std::vector<ChannelPsf> psfs_for(Job job, const Monitor& monitor) {
     info.series_number = 0;
     Settings settings = job.settings;
     settings.series.reset();
-    const std::string key = json_text({json_of(info), json_of(settings), info.step_may_be_one});
+    const std::string key = json_text({json_of(info), json_of(settings), info.step_may_be_one, job.names().psfs});
     if (job.batch->key != key) {
         PsfCache made{key};
         Monitor quiet = monitor;
@@ -105,6 +105,8 @@ std::vector<ChannelPsf> preflight(const Job& job, const Monitor& monitor) {
     ImageInfo image = job.image->info();
     image.calibration.voxel_um = job.upright_voxel_um();
  if (job.shear()) check_lean(job, monitor);
+    if (is_restored(image))
+        monitor.warn({"already-processed", image.name + " is a result of Parfocal. Deconvolving it again gives false detail, so use the raw image."});
     if (job.mask) check_mask(job.mask->info(), image);
     check_channel_settings(settings, image);
     monitor.report({"Preparing the PSF"});

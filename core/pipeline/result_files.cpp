@@ -214,7 +214,7 @@ void ResultFiles::publish(Record& record, const Monitor& monitor, const std::fun
 }
 
 void save_centred(const std::vector<Volume>& channels, const VoxelSize& voxel_um, const fs::path& path,
-                  const OutputPolicy& policy, const std::vector<Zyx<double>>& shifts) {
+                  const OutputPolicy& policy, const Json& record) {
     ImageInfo info{.channels = std::ssize(channels), .calibration = {.voxel_um = voxel_um}};
     for (const Volume& channel : channels) {
         for (int axis = 0; axis < 3; ++axis) info.shape[axis] = std::max(info.shape[axis], channel.shape()[axis]);
@@ -226,10 +226,13 @@ void save_centred(const std::vector<Volume>& channels, const VoxelSize& voxel_um
         copy(channels[c].view(), padded.view().crop(box.origin, box.shape));
         writer->write({0, c}, reader_of(padded.view()));
     }
+    Output::publish({&writer->finish(record.is_null() ? "" : json_text(record))});
+}
+
+Json record_of_shifts(const std::vector<Zyx<double>>& shifts) {
     Json record{{"format", 1}};
     for (const Zyx<double>& shift : shifts) record[kChannelShiftKey].push_back({shift.z, shift.y, shift.x});
-    const bool any = std::ranges::count(shifts, Zyx<double>{}) < std::ssize(shifts);
-    Output::publish({&writer->finish(any ? json_text(record) : "")});
+    return std::ranges::count(shifts, Zyx<double>{}) < std::ssize(shifts) ? record : Json();
 }
 
 }  // namespace parfocal

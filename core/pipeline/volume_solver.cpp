@@ -19,7 +19,8 @@ VolumeSolver::VolumeSolver(Attempt& attempt, const VolumeTask& task, Input input
       earlier_(journal_ != nullptr ? journal_->checkpoint(task.id) : std::nullopt) {
     parameters_.background = solved_.background;
     parameters_.glow = solved_.glow;
-    parameters_.ends_plain = true;
+    // A count that is given asks for exactly those iterations.
+ parameters_.ends_plain = job_.settings.for_channel(job_.selection().source(task.id).c).searches();
     if (parameters_.prior.kind == kRoughness) parameters_.prior = {kRoughness, solved_.weight, solved_.sparing};
     if (!earlier_ || (earlier_->blended ? earlier_->tiling == task.layout.tiling : task.layout.exact())) return;
     task.monitor.note(job_.volume_name(task.id) + " is now cut otherwise, so its iterations start again.");
@@ -113,7 +114,7 @@ void VolumeSolver::check(Volume model) {
     if (!gain) {
         return task_.monitor.warn(
             {"not-checked", fmt::format("The noise of {} is not that of counted photons, so it "
-                                        "gets no trust map. Use the data as the camera gave them.",
+                                        "gets no noise map. Use the data as the camera gave them.",
                                         job_.volume_name(task_.id))});
     }
     const std::array<Measurement, 2> halves = split_photons(data_, *gain);

@@ -119,7 +119,7 @@ Optics complete_optics(Optics optics, const Monitor& monitor, bool fitted) {
     optics.depth_um = optics.depth_um.value_or(0);
     if (!assumed.empty())
         monitor.warn({"optics-assumed",
-                      fmt::format("The PSF model assumes {}. Set what is otherwise.", fmt::join(assumed, " and "))});
+                      fmt::format("The PSF model assumes {}. If that is wrong, give the right value.", fmt::join(assumed, " and "))});
     return optics;
 }
 

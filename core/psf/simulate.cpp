@@ -204,7 +204,9 @@ Volume widefield_psf(const Shape& shape, const Zyx<double>& voxel_um, const Wide
         for (int ring = 0; ring < kRings; ++ring) {
             const double axial =
                 std::sqrt(optics.immersion_index * optics.immersion_index - aperture(ring) * aperture(ring));
-            defocus[ring] = std::polar(1.0, wavenumber * axial * static_cast<double>(z - origin.z) * voxel_um.z);
+            const double square = std::pow((ring + 0.5) / kRings, 2);
+            const double zernike = std::sqrt(5.0) * (6 * square * (square - 1) + 1);
+            defocus[ring] = std::polar(1.0, wavenumber * axial * static_cast<double>(z - origin.z) * voxel_um.z + 2 * std::numbers::pi * optics.spherical_waves * zernike);
         }
         for (Index i = 0; i < samples; ++i) {
             std::complex<double> field;
@@ -223,8 +225,8 @@ Volume widefield_psf(const Shape& shape, const Zyx<double>& voxel_um, const Wide
     return psf;
 }
 
-Volume simulated_psf(Modality modality, double numerical_aperture) {
-    const WidefieldOptics emission{.numerical_aperture = numerical_aperture};
+Volume simulated_psf(Modality modality, double numerical_aperture, double spherical_waves) {
+    const WidefieldOptics emission{.numerical_aperture = numerical_aperture, .spherical_waves = spherical_waves};
     Volume psf = widefield_psf(kPsfShape, kSimulatedVoxelUm, emission);
     if (modality == Modality::Widefield) return psf;
     if (modality == Modality::LightSheet) {
@@ -235,7 +237,7 @@ Volume simulated_psf(Modality modality, double numerical_aperture) {
     } else {
         // Behind a closed pinhole, a point must be both lit and seen.
         const Volume lit =
-            widefield_psf(kPsfShape, kSimulatedVoxelUm, {.numerical_aperture = numerical_aperture, .wavelength_um = 0.488});
+            widefield_psf(kPsfShape, kSimulatedVoxelUm, {.numerical_aperture = numerical_aperture, .wavelength_um = 0.488, .spherical_waves = spherical_waves});
         for_each_point(kPsfShape, [&](const Point& at) { psf[at] *= lit[at]; });
     }
     const double sum = statistics(psf).sum;
@@ -250,7 +252,7 @@ Simulation simulate(const SimulationOptions& options, const Monitor& monitor) {
     const bool skewed = options.modality == Modality::LightSheet;
     const Shape shape = options.shape + Shape{0, 0, skewed ? (options.shape.z - 1) * kShearPixels : 0};
     const Emitters emitters = make_specimen(options.specimen, shape, random);
-    Simulation result{.psf = simulated_psf(options.modality, options.numerical_aperture),
+    Simulation result{.psf = simulated_psf(options.modality, options.numerical_aperture, options.spherical_waves),
                       .voxel_um = {kSimulatedVoxelUm.z, kSimulatedVoxelUm.y, kSimulatedVoxelUm.x}};
     result.truth = render(emitters, grain(), shape, workers);
     result.image = render(emitters, convolve(result.psf, grain(), workers), shape, workers);

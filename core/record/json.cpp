@@ -102,7 +102,26 @@ DeviceUse use_from(const Json& json) {
     return use;
 }
 
+VoxelSize lengths_from(const Json& json) {
+    VoxelSize lengths;
+    for (int axis = 0; axis < 3 && json.is_array(); ++axis) {
+        if (json.at(axis).is_number()) lengths[axis] = json[axis].get<double>();
+    }
+    return lengths;
+}
+
+PsfUsed psf_from(const Json& json) {
+    PsfUsed psf{.steps = json.at("steps"), .fitted = fit_from(json.value("fitted", Json())), .layers = json.value("depths", 1),
+                .shape = shape_from(json.at("shape")), .fwhm_voxels = lengths_from(json.value("fwhm_voxels", Json()))};
+    if (const Json file = json.value("file", Json()); file.is_string()) psf.file = file;
+    if (const Json optics = json.value("optics", Json()); optics.is_object() && optics_from(optics).modality) psf.stated = {optics_from(optics)};
+    psf.unit = json.value("brightness_unit", psf.unit);
+    return psf;
+}
+
 }  // namespace
+
+bool is_restored(const ImageInfo& image) { return parse_json<Json>(image.record).contains("volumes"); }
 
 Json json_of(const PsfUsed& psf) {
     return {{"file", or_null(psf.file)},      {"optics", psf.stated ? json_of(psf.stated->optics) : Json()},
@@ -264,7 +283,11 @@ std::vector<Warning> warnings_from(const Json& json) {
 
 Record record_from(const Json& json, const std::string& name) {
     Record record{recipe_from(json, name)};
-    record.seconds = json.at("seconds");
+    record.seconds = json.value("seconds", 0.0);
+    record.voxel_um = lengths_from(json.value("voxel_um", Json()));
+    std::ranges::transform(json.value("psfs", Json::array()), std::back_inserter(record.psfs), psf_from);
+    if (const Json scale = json.value("output_scale", Json(1)); scale != 1)
+        record.output_scale = scale.is_array() ? scale.get<std::vector<double>>() : std::vector{scale.get<double>()};
     std::ranges::transform(json.at("devices"), std::back_inserter(record.devices), use_from);
     std::ranges::transform(json.at("volumes"), std::back_inserter(record.volumes), solved_from);
     record.warnings = warnings_from(json.at("warnings"));

@@ -33,7 +33,9 @@ Record::Solved solved_from(const Json& json);
 std::vector<Warning> warnings_from(const Json& json);
 /// Gives the automatic values of the record at `path` if `job` has its files and its settings, and otherwise null.
 std::shared_ptr<Choices> choices_to_repeat(const std::filesystem::path& path, const Job& job, const Monitor& monitor);
-/// Reads the record of a deconvolution, but for its PSFs and its chunks.
+/// Tells whether the image carries the record of a deconvolution.
+bool is_restored(const ImageInfo& image);
+/// Reads the record of a deconvolution, but for its chunks.
 Record record_from(const Json& json, const std::string& name);
 
 }  // namespace parfocal

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/base/system.h"
+#include "core/base/text.h"
 
 namespace parfocal {
 namespace {
@@ -36,8 +37,9 @@ std::string place_words(const Box& box, const Shape& image) {
 /// Says how the camera's values were brought to the model.
 std::string levels_words(const Record& record) {
     const auto any = [&](auto test) { return std::ranges::any_of(record.volumes, test); };
-    const auto dark = [](const Record::Solved& volume) { return volume.offset + volume.background; };
-    std::string text =
+    // Below zero it is no camera's offset, but the constant that lets noise around zero count as photons.
+    const auto dark = [](const Record::Solved& volume) { return std::max(volume.offset + volume.background, 0.0); };
+    std::string text = !any(dark) ? "Neither an offset nor a background was subtracted. " :
         record.settings.background == kKeepBackground && !record.settings.by_channel.contains("background")
             ? fmt::format("A camera offset of {} counts was subtracted, and all light above it was kept. ",
                           range_of(record, dark))
@@ -51,6 +53,22 @@ std::string levels_words(const Record& record) {
         text += fmt::format("Planes were rescaled for lamp flicker{}. ",
                             record.settings.z_correction == ZCorrection::Bleaching ? " and bleaching" : "");
     return text;
+}
+
+std::string voxel_words(const Record& record) {
+    const VoxelSize& size = record.voxel_um;
+    const std::optional<double> step = record.skew ? record.settings.voxel_size.z : size.z;
+    if (!size.x) return {};
+    return fmt::format(" with pixels of {:.4g} µm{}", *size.x, step ? fmt::format(" and steps of {:.4g} µm", *step) : "");
+}
+
+std::string width_words(const PsfUsed& psf, const Record& record) {
+    std::vector<std::string> parts;
+    const VoxelSize size = upright_voxel(record.settings.geometry == ResultGeometry::Skewed ? record.skew : std::nullopt, record.voxel_um);
+    for (const auto& [axis, name] : {std::pair{kAxisX, "laterally"}, {kAxisZ, "axially"}}) {
+        if (psf.fwhm_voxels[axis] && size[axis]) parts.push_back(fmt::format("{:.2g} µm {}", *psf.fwhm_voxels[axis] * *size[axis], name));
+    }
+    return parts.empty() ? "" : fmt::format("; FWHM {}", fmt::join(parts, " and "));
 }
 
 std::string model_words(const Optics& optics) {
@@ -78,9 +96,9 @@ std::string methods_text(const Record& record) {
         return fmt::format("({}, {})", authors, reference.substr(reference.find('(') + 1, 4));
     };
     std::string text = fmt::format(
-        "Stacks were deconvolved in Parfocal {} by {} iterations of the Richardson-Lucy method (Richardson, 1972; "
+        "Stacks{} were deconvolved in Parfocal {} by {} iterations of the Richardson-Lucy method (Richardson, 1972; "
         "Lucy, 1974)",
-        version(), range_of(record, &Record::Solved::iterations));
+        voxel_words(record), version(), range_of(record, &Record::Solved::iterations));
     if (settings.method == Method::Accelerated) text += ", accelerated by momentum";
     if (settings.method == Method::WienerButterworth)
         text += ", with a Wiener-Butterworth back projector " +
@@ -117,11 +135,12 @@ std::string methods_text(const Record& record) {
     std::vector<std::string> psfs;
     for (const PsfUsed& psf : record.psfs) {
         std::string words =
-            psf.stated ? model_words(psf.stated->optics) : fmt::format("{}", fmt::join(psf.steps, "; "));
-        if (psf.fitted) words += "; " + psf.steps.back();
+            psf.stated ? model_words(psf.stated->optics) : psf.file.empty() ? "none for transmitted light" : to_utf8(to_path(psf.file).filename());
+        if (psf.fitted && !psf.steps.empty()) words += "; " + psf.steps.back();
+        words += width_words(psf, record);
         if (std::ranges::count(psfs, words) == 0) psfs.push_back(words);
     }
-    const PsfUsed& first = record.psfs.front();
+    const PsfUsed& first = *std::ranges::max_element(record.psfs, {}, [](const PsfUsed& psf) { return psf.stated.has_value(); });
     text += first.stated
                 ? fmt::format("The PSF was computed from vectorial diffraction {} with index mismatch {}",
                               cite("Richards and Wolf", "Richards B, Wolf E (1959). Proc R Soc Lond A 253, 358."),

@@ -11,6 +11,7 @@
 #include "core/base/text.h"
 #include "core/io/axes.h"
 #include "core/io/metadata/annotation.h"
+#include "core/settings/names.h"
 
 namespace parfocal {
 namespace {
@@ -31,12 +32,14 @@ std::string to_text(std::uint64_t bytes) { return bytes_argument(bytes); }
 void from_text(std::string_view text, std::uint64_t& bytes) { bytes = parse_bytes(text).value(); }
 
 std::string to_text(const std::vector<double>& values) {
-    return values.empty() ? "auto" : fmt::format("{}", fmt::join(values, ","));
+    std::vector<std::string> parts(values.size());
+    std::ranges::transform(values, parts.begin(), [](double value) { return value > 0 ? to_text(value) : "auto"; });
+    return values.empty() ? "auto" : fmt::format("{}", fmt::join(parts, ","));
 }
 void from_text(std::string_view text, std::vector<double>& values) {
     values.clear();
-    if (text == "auto") return;
-    for (const std::string_view part : split(text, ',')) from_text(part, values.emplace_back());
+    for (const std::string_view part : split(text, ',')) values.push_back(parse_number(part).value_or(0));
+    if (std::ranges::max(values) == 0) values.clear();
 }
 
 std::string to_text(const VoxelSize& size) {
@@ -240,19 +243,17 @@ std::vector<Setting> declare_optics() {
               &Settings::na),
         bound(optical({.name = "immersion-index",
                        .label = "Immersion",
-                       .help = "The refractive index between the objective and the coverslip: air 1, water 1.33, "
-                               "glycerol 1.45, oil 1.515.",
+                       .help = "The refractive index between the objective and the coverslip: a number, or air, water, silicone, glycerol or oil.",
                        .step = 0.01}),
               &Settings::immersion_index),
         bound(wavelengths({.name = "emission-nm",
                            .label = "Emission",
                            .help =
-                               "The dye's wavelength: about 460 for DAPI, 520 for GFP and 610 for mCherry. One for all "
-                               "channels, or one for each."}),
+                               "The dye's wavelength, or its name, such as DAPI, GFP or mCherry. One for all channels, or one for each. In a list, auto leaves a channel to the file."}),
               &Settings::emission_nm),
         bound(wavelengths({.name = "excitation-nm",
                            .label = "Excitation",
-                           .help = "The laser's wavelength. One for all channels, or one for each."}),
+                           .help = "The laser's wavelength, or the dye's name for its usual laser. One for all channels, or one for each."}),
               &Settings::excitation_nm),
         bound(optical({.name = "pinhole-au",
                        .label = "Pinhole",
@@ -268,7 +269,7 @@ std::vector<Setting> declare_optics() {
               &Settings::sheet_um),
         bound(optical({.name = "sample-index",
                        .label = "Sample index",
-                       .help = "The refractive index of the specimen or its mountant: 1.33 for water. If it is not "
+                       .help = "The refractive index of the specimen or its mountant, or a name such as water or Vectashield. If it is not "
                                "given, the fit of the PSF finds the mismatch.",
                        .step = 0.01}),
               &Settings::sample_index),
@@ -372,7 +373,7 @@ std::vector<Setting> declare_measurement() {
             &Settings::background, kKeepBackground)),
         bound({.name = "check",
                .label = "Check the result",
-               .help = "Also restore two halves of the photons, for a map of where to trust the result, the residual "
+               .help = "Also restore two halves of the photons, for a map of the noise in the result, the residual "
                        "and the resolution. Takes about twice as long.",
                .type = Type::Flag},
               &Settings::check),
@@ -408,7 +409,7 @@ std::vector<Setting> declare_measurement() {
             {{std::nullopt, {"auto", "Automatic"}}, {true, {"remove", "Remove"}}, {false, {"keep", "Keep"}}}),
         choice<ZCorrection>(
             {.name = "z-correction",
-             .label = "Even out Z",
+             .label = "Plane levels",
              .help =
                  "Auto rescales only planes that jump more than the PSF allows, unless a saturation is given. The last "
                  "two choices rescale every plane of a widefield stack, for the lamp's flicker or also for bleaching.",
@@ -558,13 +559,21 @@ Prior Settings::prior() const {
 
 bool Setting::read(Settings& settings, std::string_view text) const {
     // Steps hold the names of files.
-    const std::string plain = type == Type::Steps ? std::string(trim(text)) : lower_case(trim(text));
+    std::string plain = type == Type::Steps ? std::string(trim(text)) : lower_case(trim(text));
+    if (!names_for(name).empty()) {
+        std::vector<std::string> parts;
+        for (const std::string_view part : split(plain, ',')) {
+            const std::optional<double> value = value_named(name, trim(part));
+            parts.push_back(value ? to_text(*value) : std::string(trim(part)));
+        }
+        plain = fmt::format("{}", fmt::join(parts, ","));
+    }
     // A later value that begins as "05" does is the end of a number with a decimal comma.
     const auto fits = [&](std::string_view value) {
         const bool decimals = value.data() != plain.data() && value.size() > 1 && value[0] == '0' && value[1] != '.';
         return !decimals && accepts(trim(value));
     };
-    return (per_channel ? std::ranges::all_of(split(plain, ','), fits) : accepts(plain)) && parse(settings, plain);
+    return (per_channel || type == Type::Numbers ? std::ranges::all_of(split(plain, ','), fits) : accepts(plain)) && parse(settings, plain);
 }
 
 void Setting::set(Settings& settings, std::string_view text) const {

@@ -66,7 +66,7 @@ struct Settings {
 
     std::optional<Modality> modality;
     std::optional<double> na, immersion_index, sample_index, pinhole_au, sheet_um, depth_um;
-    std::vector<double> emission_nm, excitation_nm;
+    std::vector<double> emission_nm, excitation_nm;  ///< Zero leaves a channel to the file.
     ZDirection z_direction = ZDirection::Auto;
     Index depth_psfs = 0;
     std::optional<bool> fit_psf;

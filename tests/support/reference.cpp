@@ -159,10 +159,6 @@ Volume reference_deconvolve(const Volume& image, const Volume& psf, Index iterat
                 ? unmatched_update(Grid(image.shape(), *back_projector, periodic), ratio, measured, weight)
                 : grid.filter(ratio, true);
         previous = x;
-        if (smoothed && parameters.ends_plain && k + 1 == iterations) {
-            for (std::size_t i = 0; i < size; ++i) x[i] = guess[i] * std::max(update[i], 0.0) * weight[i];
-            continue;
-        }
         if (smoothed) {
             const double step =
                 k > 0 ? std::min(3.75 / (3 + repeats) / (1 + parameters.prior.weight * stiffness), 1.0) : 1;

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "core/compute/fourier.h"
+#include "core/psf/prepare.h"
 #include "core/psf/simulate.h"
 
 #include "tests/ui/driver/driver.h"
@@ -60,19 +61,13 @@ public:
         click("Check the result");
         click("Deconvolve");
         settle();
-        choose("Check", "Show the trust map");
+        choose("Check", "Show the noise map");
         take("trust");
         choose("Check", "Show the result");
         click("3D");
         take("volume");
 
         click("Slice");
-        click("PSF step");
-        click("Model it");
-        type("NA", "1.3");
-        type("Immersion", "1.515");
-        take("optics");
-
         window.findChild<QAction*>("filter-blur")->trigger();
         settle();
         save("filter", find("After").window());
@@ -146,12 +141,58 @@ public:
     }
 
     void batch() {
+        for (const std::uint32_t number : {1, 2, 4}) {
+            const Simulation cell = simulate({{24, 128, 128}, 500, number, Specimen::Cell, Modality::Confocal});
+            ImageInfo info{.shape = cell.image.shape(), .calibration = {cell.voxel_um}};
+            if (number < 4) info.optics = {{Modality::Confocal, 1.3, 1.515, {}, 520, 488, 0.3}};
+            Image image(info);
+            image.write({}, reader_of(cell.image.view()));
+            write_image(folder / ("cell " + std::to_string(number) + ".tif"), image);
+        }
         write_bytes(folder / "cell 3.tif", "Not an image");
-        session.document.open_psf(write_psf("psf.tif"));
-        drop({write_stack("cell 1.tif"), write_stack("cell 2.tif"), folder / "cell 3.tif", write_stack("cell 4.tif")});
+        drop({folder.path()});
         settle();
         click("Start the batch");
         take("batch");
+    }
+
+    /// Two channels that are shifted against each other, over three time points.
+    void facility() {
+        const Simulation cell = simulate({{24, 160, 160}, 500, 2, Specimen::Cell, Modality::Confocal});
+        const Volume second = resample(cell.image, {-1, 2, -3}, {1, 1, 1}, cell.image.shape(), {});
+        Image image(ImageInfo{.times = 3, .channels = 2, .shape = cell.image.shape(), .calibration = {cell.voxel_um}});
+        for (Index number = 0; number < 6; ++number) {
+            Volume faded = number % 2 == 0 ? cell.image : second;
+            for (float& value : faded.values()) value *= 1 - 0.05F * static_cast<float>(number);
+            image.write(image.info().volume(number), reader_of(faded.view()));
+        }
+        write_image(folder / "two colours.tif", image);
+        write_image(folder / "psf.tif", Image("", cell.psf, cell.voxel_um));
+        drop({folder / "two colours.tif"});
+        settle();
+        select("Microscope", "Confocal");
+        type("NA", "1.3");
+        click_in_menu("Immersion by name", "Oil");
+        select("Dye of channel 1", "GFP");
+        take("optics");
+        click("Use it");
+        click("PSF step");
+        trigger("align");
+        save("align", find("From above").window());
+        click("Measure in this image");
+        settle();
+        click("Use before deconvolution");
+        settle();
+        click("Deconvolve");
+        settle();
+        click("Maximum projection");
+        click("Measuring box");
+        drag(view(), {0, 50, 50}, {0, 110, 110});
+        take("measure");
+        click("Save picture");
+        click("From the side too");
+        settle();
+        save("figure", find("Labels").window());
     }
 
 private:
@@ -167,7 +208,7 @@ int main(int argc, char** argv) try {
     using parfocal::test::Photographer;
     const QStringList wanted = QApplication::arguments().mid(2);
     for (const auto& [name, scene] : {std::pair{"tour", &Photographer::tour}, {"fit", &Photographer::fit}, {"light-sheet", &Photographer::light_sheet},
-                                      {"batch", &Photographer::batch}, {"chunks", &Photographer::chunks}}) {
+                                      {"batch", &Photographer::batch}, {"facility", &Photographer::facility}, {"chunks", &Photographer::chunks}}) {
         if (!wanted.isEmpty() && !wanted.contains(name)) continue;
         Photographer photographer(destination);
         (photographer.*scene)();

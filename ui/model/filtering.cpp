@@ -31,6 +31,7 @@ Filtering::Filtering(Services& services, Document& document, const Viewer& viewe
 
 void Filtering::begin(const std::string& name) {
     end();
+ notices.dismiss();
     step_ = {name};
     for (const Option& option : find_filter(name).options) {
         if (!option.example.empty()) step_.set(option.name, option.example);
@@ -108,7 +109,7 @@ void Filtering::save_deskewed(const std::filesystem::path& path) {
 }
 
 void Filtering::save(const std::filesystem::path& path) {
-    services_.notices.dismiss();
+    notices.dismiss();
     save_task_.start(
         [this, path, whole = job(), policy = document_.output_policy(),
          &machine = services_.machine](const Task::Link& link) -> Call {
@@ -118,7 +119,7 @@ void Filtering::save(const std::filesystem::path& path) {
                 emit saved(path);
             };
         },
-        services_.notices.reporter());
+        (step_.name == kDeskew ? services_.notices : notices).reporter());
 }
 
 void Filtering::use_before_deconvolution() {

@@ -40,6 +40,8 @@ public:
     /// Makes the filter a step before deconvolution, in place of an earlier step of the same kind.
     void use_before_deconvolution();
 
+Notices notices;  ///< These are the errors of the filter in hand, which its dialog shows.
+
 signals:
     void changed();
     void saved(const std::filesystem::path& path);

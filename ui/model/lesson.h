@@ -21,10 +21,20 @@ public:
         SimulationOptions microscope{.shape = {32, 128, 128}, .peak_photons = 500};
         /// Says how much larger the aperture of the PSF that restores the image is than the microscope's.
         double aperture_error = 0;
+        /// The camera's pixels are so many of the simulation's wide.
+        Index binning = 1;
+        bool knows_aberration = false;  ///< The PSF that restores the image has the microscope's spherical aberration.
         Settings settings{.iterations = 60, .background = 0, .saturation = kNeverSaturated, .psf_as_is = true};
     };
 
-    /// Holds a volume seen from above and from the side.
+    /// A topic gives the values to start from, and says what to try.
+    struct Topic {
+        QString title, task;
+        Setup setup;
+    };
+    static std::vector<Topic> topics();
+
+/// Holds a volume seen from above and from the side.
     struct Views {
         StackPtr xy, xz;
     };

@@ -12,8 +12,15 @@ namespace parfocal::ui {
 
 Session::Session(const QString& preferences_path, Drivers drivers)
     : services(std::move(drivers)), preferences(preferences_path) {
-    document.set_settings(preferences.settings());
-    connect(&document, &Document::job_changed, this, [this] { preferences.set_settings(document.settings()); });
+    document.set_settings(with_group(preferences.settings(), &Setting::of_optics, {}));
+    document.offer_optics(preferences.settings());
+    connect(&document, &Document::job_changed, this, [this] {
+        // Until other optics are entered, those on offer stay for the next start.
+        const Settings& now = document.settings();
+        const bool entered = with_group(now, &Setting::of_optics, {}) != now || !document.earlier_optics();
+        preferences.set_settings(entered ? now : with_group(now, &Setting::of_optics, document.earlier_optics()->settings));
+        if (document.microscope()) preferences.add_microscope(qt(to_utf8(document.microscope()->path)));
+    });
     connect(&document, &Document::image_opened, this, [this] {
         if (!document.is_demo()) preferences.add_recent_file(qt(document.info().name));
     });
@@ -27,10 +34,11 @@ Session::Session(const QString& preferences_path, Drivers drivers)
     connect(&resumable, &Resumable::changed, this, &Session::changed);
     connect(&filtering, &Filtering::changed, this, &Session::changed);
     connect(&viewer, &Viewer::changed, this, &Session::changed);
+ connect(&measurement, &BoxMeasurement::changed, this, &Session::changed);
 }
 
 bool Session::idle() const {
-    return services.idle() && !hardware.planning() && !runs.previewing() && !lesson.working();
+    return services.idle() && !hardware.planning() && !runs.previewing() && !lesson.working() && !batch.checking();
 }
 
 QString Session::at_stake(bool closing) const {
@@ -87,6 +95,21 @@ void Session::save_fitted_psf(const std::filesystem::path& path) {
             link.monitor.report({"Saving the fitted PSF"});
             save_fitted(psfs, image, {}, path, policy, link.monitor);
             return [this, path] { emit services.notices.told("Saved " + qt(to_utf8(path))); };
+        },
+        services.notices.reporter());
+}
+
+void Session::save_microscope(const std::filesystem::path& path) {
+    services.notices.dismiss();
+    bead_task_.start(
+        [this, path, job = document.job(), policy = document.output_policy()](const Task::Link& link) -> Call {
+            link.monitor.report({"Saving the microscope"});
+            parfocal::save_microscope(job, path, policy);
+            return [this, path] {
+                preferences.add_microscope(qt(to_utf8(path)));
+                emit services.notices.told("Saved " + qt(to_utf8(path)));
+                emit document.job_changed();
+            };
         },
         services.notices.reporter());
 }

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "core/pipeline/beads.h"
-#include "ui/model/batch.h"
+#include "ui/model/batch/batch.h"
 #include "ui/model/document/hardware.h"
 #include "ui/model/filtering.h"
 #include "ui/model/lesson.h"
 #include "ui/model/runs/resumable.h"
 #include "ui/model/support/preferences.h"
-#include "ui/model/viewer/viewer.h"
+#include "ui/model/viewer/box_measurement.h"
 
 namespace parfocal::ui {
 
@@ -34,7 +34,8 @@ public:
     void save_fitted_psf(const std::filesystem::path& path);
     const Task& bead_task() const { return bead_task_; }
 
-    void load_preset(const std::filesystem::path& path);
+    void save_microscope(const std::filesystem::path& path);
+ void load_preset(const std::filesystem::path& path);
     void save_preset(const std::filesystem::path& path);
     /// Calls `make` in the background, and saves what it returns. The user has confirmed the name.
     void save_file(const std::filesystem::path& path, std::function<std::string()> make);
@@ -47,7 +48,8 @@ public:
     Resumable resumable{services, preferences, document, runs};
     Viewer viewer{services, document, runs};
     Filtering filtering{services, document, viewer};
-    Batch batch{services, document};
+    BoxMeasurement measurement{services, runs, viewer};
+ Batch batch{services, document};
     Lesson lesson{services};
 
 signals:

@@ -1,5 +1,7 @@
 #include "ui/model/steps.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/base/monitor.h"
@@ -12,26 +14,16 @@ namespace {
 
 using Mark = StepStatus::Mark;
 
-StepStatus ready(const QString& text, const QStringList& cautions) {
-    return {cautions.isEmpty() ? Mark::Ready : Mark::Caution, text, cautions};
-}
+using Warnings = std::vector<Warning>;
 
-QString briefly(const std::string& message, const Job& job) {
-    QString text = qt(message);
-    for (const std::string& name : job.input_names()) text = without_folder(text, name);
-    return text;
-}
-
-QStringList messages(const std::vector<Warning>& warnings, const Job& job) {
-    QStringList texts;
-    for (const Warning& warning : warnings) texts << briefly(warning.message, job);
-    return texts;
+StepStatus ready(const QString& text, const Warnings& cautions) {
+    return {cautions.empty() ? Mark::Ready : Mark::Caution, text, cautions};
 }
 
 enum class Concern : std::uint8_t { Image, Psf, Run };
 
 /// The plan's warnings that belong under one step.
-QStringList planned(const Session& session, Concern concern) {
+Warnings planned(const Session& session, Concern concern) {
     if (!session.hardware.plan()) return {};
     std::vector<Warning> warnings = session.hardware.plan()->expected_warnings;
     std::erase_if(warnings, [&](const Warning& warning) {
@@ -44,7 +36,7 @@ QStringList planned(const Session& session, Concern concern) {
                                ? Concern::Run
                                : Concern::Image);
     });
-    return messages(warnings, session.document.job());
+    return warnings;
 }
 
 StepStatus model_status(const Session& session) {
@@ -65,13 +57,27 @@ StepStatus model_status(const Session& session) {
     return ready(text, planned(session, Concern::Psf));
 }
 
+/// Lists what might serve an image that has no PSF file, if the user says so.
+Warnings offers(const Document& document) {
+    Warnings all;
+    if (!document.has_image() || document.microscope()) return all;
+    if (document.psf_beside()) all.push_back({"psf-beside", to_utf8(document.psf_beside()->filename()) + " lies in the same folder. Use it only if it was taken like this image."});
+    const auto& earlier = document.earlier_optics();
+    const bool entered = with_group(document.settings(), &Setting::of_optics, {}) != document.settings();
+    if (!earlier || entered || document.missing_optics().empty()) return all;
+    const std::string what = earlier->microscope ? "the microscope " + microscope_name(earlier->microscope->path)
+                                                 : changed_settings(earlier->settings, &Setting::of_optics).join(", ").toStdString();
+    all.push_back({"earlier-optics", "The last image had " + what + '.'});
+    return all;
+}
+
 QString running_text(const Runs& runs) {
     const Progress& progress = runs.run_task().progress();
     QString text = runs.stopping() ? "Stopping" : qt(progress.stage);
     if (progress.seconds_left && !runs.stopping())
         text += ", " + local(format_duration(*progress.seconds_left)) + " left";
     for (const Warning& warning : runs.run_task().warnings()) {
-        if (warning.code == "fallback" || warning.code == "device-stalled") text += '\n' + qt(warning.message);
+        if (warning.code == "fallback" || warning.code == "device-stalled") text += '\n' + window_words(warning.message);
     }
     return text;
 }
@@ -85,17 +91,24 @@ StepStatus image_status(const Session& session) {
     if (!document.has_image()) return {Mark::Waiting, "Open a stack, or drop one on the window."};
     const ImageInfo& info = document.info();
     const VoxelSize size = document.voxel_um();
-    QStringList cautions;
+    Warnings cautions;
     if (!size.x || (!size.y && info.shape.y > 1) || (!size.z && info.shape.z > 1))
-        cautions << "The voxel size is unknown, so side views and lengths are not to scale.";
+        cautions.push_back({"voxel-size-unknown", "Side views and lengths are not to scale until you enter it in the Image step."});
+    if (const auto& microscope = document.microscope(); microscope && document.settings().voxel_size.z && document.settings().voxel_size.z == microscope->settings.voxel_size.z)
+        cautions.push_back({"step-of-microscope", fmt::format("The file states no Z step, so it is taken as {:g} µm. If this stack has another, enter it in the Image step.", *document.settings().voxel_size.z)});
+    if (document.is_result()) cautions.push_back({"already-processed", "This is a result of Parfocal, and its raw image is not open."});
+    if (const auto& run = document.saved_run()) {
+        cautions.push_back({"result-opened", fmt::format("{} is shown as Run 1, beside the image that it was made from.", to_utf8(run->path.filename()))});
+        if (run->record.output_scale != std::vector{1.0}) cautions.push_back({"values-changed", "The saved result was scaled to fit 16 bits, so its values are not those of the raw image."});
+    }
     // Also without a PSF, and so without a plan.
     for (const Warning& warning : info.warnings) {
-        if (warning.code != "first-series") cautions << briefly(warning.message, document.job());
+        if (warning.code != "first-series") cautions.push_back(warning);
     }
-    cautions << planned(session, Concern::Image);
+    std::ranges::copy(planned(session, Concern::Image), std::back_inserter(cautions));
     QStringList parts{document.is_demo() ? "Demo: a simulated cell" : file_name(info.name)};
     if (info.series > 1)
-        parts << (info.series_name.empty() ? QString("series %1").arg(info.series_number)
+        parts << (info.series_name.empty() ? QString("series %1").arg(info.series_number + 1)
                                            : qt(info.series_name).simplified());
     if (document.settings().crop != Crop()) parts << "cropped";
     if (!document.settings().channels.empty()) parts << counted(std::ssize(document.settings().channels), "channel");
@@ -108,16 +121,19 @@ StepStatus psf_status(const Session& session) {
     const Document& document = session.document;
     if (document.opening_psf()) return {Mark::Busy, "Opening"};
     if (session.bead_task().running()) return {Mark::Busy, qt(session.bead_task().progress().stage)};
-    if (document.psfs().empty()) return model_status(session);
+    if (document.psfs().empty()) {
+        StepStatus status = model_status(session);
+        std::ranges::copy(offers(document), std::back_inserter(status.cautions));
+        return status;
+    }
     if (const std::optional<Index> channel = document.channel_without_psf())
         return {Mark::Blocked, channel_name(document.info(), *channel) + " has no PSF yet."};
     QString text = psf_names(document.job());
-    if (document.psf_origin() == Document::PsfOrigin::BesideImage) text += ", found beside the image";
+    if (document.psf_origin() == Document::PsfOrigin::Microscope) text = "Measured, from " + qt(microscope_name(document.microscope()->path));
     if (document.psf_origin() == Document::PsfOrigin::Demo) text = "The demo's own";
-    QStringList cautions;
+    Warnings cautions = planned(session, Concern::Psf);
     if (document.psf_origin() == Document::PsfOrigin::Carried)
-        cautions << "It was opened for an image in another folder. Check that it fits this one.";
-    cautions << planned(session, Concern::Psf);
+        cautions.push_back({"psf-carried", text.toStdString() + " was opened for an earlier image. This one lies in another folder, or states optics of its own. Check that the PSF fits it."});
     return ready(text, cautions);
 }
 
@@ -135,7 +151,7 @@ StepStatus device_status(const Session& session) {
     if (hardware.test_task().running()) return {Mark::Busy, qt(hardware.test_task().progress().stage)};
     if (!hardware.inventory()) return {Mark::Busy, "Looking for graphics cards"};
     if (hardware.obstacle() && hardware.obstacle()->fault() == Fault::Resource)
-        return {Mark::Blocked, hardware.obstacle()->what()};
+        return {Mark::Blocked, window_words(hardware.obstacle()->what())};
     const std::vector<Device>& devices = hardware.inventory()->devices;
     const auto chosen = std::ranges::find(devices, session.document.settings().device, &Device::id);
     QString text = qt(hardware.plan() ? device_names(hardware.plan()->layout.devices)
@@ -172,10 +188,9 @@ StepStatus run_status(const Session& session) {
                 local(format_bytes(plan->layout.devices[0].room));
     if (plan->layout.scratch_bytes > 0)
         text += "\nNeeds " + local(format_bytes(plan->layout.scratch_bytes)) + " of scratch files";
-    QStringList cautions = planned(session, Concern::Run);
+    Warnings cautions = planned(session, Concern::Run);
     if (plan->layout.exact_slowdown > kNotableSlowdown)
-        cautions << "Blended chunks (under Advanced) would be about " + number_text(*plan->layout.exact_slowdown, 2) +
-                        " times as fast.";
+        cautions.push_back({"slow-chunks", fmt::format("Blended chunks would be about {:.1f} times as fast, and differ from these by under 1 %.", *plan->layout.exact_slowdown)});
     return ready(text, cautions);
 }
 
@@ -188,17 +203,23 @@ StepStatus save_status(const Session& session) {
     std::vector<Warning> seen =
         session.hardware.plan() ? session.hardware.plan()->expected_warnings : std::vector<Warning>();
     std::erase_if(news, [&](const Warning& warning) { return !add_warning(seen, warning); });
-    QStringList cautions = messages(news, result->job);
+    Warnings cautions = news;
     if (result->depends_on_voxel_size(session.document.settings().voxel_size))
-        cautions << "It was computed for another voxel size, and is saved with that one. Run again for the new size.";
+        cautions.push_back({"other-voxel-size", "It is saved with the size that it was computed for. Run again for the new size."});
     const bool saved = result->saved.contains(result->shown_iteration());
     StepStatus status =
         ready(result->shown_name() + (!result->file.empty() ? " is in " + file_name(to_utf8(result->file)) + '.'
                                       : saved               ? " is saved."
                                                             : " is not saved yet."),
               cautions);
-    if (!saved && cautions.isEmpty()) status.mark = Mark::Waiting;
+    if (!saved && cautions.empty()) status.mark = Mark::Waiting;
     return status;
+}
+
+QString briefly(const std::string& message, const Job& job) {
+    QString text = qt(message);
+    for (const std::string& name : job.input_names()) text = without_folder(text, name);
+    return window_words(text.toStdString());
 }
 
 QString device_label(const Device& device, const std::vector<Device>& all) {

@@ -12,7 +12,7 @@ struct StepStatus {
 
     Mark mark = Mark::Waiting;
     QString text;
-    QStringList cautions;
+    std::vector<Warning> cautions;
 };
 
 StepStatus image_status(const Session& session);
@@ -21,6 +21,9 @@ StepStatus settings_status(const Session& session);
 StepStatus device_status(const Session& session);
 StepStatus run_status(const Session& session);
 StepStatus save_status(const Session& session);
+
+/// Words a message about the job for the window, with the names of its files but not their folders.
+QString briefly(const std::string& message, const Job& job);
 
 /// Gives a device's name, kind and memory, and its id if another of `all` has that name too.
 QString device_label(const Device& device, const std::vector<Device>& all);

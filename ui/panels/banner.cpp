@@ -38,8 +38,8 @@ QWidget* make_banner(Notices& notices, Dialogs& dialogs) {
         if (!notices.error()) return;
         locate->setVisible(has_fiji_advice(*notices.error()));
         mark->setPixmap(icon("blocked", &Tones::danger).pixmap(QSize(24, 24), banner->devicePixelRatioF()));
-        set_note(cause, qt(notices.error()->cause()).left(600));
-        set_note(remedy, qt(notices.error()->remedy()));
+        set_note(cause, window_words(notices.error()->cause()).left(600));
+        set_note(remedy, window_words(notices.error()->remedy()));
         banner->setAccessibleName(notices.error()->what());
         QAccessibleEvent alert(banner, QAccessible::Alert);
         QAccessible::updateAccessibility(&alert);

@@ -54,8 +54,8 @@ MainWindow::MainWindow(Session& session) : session_(session), dialogs_(session, 
     pages_->addTab(make_deconvolve_page(), "Deconvolve");
     pages_->addTab(make_batch_page(session, dialogs_), "Batch");
     pages_->addTab(make_lesson_page(session), "Simulate");
-    setCentralWidget(make_column({make_banner(session.services.notices, dialogs_), pages_}));
-    qobject_cast<QBoxLayout*>(centralWidget()->layout())->setStretch(1, 1);
+    setCentralWidget(make_column({pages_, make_banner(session.services.notices, dialogs_)}));
+    qobject_cast<QBoxLayout*>(centralWidget()->layout())->setStretch(0, 1);
     centralWidget()->layout()->setSpacing(0);
     make_status_bar();
 
@@ -88,7 +88,9 @@ QWidget* MainWindow::make_deconvolve_page() {
                                 : session_.document.has_image() ? middle->indexOf(views_)
                                                                 : 0);
     });
-    splitter_->addWidget(middle);
+    QWidget* centre = make_column({middle, make_message_list(session_, actions_, dialogs_)});
+    centre->layout()->setSpacing(0);
+    splitter_->addWidget(centre);
     QWidget* right = make_scrolling(
         make_column({make_display_panel(session_), make_label(), make_runs_panel(session_, dialogs_), nullptr}, 10));
     right->setMinimumWidth(fontMetrics().horizontalAdvance('0') * 37);
@@ -108,7 +110,7 @@ QWidget* MainWindow::make_deconvolve_page() {
         setWindowTitle(
             (session_.document.is_demo() ? "Demo" : file_name(session_.document.info().name).replace("[*]", "[*][*]")) +
             " – Parfocal");
-        if (session_.document.info().series > 1 && !session_.document.settings().series) dialogs_.choose_series();
+        if (session_.document.info().series > 1 && !session_.document.settings().series && !session_.document.saved_run() && !session_.document.settings().skew_deg) dialogs_.choose_series();
     });
     return splitter_;
 }
@@ -190,8 +192,11 @@ void MainWindow::take_drop(const std::vector<std::filesystem::path>& paths) {
         session_.batch.add(drop.batch);
         pages_->setCurrentIndex(kBatchPage);
     }
-    if (!drop.image) return document.open_psfs(drop.psfs);
-    dialogs_.unless_losing(false, [&document, drop] { document.open_image(*drop.image, drop.psfs); });
+    const auto open = [&document, drop] {
+        drop.image ? document.open_image(*drop.image, drop.psfs) : document.open_psfs(drop.psfs);
+        if (drop.microscope) document.open_microscope(*drop.microscope);
+    };
+    drop.image ? dialogs_.unless_losing(false, open) : open();
 }
 
 }  // namespace parfocal::ui

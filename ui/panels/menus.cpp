@@ -1,7 +1,7 @@
 #include "ui/panels/menus.h"
 
 #include <QApplication>
-#include <QBuffer>
+
 #include <QClipboard>
 #include <QMenu>
 
@@ -10,6 +10,7 @@
 #include "ui/model/support/words.h"
 #include "ui/model/viewer/line_profile.h"
 #include "ui/panels/dialogs/help.h"
+#include "ui/views/figure.h"
 #include "ui/views/theme.h"
 
 namespace parfocal::ui {
@@ -28,13 +29,6 @@ constexpr const char* kMouseHelp = R"(<h3>In a view</h3><table width='100%' cell
 <tr><td>Shift while drawing a line</td><td>Keep it level or upright</td></tr>
 <tr><td>Drag or arrows in 3D</td><td>Turn; the wheel zooms</td></tr></table><h3>Anywhere</h3>)";
 
-std::string png_of(const QImage& picture) {
-    QBuffer buffer;
-    if (!picture.save(&buffer, "PNG"))
-        throw Error(Fault::Resource, "The picture could not be made into a PNG.", "Make the window smaller.");
-    return buffer.data().toStdString();
-}
-
 Entries file_entries(Session& session, Dialogs& dialogs, const WindowHooks& window) {
     Document& document = session.document;
     const auto open = [&] {
@@ -45,6 +39,7 @@ Entries file_entries(Session& session, Dialogs& dialogs, const WindowHooks& wind
         dialogs.open_file("Open a PSF", Dialogs::image_filter(), [&](const Path& path) { document.open_psf(path); });
     };
     const auto picture = [&, window] {
+ if (window.showing_image() && session.viewer.state().arrangement != Arrangement::Volume) return dialogs.show_figure();
         dialogs.save_file("Save a picture", dialogs.beside_image("_view.png"),
                           [&, image = window.picture()->grab().toImage()](const Path& path) {
                               session.save_file(path, [image] { return png_of(image); });
@@ -55,6 +50,10 @@ Entries file_entries(Session& session, Dialogs& dialogs, const WindowHooks& wind
                           [&, csv = LineProfile(session.viewer, document.voxel_um()).csv()](const Path& path) {
                               session.save_file(path, [csv] { return csv; });
                           });
+    };
+    const auto measurement = [&] {
+        dialogs.save_file("Save the measurement", dialogs.beside_image("_box.csv"),
+                          [&, csv = session.measurement.csv(document.info().calibration)](const Path& path) { session.save_file(path, [csv] { return csv; }); });
     };
     return {
         {"open", "Open image…", "Ctrl+O", "Open a stack to deconvolve.", open},
@@ -68,7 +67,11 @@ Entries file_entries(Session& session, Dialogs& dialogs, const WindowHooks& wind
          "Show Parfocal where Fiji is, to read Olympus's and many other formats through it.",
          [&] { dialogs.locate_fiji(); }},
         {"open-psf", "Open PSF…", "Ctrl+Shift+O", "Open the PSF for all channels.", open_psf},
-        {"demo", "Open the demo", "Ctrl+D", "A simulated cell with its PSF, ready to deconvolve.",
+        {"open-microscope", "Open microscope…", "", "Take the optics, the PSFs and the channel shifts from a saved microscope.",
+         [&] { dialogs.open_microscope([&](const Path& path) { document.open_microscope(path); }); }, [&] { return document.has_image(); }},
+        {"save-microscope", "Save microscope…", "", "Save this image's optics, PSFs and channel shifts as one file, for other images and other users.",
+         [&] { dialogs.save_microscope(); }, [&] { return document.complete(); }},
+ {"demo", "Open the demo", "Ctrl+D", "A simulated cell with its PSF, ready to deconvolve.",
          [&] { dialogs.unless_losing(false, [&] { document.open_demo(); }); }},
         {},
         {"save", "Save result…", "Ctrl+S",
@@ -77,10 +80,12 @@ Entries file_entries(Session& session, Dialogs& dialogs, const WindowHooks& wind
              const Result* result = session.result_to_save();
              return result != nullptr && result->file.empty() && !session.runs.save_task().running();
          }},
-        {"camera", "Save picture…", "Ctrl+Shift+S", "Save the view as a PNG, with its scale bar.", picture,
+        {"camera", "Save picture…", "Ctrl+Shift+S", "Make a figure of the views, as PNG or PDF.", picture,
          [window] { return window.picture() != nullptr; }},
         {"save-profile", "Save profile…", "", "Save the line profile as CSV, for a spreadsheet.", profile,
          [&] { return session.viewer.state().line.has_value(); }},
+ {"save-measurement", "Save measurement…", "", "Save the light in the measuring box at each time point as CSV.", measurement,
+  [&] { return !session.measurement.series().empty() && !session.measurement.working(); }},
         {},
         {"quit", "Quit", "Ctrl+Q", "Close Parfocal.", window.quit},
     };
@@ -141,7 +146,8 @@ Entries process_entries(Session& session, Dialogs& dialogs, const WindowHooks& w
     const auto enabled = [&session, window] {
         return window.showing_image() && !session.filtering.save_task().running();
     };
-    Entries entries;
+    Entries entries{{"align", "Align channels…", "", "Measure how far the channels lie from each other, and correct that before deconvolution.",
+                     [&] { dialogs.show_alignment(); }, [&session, enabled] { return enabled() && session.document.info().channels > 1; }}, {}};
     for (bool corrections = false; const FilterKind& kind : all_filters()) {
         if (std::exchange(corrections, kind.correction) != kind.correction) entries.emplace_back();
         entries.push_back({"filter-" + qt(kind.name), qt(kind.label) + "…", "", qt(kind.help) + '.',
@@ -189,7 +195,8 @@ Entries view_entries(Viewer& viewer, const WindowHooks& window) {
         pick({"crop", "Crop box", "C", "Drag a box around the part to deconvolve."}, &ViewState::tool, Tool::Crop),
         pick({"profile", "Line profile", "L", "Drag a line to plot the intensity along it and measure a width."},
              &ViewState::tool, Tool::Profile),
-        {"line-at-cursor", "Profile at the crosshair", "Shift+L", "Plot 40 voxels along X through the crosshair.",
+        pick({"measure", "Measuring box", "B", "Drag a box to measure the light in it, before and after."}, &ViewState::tool, Tool::Measure),
+ {"line-at-cursor", "Profile at the crosshair", "Shift+L", "Plot 40 voxels along X through the crosshair.",
          [&] { viewer.profile_at_cursor(); }},
         {},
         {"contrast", "Auto contrast", "A", "Fit the brightness to this plane. The data are not changed.",
@@ -246,7 +253,13 @@ void add_menus(Actions& actions, Session& session, Dialogs& dialogs, const Windo
         recent->setEnabled(!recent->isEmpty());
     });
     actions.add_menu("&Run", run_entries(session, dialogs, window));
-    actions.add_menu("&Process", process_entries(session, dialogs, window));
+    QMenu* process = actions.add_menu("&Process", process_entries(session, dialogs, window));
+    QMenu* others = process->addMenu("X-ray images and labels");
+    others->setToolTipsVisible(true);
+    for (const char* id : {"filter-double-flat-field", "filter-ctf", "filter-dilate-labels"}) {
+        process->removeAction(actions[id]);
+        others->addAction(actions[id]);
+    }
     actions.add_menu("&View", view_entries(session.viewer, window));
     actions.add_menu("&Window", window_entries(session.preferences, window));
     const QString about =

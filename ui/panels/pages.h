@@ -8,7 +8,8 @@ namespace parfocal::ui {
 
 /// The welcome page stands in place of the views until an image is open.
 QWidget* make_welcome(Session& session, const Actions& actions, Dialogs& dialogs);
-/// The banner shows the current error, above every page.
+QWidget* make_message_list(Session& session, const Actions& actions, Dialogs& dialogs);
+/// The banner shows the current error, below every page.
 QWidget* make_banner(Notices& notices, Dialogs& dialogs);
 QWidget* make_batch_page(Session& session, Dialogs& dialogs);
 QWidget* make_lesson_page(Session& session);

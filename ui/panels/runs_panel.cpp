@@ -20,7 +20,7 @@ QString run_details(const Result& result) {
     if (const Record& record = result.record; !record.devices.empty())
         lines << qt(device_names(record.devices) + ", " + engine_name(record.engine()) + " engine, " +
                     chunks_text(record.tiling));
-    for (const Warning& warning : result.record.warnings) lines << qt(warning.message);
+    for (const Warning& warning : result.record.warnings) lines << window_words(warning.message);
     return lines.join('\n');
 }
 
@@ -40,7 +40,7 @@ public:
         right_ = make_choice("Right image", "What is shown on the right, or alone.", {}, [this, &viewer](int index) {
             viewer.edit([&](ViewState& state) { state.right = ids_.at(index); });
         });
-        reuse_ = make_button("Its settings", "Go back to the settings, the PSF and the mask of the run on the right.",
+        reuse_ = make_button("Reuse", "Go back to the settings, the PSF and the mask of the run on the right.",
                              [this] { session_.document.restore(shown()->recipe); });
         remove_ = make_button("Discard", "Take the run on the right off the list, and free its memory.",
                               [this, &dialogs] { dialogs.discard_result(*shown()); });
@@ -52,9 +52,9 @@ public:
                  "trial smooths less and less as it goes on, and the run takes the smoothing at which this is least.");
         overlay_ =
             make_choice("Check",
-                        "The trust map shows how much of each voxel is noise. The residual shows what the result does "
+                        "The noise map shows how much of each voxel is noise. The residual shows what the result does "
                         "not explain, and should look like plain noise.",
-                        {"Show the result", "Show the trust map", "Show the residual"}, [&viewer](int index) {
+                        {"Show the result", "Show the noise map", "Show the residual"}, [&viewer](int index) {
                             viewer.edit([index](ViewState& state) { state.overlay = static_cast<Overlay>(index); });
                         });
         methods_ =
@@ -89,7 +89,7 @@ private:
         QStringList names{session_.viewer.layer_name(kRawLayer)};
         for (const auto& [id, result] : results) {
             QListWidgetItem* item = list_->item(static_cast<int>(ids_.size()) - 1);
-            const QString time = result.finished() ? local(format_duration(result.record.seconds)) : "running";
+            const QString time = !result.finished() ? "running" : result.record.seconds > 0 ? local(format_duration(result.record.seconds)) : "opened";
             item->setText(result.name() + ", " + time + (result.saved.empty() ? "" : ", saved") +
                           (psfs_differ ? ", " + psf_names(result.job) : "") + '\n' + result.summary());
             item->setToolTip(plain_tip(run_details(result)));
@@ -116,7 +116,8 @@ private:
         const Record::Solved* solved = shown() != nullptr ? shown()->solved({state.time, state.channel}) : nullptr;
         if (solved == nullptr) return {};
         QString text = solved->verdict ? qt(solved->verdict_words) + '\n' : "";
-        text += number_text(solved->offset + solved->background, 3) + " counts subtracted";
+        const double dark = solved->offset + solved->background;
+        text += dark > 0 ? number_text(dark, 3) + " counts subtracted" : "Nothing subtracted";
         if (solved->weight > 0) text += ", smoothing " + number_text(solved->weight, 2);
         if (!solved->plane_gains.empty()) text += ", planes evened out";
         if (solved->hot_pixels > 0) text += ", " + counted(solved->hot_pixels, "hot pixel");
@@ -133,7 +134,7 @@ private:
         if (misfit_->isHidden()) return;
         const auto least = std::ranges::min_element(solved->deviances);
         Plot::Content content{
-            "Trial's error above its least, %", "iteration", {{}}, true, static_cast<double>(solved->deviances.size())};
+            "Trial: % worse than its best", "iteration", {{}}, true, static_cast<double>(solved->deviances.size())};
         for (const double error : solved->deviances) {
             auto& points = content.series[0].points;
             points << QPointF(static_cast<double>(points.size() + 1), std::max(100 * (error / *least - 1), 0.01));

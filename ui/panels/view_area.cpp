@@ -1,10 +1,12 @@
 #include "ui/panels/view_area.h"
 
+#include <QTimer>
+#include <QToolButton>
 #include <algorithm>
 
 #include "core/base/text.h"
 #include "ui/model/support/words.h"
-#include "ui/model/viewer/line_profile.h"
+#include "ui/panels/measure_panels.h"
 
 namespace parfocal::ui {
 namespace {
@@ -15,7 +17,7 @@ QWidget* make_toolbar(const Actions& actions, QLabel* hint) {
     layout->setSpacing(1);
     for (const QStringList& group : {QStringList{"slice", "orthogonal", "volume", "projection"},
                                      {"single", "side-by-side", "wipe"},
-                                     {"navigate", "preview", "crop", "profile"},
+                                     {"navigate", "preview", "crop", "profile", "measure"},
                                      {"contrast", "fit", "camera"}}) {
         for (const QString& id : group) layout->addWidget(make_tool(actions[id]));
         layout->addSpacing(12);
@@ -28,7 +30,8 @@ QWidget* make_toolbar(const Actions& actions, QLabel* hint) {
 QString tool_hint(const ViewState& state) {
     if (state.arrangement == Arrangement::Volume) return "Drag to turn, wheel to zoom";
     if (state.tool == Tool::Preview) return "Drag a box to preview";
-    if (state.tool == Tool::Crop) return "Drag a box to crop to";
+    if (state.tool == Tool::Measure) return "Drag a box to measure";
+ if (state.tool == Tool::Crop) return "Drag a box to crop to";
     return state.tool == Tool::Profile ? "Drag a line" : with_own_keys("Wheel for Z, Ctrl+wheel to zoom");
 }
 
@@ -64,13 +67,14 @@ ViewArea::ViewArea(Session& session, const Actions& actions)
     });
     iteration_.row->layout()->addWidget(use_count_);
     volume_controls_ = make_volume_controls();
-    profile_ = make_profile(actions);
+    add_player(z_, "Play through Z", [](ViewState& state) -> Index& { return state.cursor.z; });
+    add_player(time_, "Play through time", [](ViewState& state) -> Index& { return state.time; });
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(6, 4, 6, 4);
     layout->setSpacing(4);
     for (QWidget* part : std::initializer_list<QWidget*>{make_toolbar(actions, hint_), views_, volume_controls_, z_.row,
-                                                         channel_.row, time_.row, iteration_.row, profile_})
+                                                         channel_.row, time_.row, iteration_.row, make_profile_panel(session, actions), make_box_panel(session, actions)})
         layout->addWidget(part, part == views_ ? 1 : 0);
     connect(&viewer, &Viewer::changed, this, &ViewArea::refresh);
 }
@@ -78,7 +82,8 @@ ViewArea::ViewArea(Session& session, const Actions& actions)
 ViewArea::SliderRow ViewArea::make_slider_row(const QString& name, const QString& help,
                                               const std::function<void(int)>& moved) {
     SliderRow made{make_slider(name, help, moved), make_label({}, "muted")};
-    QLabel* label = make_label(name);
+    made.value->setAccessibleName(name + " position");
+ QLabel* label = make_label(name);
     label->setFixedWidth(fontMetrics().horizontalAdvance("Iteration  "));
     made.value->setFixedWidth(fontMetrics().horizontalAdvance("0000 of 0000"));
     made.row = make_row({label, made.slider, made.value});
@@ -103,13 +108,22 @@ QWidget* ViewArea::make_volume_controls() {
     return make_row({rendering_, cut_axis_, cut_});
 }
 
-QWidget* ViewArea::make_profile(const Actions& actions) {
-    QPushButton* close = make_button("Remove", "Remove the line and its profile.",
-                                     [this] { session_.viewer.edit([](ViewState& state) { state.line.reset(); }); });
-    close->setAccessibleName("Remove the line");
-    plot_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
-    plot_->setFixedHeight(150);
-    return make_row({plot_, make_column({nullptr, make_button(actions["save-profile"], "Save CSV…"), close, nullptr})});
+void ViewArea::add_player(const SliderRow& row, const QString& name, Index& (*position)(ViewState&)) {
+    auto* button = new QToolButton;
+    describe(button, name, "Step through it again and again, until you click here once more.");
+    button->setCheckable(true);
+    button->setIcon(icon("run"));
+    row.row->layout()->addWidget(button);
+    auto* timer = new QTimer(button);
+    timer->setInterval(100);
+    connect(button, &QToolButton::toggled, timer, [timer](bool on) { on ? timer->start() : timer->stop(); });
+    connect(timer, &QTimer::timeout, this, [this, button, position, slider = row.slider] {
+        if (!slider->isVisible() || !slider->isEnabled()) return button->setChecked(false);
+        // A frame that is still being read would be skipped.
+        if (session_.viewer.awaits_frame()) return;
+        session_.viewer.edit([&](ViewState& state) { position(state) = (position(state) + 1) % (slider->maximum() + 1); });
+    });
+    connect(&session_.document, &Document::image_opened, button, [button] { button->setChecked(false); });
 }
 
 void ViewArea::reset_view() {
@@ -139,17 +153,17 @@ void ViewArea::refresh() {
     cut_->setEnabled(state.cut_axis.has_value());
     set_slider(cut_, 0, 99, qRound(100 * state.cut));
 
-    const auto show = [](const SliderRow& row, Index value, Index count, Index first) {
+    const auto show = [](const SliderRow& row, Index value, Index count) {
         set_slider(row.slider, 0, count - 1, value);
-        row.value->setText(QString("%1 of %2").arg(value + first).arg(count - 1 + first));
+        row.value->setText(QString("%1 of %2").arg(value + 1).arg(count));
         row.row->setVisible(count > 1);
     };
-    show(z_, state.cursor.z, volume ? 1 : info.shape.z, 0);
-    show(channel_, state.channel, info.channels, 1);
-    show(time_, state.time, info.times, 1);
+    show(z_, state.cursor.z, volume ? 1 : session_.document.raw().box.shape.z);
+    show(channel_, state.channel, info.channels);
+    show(time_, state.time, info.times);
     z_.row->setEnabled(!state.projection);
     refresh_scrubber();
-    refresh_profile();
+    
 }
 
 void ViewArea::refresh_scrubber() {
@@ -167,23 +181,6 @@ void ViewArea::refresh_scrubber() {
                                   : QString("%1 of %2")
                                         .arg(result->shown_iteration())
                                         .arg(result->finished() ? result->iterations() : result->last_seen.count));
-}
-
-void ViewArea::refresh_profile() {
-    const ViewState& state = session_.viewer.state();
-    // Shown with the tool, not with the line: the views must not change their size in the middle of a drag.
-    profile_->setVisible((state.line || state.tool == Tool::Profile) && state.arrangement != Arrangement::Volume);
-    const LineProfile profile(session_.viewer, session_.document.voxel_um());
-    Plot::Content content{profile.traces.empty() ? "Drag a line across a structure" : "", profile.unit};
-    for (const LineProfile::Trace& trace : profile.traces) {
-        Plot::Series series{
-            trace.name + (trace.width ? ": FWHM " + number_text(*trace.width, 3) + ' ' + profile.unit : ": no peak")};
-        if (profile.traces.size() == 2 && content.series.empty()) series.tone = &Tones::first_trace;
-        for (const double value : trace.values)
-            series.points << QPointF(profile.step * static_cast<double>(series.points.size()), value);
-        content.series.push_back(series);
-    }
-    plot_->set(content);
 }
 
 }  // namespace parfocal::ui

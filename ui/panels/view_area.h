@@ -1,11 +1,11 @@
-// Holds the views, with their toolbar above, and their sliders and the line profile below.
+// Holds the views, with their toolbar above, and their sliders and what is measured below.
 #pragma once
 
 #include <QStackedWidget>
 
 #include "ui/panels/actions.h"
 #include "ui/panels/widgets.h"
-#include "ui/views/plot.h"
+#include "ui/views/theme.h"
 #include "ui/views/slice_panes.h"
 #include "ui/views/volume_view.h"
 
@@ -28,12 +28,12 @@ private:
 
     SliderRow make_slider_row(const QString& name, const QString& help, const std::function<void(int)>& moved);
     QWidget* make_volume_controls();
-    QWidget* make_profile(const Actions& actions);
+    void add_player(const SliderRow& row, const QString& name, Index& (*position)(ViewState&));
     /// Lists the iterations that the scrubber steps through.
     std::vector<Index> stops() const;
     void refresh();
     void refresh_scrubber();
-    void refresh_profile();
+    
 
     Session& session_;
     QStackedWidget* views_ = new QStackedWidget;
@@ -41,11 +41,11 @@ private:
     VolumeView* volume_;
     SliderRow z_, channel_, time_, iteration_;
     QPushButton* use_count_;
-    QWidget *volume_controls_, *profile_;
+    QWidget * volume_controls_;
     QComboBox *rendering_, *cut_axis_;
     QSlider* cut_;
     QLabel* hint_ = make_label({}, "muted");
-    Plot* plot_ = new Plot("Line profile plot");
+    
 };
 
 }  // namespace parfocal::ui

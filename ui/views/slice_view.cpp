@@ -106,8 +106,7 @@ void SliceView::paintEvent(QPaintEvent* /*event*/) {
 }
 
 void SliceView::draw_boxes(QPainter& painter) const {
-    const auto outline = [&](const Box& scanned, QRgb colour) {
- const Box box = session_.document.to_shown(scanned);
+    const auto outline = [&](const Box& box, QRgb colour) {
         const bool within = state().projection || box.holds(plane_.normal, state().cursor[plane_.normal]);
         painter.setPen(QPen(QColor(colour), 1.2, within ? Qt::SolidLine : Qt::DotLine));
         painter.drawRect(outline_of(box));
@@ -121,8 +120,9 @@ void SliceView::draw_boxes(QPainter& painter) const {
                 outline(core, 0xFF6C737D);
         }
     }
-    if (session_.document.settings().crop != Crop()) outline(session_.document.job().selection().box, kCropColour);
-    if (const std::optional<Box>& box = session_.runs.preview_box()) outline(*box, kPreviewColour);
+    if (session_.document.settings().crop != Crop()) outline(session_.document.job().result_box(), kCropColour);
+    if (const std::optional<Box>& box = session_.runs.preview_box()) outline(session_.document.to_shown(*box), kPreviewColour);
+ if (const std::optional<Box> box = session_.viewer.measured_box()) outline(*box, kPointerColour);
     if (drag_ == Drag::Box) {
         painter.setPen(QPen(QColor(state().tool == Tool::Crop ? kCropColour : kPreviewColour), 1.2, Qt::DashLine));
         painter.drawRect(QRectF(pressed_, pointer_).normalized());
@@ -140,6 +140,9 @@ void SliceView::draw_pointers(QPainter& painter) const {
     if (state().line && state().line->plane == plane_) {
         painter.drawLine(to_screen(state().line->from), to_screen(state().line->to));
         painter.drawEllipse(to_screen(state().line->from), 3, 3);
+        painter.setPen(QPen(QColor(colour.red(), colour.green(), colour.blue(), 60), static_cast<double>(state().line_width) * pixels(plane_.across), Qt::SolidLine, Qt::FlatCap));
+        if (state().line_width > 1) painter.drawLine(to_screen(state().line->from), to_screen(state().line->to));
+        painter.setPen(QPen(colour, 1.5));
     }
     if (const std::optional<Hover>& hover = session_.viewer.hover(); hover && hover->plane == plane_ && !underMouse())
         cross(hover->voxel, 3, 10);
@@ -171,7 +174,7 @@ void SliceView::draw_captions(QPainter& painter) const {
     draw_scale_bar(painter, rect(), pixels(kAxisX), session_.document.voxel_um().x);
     if (width() > 300)
         draw_tag(painter, rect(), Qt::AlignLeft | Qt::AlignBottom,
-                 state().projection ? "Maximum" : QString("Z %1").arg(state().cursor.z));
+                 state().projection ? "Maximum" : QString("Z %1").arg(state().cursor.z + 1));
 }
 
 }  // namespace parfocal::ui

@@ -1,12 +1,14 @@
 #include "tests/ui/driver/driver.h"
 
 #include <QAbstractButton>
+#include <QAbstractItemView>
 #include <QApplication>
 #include <QComboBox>
 #include <QDropEvent>
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMenu>
 #include <QMessageBox>
 #include <QMimeData>
 #include <QTest>
@@ -84,6 +86,31 @@ void Driver::choose(const QString& name, const QString& item) {
     if (wanted < 0) throw std::runtime_error("there is no choice " + item.toStdString());
     for (int tries = box.count(); tries > 0 && box.currentIndex() != wanted; --tries)
         QTest::keyClick(&box, box.currentIndex() < wanted ? Qt::Key_Down : Qt::Key_Up);
+}
+
+void Driver::select(const QString& name, const QString& item) {
+    auto& box = find<QComboBox>(name);
+    const int wanted = box.findText(item, Qt::MatchStartsWith);
+    if (wanted < 0) throw std::runtime_error("there is no choice " + item.toStdString());
+    box.showPopup();
+    box.view()->setCurrentIndex(box.model()->index(wanted, 0));
+    QTest::keyClick(box.view(), Qt::Key_Return);
+}
+
+void Driver::click_in_menu(const QString& button, const QString& entry) {
+    auto* menu = find(button).findChild<QMenu*>();
+    // A click would wait in the menu's own event loop.
+    menu->popup(find(button).mapToGlobal(QPoint()));
+    for (QAction* action : menu->actions()) {
+        if (!action->text().startsWith(entry)) continue;
+        return QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(action).center());
+    }
+    throw std::runtime_error("there is no entry " + entry.toStdString());
+}
+
+void Driver::trigger(const QString& action) const {
+    window.findChild<QAction*>(action)->trigger();
+    settle();
 }
 
 void Driver::drag(ui::SliceView& view, const ui::Position& from, const ui::Position& to) {

@@ -31,9 +31,14 @@ public:
     static void click(const QString& name);
     static void type(const QString& name, const QString& text, bool enter = true);
     static void choose(const QString& name, const QString& item);
+    /// Picks an entry from the open list, without passing the others.
+    static void select(const QString& name, const QString& item);
+    /// Clicks the button, and then that entry of its menu.
+    static void click_in_menu(const QString& button, const QString& entry);
     /// Between two places of the image.
     static void drag(ui::SliceView& view, const ui::Position& from, const ui::Position& to);
-    void press(const QString& keys);
+    void trigger(const QString& action) const;
+ void press(const QString& keys);
     void drop(const std::vector<std::filesystem::path>& paths);
     /// Answers the file dialog that is open.
     void pick(const std::filesystem::path& path) const;

@@ -16,6 +16,12 @@ using Mark = StepStatus::Mark;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
+std::string cautions_of(const StepStatus& status) {
+    std::string all;
+    for (const Warning& warning : status.cautions) all += warning.code + ": " + warning.message + '\n';
+    return all;
+}
+
 struct Documents : testing::Test, Rig {
     Document& document = session.document;
 };
@@ -71,11 +77,12 @@ TEST_F(Documents, OnlyAPsfThatTheUserChoseOutlastsItsImage) {
     write_psf("PSF 60x.tif");
     document.open_image(path);
     settle();
-    EXPECT_EQ(psf_status(session).text, "PSF 60x.tif, found beside the image");
+    EXPECT_TRUE(document.psfs().empty());
+    EXPECT_THAT(cautions_of(psf_status(session)), HasSubstr("psf-beside: PSF 60x.tif"));
     write_psf("PSF 100x.tif");
     document.open_image(path);
     settle();
-    EXPECT_TRUE(document.psfs().empty()) << "two are no longer a clear choice";
+    EXPECT_FALSE(document.psf_beside()) << "two are no longer a clear choice";
 
     document.open_psf(write_psf());
     document.open_image(path);
@@ -89,11 +96,12 @@ TEST_F(Documents, APsfFromAnotherFolderGivesWayOrIsFlagged) {
     const auto own = write_psf("own/psf.tif").make_preferred();
     document.open_image(write_stack("own/cell.tif"));
     settle();
-    EXPECT_EQ(document.job().psfs.at(0)->info().name, to_utf8(own));
+    EXPECT_TRUE(document.psfs().empty());
+ EXPECT_EQ(document.psf_beside(), own);
     open();
     document.open_image(write_stack("none/cell.tif"));
     settle();
-    EXPECT_THAT(psf_status(session).cautions.join("").toStdString(), HasSubstr("another folder"));
+    EXPECT_THAT(cautions_of(psf_status(session)), HasSubstr("another folder"));
     document.open_image(folder / "missing.tif", {own});
     settle();
     EXPECT_EQ(psf_status(session).text, "bead.tif") << "a PSF must not outlive the image that it came with";
@@ -144,11 +152,11 @@ TEST_F(Documents, MissingAndTooLargeVoxelsAreFlagged) {
     document.open_image(folder / "plain.tif");
     document.open_psf(folder / "point.tif");
     settle();
-    EXPECT_THAT(image_status(session).cautions.join("").toStdString(), HasSubstr("voxel size is unknown"));
-    EXPECT_THAT(image_status(session).cautions.join("").toStdString(), HasSubstr("undersampled along X, Y"));
-    EXPECT_THAT(psf_status(session).cautions.join("").toStdString(), HasSubstr("a single plane"));
+    EXPECT_THAT(cautions_of(image_status(session)), HasSubstr("voxel-size-unknown"));
+    EXPECT_THAT(cautions_of(image_status(session)), HasSubstr("undersampled along X, Y"));
+    EXPECT_THAT(cautions_of(psf_status(session)), HasSubstr("a single plane"));
     set("voxel-size", "0.3,0.1,0.1");
-    EXPECT_FALSE(image_status(session).cautions.join("").contains("unknown"));
+    EXPECT_THAT(cautions_of(image_status(session)), testing::Not(HasSubstr("unknown")));
 }
 
 TEST_F(Documents, APresetChangesTheSettingsButNotTheCrop) {

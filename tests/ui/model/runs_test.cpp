@@ -213,13 +213,14 @@ TEST(Watching, KeepsNoMoreThanItsBudget) {
 struct Queueing : Running {
     std::vector<Batch::State> states() const {
         std::vector<Batch::State> all;
-        for (const Batch::Item& item : batch.items()) all.push_back(item.state);
+        for (const BatchRow& item : batch.rows()) all.push_back(item.state);
         return all;
     }
 
     void go(const Batch::Options& options = {}) {
-        settle();
-        batch.start(options);
+        batch.set_options(options);
+ settle();
+        batch.start();
         settle();
     }
 
@@ -230,15 +231,16 @@ TEST_F(Queueing, OneBadFileDoesNotStopTheRest) {
     using enum Batch::State;
     std::filesystem::create_directory(folder / "day 1");
     for (const char* name :
-         {"day 1/a.tif", "day 1/c.TIF", "day 1/psf.tif", "day 1/._a.tif", "day 1/old_deconvolved.tif"})
+         {"day 1/a.tif", "day 1/c.TIF",  "day 1/._a.tif", "day 1/old_deconvolved.tif"})
         write_stack(name);
-    write_bytes(folder / "day 1/b.tif", read_bytes(folder / "cell.tif").substr(0, 5000));
+    write_psf("day 1/psf.tif");
+ write_bytes(folder / "day 1/b.tif", read_bytes(folder / "cell.tif").substr(0, 5000));
     set("crop", "0:4,:,:");
     batch.add({folder / "day 1"});
     batch.add({folder / "day 1/a.tif"});
     go();
     EXPECT_THAT(states(), ElementsAre(Done, Failed, Done));
-    EXPECT_THAT(batch.items()[1].error->what(), HasSubstr("b.tif"));
+    EXPECT_THAT(batch.rows()[1].error->what(), HasSubstr("b.tif"));
     set("crop", "none");
     EXPECT_TRUE(identical(read_volume(folder / "day 1/c_deconvolved.tif"), expected(20)));
 
@@ -255,7 +257,7 @@ TEST_F(Queueing, AResultIsReplacedOnlyWhenAskedAndNeverByItsNamesake) {
     write_bytes(folder / "cell_deconvolved.tif", "precious");
     batch.add({folder / "cell.tif"});
     go();
-    EXPECT_THAT(batch.items()[0].error->what(), HasSubstr("Replace existing results"));
+    EXPECT_THAT(batch.rows()[0].check->error->what(), HasSubstr("Replace existing results"));
     EXPECT_EQ(read_bytes(folder / "cell_deconvolved.tif"), "precious");
     batch.add({write_stack("other/cell.tif", 2)});
     go({.folder = folder.path(), .replace = true});
@@ -277,7 +279,7 @@ TEST_F(Queueing, CancelLeavesNoFile) {
     batch.add({folder / "cell.tif"});
     settle();
     const std::vector<std::string> before = folder.names();
-    batch.start({});
+    batch.start();
     wait_until([this] { return batch.task().progress().fraction > 0; });
     batch.cancel();
     settle();
@@ -287,9 +289,9 @@ TEST_F(Queueing, CancelLeavesNoFile) {
 
 struct Lessons : testing::Test, Rig {
     const Lesson& restore(double photons, double aperture_error, Index iterations) {
-        session.lesson.set_setup({{.shape = {16, 48, 48}, .peak_photons = photons},
-                                  aperture_error,
-                                  {.iterations = iterations, .background = 0}});
+        session.lesson.set_setup({.microscope = {.shape = {16, 48, 48}, .peak_photons = photons},
+                                  .aperture_error = aperture_error,
+                                  .settings = {.iterations = iterations, .background = 0}});
         settle();
         return session.lesson;
     }

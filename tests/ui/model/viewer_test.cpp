@@ -114,7 +114,7 @@ TEST_F(Viewing, ACroppedResultLiesWhereItWasTaken) {
     EXPECT_FALSE(viewer.sheet(1, 0, kXY));
     const float raw = noisy_image(kShape, 4)[{3, 12, 8}];
     EXPECT_THAT(viewer.readout().toStdString(),
-                HasSubstr("X 8 (0.8 µm)    Y 12 (1.2 µm)    Z 3 (0.9 µm)    Raw (channel 2): " +
+                HasSubstr("X 9 (0.8 µm)    Y 13 (1.2 µm)    Z 4 (0.9 µm)    Raw (channel 2): " +
                           number_text(raw, 5).toStdString()));
     viewer.edit([](ViewState& state) { state.cursor.z = 99; });
     EXPECT_EQ(viewer.state().cursor.z, 11);

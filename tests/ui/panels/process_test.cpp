@@ -30,7 +30,8 @@ TEST_F(Process, ThePreviewIsThePlaneInViewOfWhatIsSaved) {
     const ui::StackPtr raw = session.document.raw().find({0, 1}), shown = session.filtering.preview().after;
     EXPECT_NEAR(shown->at({0, 7, 9}), (raw->at({4, 7, 9}) + raw->at({5, 7, 9}) + raw->at({6, 7, 9})) / 3, 1e-3);
     type("Gaussian sigma", "wide");
-    EXPECT_THAT(error(), HasSubstr("numbers from 0 to 1000"));
+    EXPECT_THAT(text("What the filter needs"), HasSubstr("numbers from 0 to 1000"));
+ type("Gaussian sigma", "");
 
     click("Apply and save");
     pick(folder / "smooth.tif");

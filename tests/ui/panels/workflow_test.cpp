@@ -133,7 +133,7 @@ TEST_F(Workflow, AModelledPsfAndACheckedResult) {
     EXPECT_EQ(all("Trial").size(), 1U);
     EXPECT_THAT(text("Findings"), HasSubstr("The result "));
     const QImage plain = view("XY", 1).grab().toImage();
-    choose("Check", "Show the trust map");
+    choose("Check", "Show the noise map");
     EXPECT_NE(view("XY", 1).grab().toImage(), plain);
     EXPECT_THAT(text("Position and value"), HasSubstr("Noise: ±"));
     session.runs.save(1, folder / "window.tif");
@@ -189,9 +189,10 @@ TEST_F(Workflow, ACropIsDraggedOrTyped) {
     click("Crop box");
     drag(view(), {0, 30.5, 40.5}, {0, -3, 8.5});
     click("Image step");
-    type("Crop to Z", "8");
-    type("Crop from Z", "9");
-    EXPECT_THAT(error(), HasSubstr("Crop from Z cannot be '9'"));
+    type("Crop to Z", "9");
+    type("Crop from Z", "10");
+    EXPECT_THAT(error(), HasSubstr("Crop from Z cannot be '10'"));
+ type("Crop from Z", "");
     EXPECT_TRUE(identical(run().image->read({}), from_command_line({"--crop", "0:9,0:31,8:41"})));
 }
 
@@ -206,8 +207,8 @@ TEST_F(Workflow, Batch) {
     const QString name = "Queue";
     const auto& queue = find<QTreeWidget>(name);
     ASSERT_EQ(queue.topLevelItemCount(), 2);
-    EXPECT_EQ(queue.topLevelItem(0)->text(1), "Failed");
-    EXPECT_THAT(queue.topLevelItem(0)->text(2).toStdString(), HasSubstr("broken.tif"));
+    EXPECT_EQ(queue.topLevelItem(0)->text(4), "Failed");
+    EXPECT_THAT(queue.topLevelItem(0)->text(5).toStdString(), HasSubstr("broken.tif"));
     EXPECT_TRUE(identical(read_volume(folder / "cell_deconvolved.tif"), from_command_line({"--iterations", "4"})));
 }
 

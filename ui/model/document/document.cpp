@@ -12,6 +12,7 @@
 #include "core/io/open.h"
 #include "core/pipeline/batch.h"
 #include "core/psf/simulate.h"
+#include "core/record/json.h"
 #include "ui/model/document/series_list.h"
 #include "ui/model/viewer/pager.h"
 
@@ -65,17 +66,22 @@ struct Document::Opened {
     
     Paths psfs;
     std::optional<fs::path> psf_beside;
+ std::optional<SavedRun> saved_run;
 };
 
 Document::Document(Services& services)
     : services_(services),
       image_task_(services.files, [this] { emit progressed(); }),
       psf_task_(services.files, [this] { emit progressed(); }),
-      mask_task_(services.files, [this] { emit progressed(); }) {}
+      mask_task_(services.files, [this] { emit progressed(); }), microscope_task_(services.files, [this] { emit progressed(); }) {}
 
 void Document::open_image(const fs::path& path, const Paths& psfs) {
     refused_ = path;
-    open_as(path, {}, psfs);
+    open_as(path, {}, psfs, true);
+}
+
+void Document::open_result_alone() {
+    if (saved_run_) open_as(fs::path(saved_run_->path), {}, {});
 }
 
 void Document::use_fiji(const fs::path& location) {
@@ -97,15 +103,18 @@ void Document::reopen(const Settings& reading) {
              .skew_deg = reading.skew_deg, .skew_axis = reading.skew_axis, .geometry = reading.geometry}, {});
 }
 
-void Document::open_as(const fs::path& path, const Settings& reading, const Paths& psfs) {
+void Document::open_as(const fs::path& path, const Settings& reading, const Paths& psfs, bool finds_raw) {
     services_.notices.dismiss();
     glimpse_.reset();
     image_task_.start(
-        [this, path, reading, psfs, most = services_.resident_bytes,
+        [this, path, reading, psfs, finds_raw, most = services_.resident_bytes,
          overview = services_.overview_voxels()](const Task::Link& link) -> Call {
             std::unique_ptr<Source> file = parfocal::open_image(fs::absolute(path), reading.series, link.monitor);
+            const std::optional<SavedRun> saved = finds_raw ? find_saved_run(*file, link.monitor) : std::nullopt;
+            const Settings& settings = saved ? saved->record.settings : reading;
+            if (saved) file = parfocal::open_image(saved->raw, settings.series, link.monitor);
             const ImageInfo file_info = file->info();
-            file = with_axes(std::move(file), reading.axes);
+            file = with_axes(std::move(file), settings.axes);
             // A smaller one is there before the eye would take it in.
             if (file_info.bytes() > 64 << 20 || file_info.volumes() * file_info.shape.z > 2000) {
                 link.send([this, plane = read_thumbnail(*file, 0, 1024)] {
@@ -113,9 +122,9 @@ void Document::open_as(const fs::path& path, const Settings& reading, const Path
                     emit progressed();
                 });
             }
-            Opened opened({.image = load_if_small(std::move(file), most, link.monitor), .settings = reading}, most, overview, link.monitor);
-            std::tie(opened.file_info, opened.psfs) = std::tie(file_info, psfs);
-            opened.psf_beside = psf_beside(to_path(opened.image->info().name));
+            Opened opened({.image = load_if_small(std::move(file), most, link.monitor), .settings = settings}, most, overview, link.monitor);
+            std::tie(opened.file_info, opened.psfs, opened.saved_run) = std::tie(file_info, saved ? saved->psfs : psfs, saved);
+            opened.psf_beside = parfocal::psf_beside(to_path(opened.image->info().name));
             return [this, opened] { adopt(opened); };
         },
         services_.notices.reporter());
@@ -138,6 +147,12 @@ void Document::open_demo() {
 
 void Document::adopt(const Opened& opened) {
     refused_.clear();
+    // What was entered while no image was open is meant for the first.
+    if (image_ && (opened.image->info().name != info().name || opened.saved_run)) {
+        offer_optics(settings_);
+        drop_microscope();
+        settings_ = with_group(settings_, &Setting::of_optics, {});
+    }
     carry_psfs(opened);
 
     services_.analysis.discard(std::tuple(std::exchange(image_, opened.image), std::exchange(raw_, opened.raw),
@@ -148,43 +163,35 @@ void Document::adopt(const Opened& opened) {
     settings_ = with_group(settings_, &Setting::of_image, opened.reading);
     file_info_ = opened.file_info;
     glimpse_.reset();
-    carry_optics();
+    std::tie(psf_beside_, saved_run_) = std::tie(opened.psf_beside, opened.saved_run);
+    is_result_ = is_restored(info());
+    if (saved_run_) settings_ = with_group(saved_run_->record.settings, &Setting::of_machine, settings_);
+    // Another series of the file may have other channels.
+    for (std::vector<double>* entered : {&settings_.emission_nm, &settings_.excitation_nm}) {
+        if (entered->size() > 1 && std::ssize(*entered) != info().channels) entered->clear();
+    }
+    if (microscope_ && microscope_->channels != info().channels) drop_microscope();
+    if (microscope_) settings_ = microscope_->applied_to(settings_, info());
     const bool none_opening = psf_requests_.empty();
     if (demo_) {
         psfs_ = {opened.demo_psf};
         psf_origin_ = PsfOrigin::Demo;
     } else if (!opened.psfs.empty()) {
         psf_requests_.push_back({opened.psfs});
-    } else if (psfs_.empty() && none_opening && opened.psf_beside) {
-        psf_requests_.push_back({{*opened.psf_beside}, {}, PsfOrigin::BesideImage});
     }
     emit image_opened();
+    if (saved_run_) emit run_opened();
     if (none_opening) open_next_psf();
     emit job_changed();
 }
 
-/// Optics that were entered last for the next image too, except where its file has its own.
-void Document::carry_optics() {
-    const Optics file = optics_of(info(), {}, 0);
-    if (file.modality) settings_.modality.reset();
-    if (file.numerical_aperture) settings_.na.reset();
-    if (file.immersion_index) settings_.immersion_index.reset();
-    if (file.sample_index) settings_.sample_index.reset();
-    if (file.pinhole_au) settings_.pinhole_au.reset();
-    if (file.sheet_um) settings_.sheet_um.reset();
-    if (file.depth_um) settings_.depth_um.reset();
-    for (const auto& [stated, entered] :
-         {std::pair{file.emission_nm, &settings_.emission_nm}, {file.excitation_nm, &settings_.excitation_nm}}) {
-        if (stated || (entered->size() > 1 && std::ssize(*entered) != info().channels)) entered->clear();
-    }
-}
-
 /// Drops the PSFs unless they are likely to be meant for the next image too.
 void Document::carry_psfs(const Opened& opened) {
-    const bool chosen = psf_origin_ == PsfOrigin::Chosen || psf_origin_ == PsfOrigin::Carried;
+    const bool chosen = psf_origin_ != PsfOrigin::Demo && !opened.saved_run;
     const bool fit = psfs_.size() == 1 || std::ssize(psfs_) == opened.image->info().channels;
     if (!chosen || !fit || !opened.psfs.empty()) psfs_.clear();
-    if (psfs_.empty() || !image_ || demo_) return;
+    if (psfs_.empty() || !image_ || demo_ || opened.image->info().name == info().name) return;
+    if (missing_for_model({opened.image}).empty()) psf_origin_ = PsfOrigin::Carried;
     const fs::path folder = folder_of(*opened.image);
     const fs::path psf_folder = folder_of(*job().psfs.front());
     if (folder == folder_of(*image_) || folder == psf_folder) return;
@@ -212,9 +219,8 @@ void Document::request_psfs(const PsfRequest& request) {
 void Document::open_next_psf() {
     if (psf_requests_.empty()) return;
     const PsfRequest request = psf_requests_.front();
-    const auto finish = [this, origin = request.origin](const std::optional<Error>& error) {
-        // Nobody asked for the file beside the image, so its faults are no news.
-        if (error && origin == PsfOrigin::Chosen) services_.notices.report(*error);
+    const auto finish = [this](const std::optional<Error>& error) {
+        if (error) services_.notices.report(*error);
         psf_requests_.pop_front();
         open_next_psf();
         emit job_changed();
@@ -249,7 +255,7 @@ std::optional<Error> Document::misfit(const std::vector<PsfPtr>& psfs, const Psf
 }
 
 void Document::place_psfs(const std::vector<PsfPtr>& psfs, const PsfRequest& request) {
-    psf_origin_ = request.origin;
+    psf_origin_ = PsfOrigin::Chosen;
     if (!request.channel) {
         psfs_ = psfs;
         return;
@@ -306,6 +312,7 @@ void Document::restore(const Recipe& recipe) {
     psfs_ = recipe.psfs;
     psf_origin_ = recipe.psf_origin;
     mask_ = recipe.mask;
+ microscope_ = recipe.microscope;
     emit job_changed();
 }
 

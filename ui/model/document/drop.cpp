@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/pipeline/batch.h"
+#include "core/pipeline/saved_microscope.h"
 
 namespace parfocal::ui {
 
@@ -13,7 +14,9 @@ Drop::Drop(std::vector<std::filesystem::path> paths, bool on_batch) {
         if (is_folder_of_images(path)) {
             on_batch = true;
             batch.push_back(path);
-        } else if (lower_case(to_utf8(path.extension())) == ".json") {
+        } else if (is_microscope_file(path)) {
+ microscope = path;
+ } else if (lower_case(to_utf8(path.extension())) == ".json") {
             preset = path;
         } else {
             (is_psf_file(path) ? psfs : batch).push_back(path);

@@ -103,7 +103,7 @@ void Hardware::start_plan() {
             for (const Index channel : job.selection().channels) {
                 const ChannelPsf& psf = made.operation->psfs[psfs.size()];
                 psfs.emplace(channel,
-                             PlannedPsf{{psf.psf.values, {}}, qt(fmt::format("{}", fmt::join(psf.used.steps, "; ")))});
+                             PlannedPsf{{psf.psf.values, {}}, window_words(fmt::format("{}", fmt::join(psf.used.steps, "; ")))});
             }
 
             return [this, made, psfs] {

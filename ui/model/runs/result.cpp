@@ -71,8 +71,10 @@ QString Result::summary() const {
                                            : "Automatic"};
     parts << changed_settings(job.settings, [this](const Setting& setting) {
         // A preview's box and device are not the user's settings.
-        return setting.name != "iterations" && (id != kPreviewLayer || (!setting.of_image && setting.name != "device"));
+        return setting.name != "iterations" && !setting.of_image && (id != kPreviewLayer || setting.name != "device");
     });
+    if (id != kPreviewLayer && job.settings.crop != Crop()) parts << "cropped";
+    if (!job.settings.channels.empty()) parts << "channels " + qt(format_picks(job.settings.channels));
     if (job.mask) parts << "mask " + file_name(job.mask->info().name);
     return parts.join(", ");
 }
@@ -85,7 +87,7 @@ std::map<Index, FittedPsf> picture_fits(const Job& job, const Record& record) {
         const Zyx<double> voxel_um = voxel_for_model(job.upright_voxel_um());
         pictures.emplace(job.selection().channels[c], FittedPsf{{model_psf(*psf.stated, psf.shape, voxel_um), {}},
                                                                 {model_psf(*psf.fitted, psf.shape, voxel_um), {}},
-                                                                qt(fit_words(*psf.stated, *psf.fitted))});
+                                                                qt(fit_words(*psf.stated, *psf.fitted)), *psf.fitted});
     }
     return pictures;
 }
@@ -102,7 +104,8 @@ QString step_names(const std::vector<FilterStep>& steps) {
     for (const FilterStep& step : steps) {
         QStringList files;
         for (const std::string& file : step.files()) files << file_name(file);
-        names << qt(find_filter(step.name).label) + (files.isEmpty() ? "" : " (" + files.join(", ") + ')');
+        const bool aligns = step.name == "shift" && step.text("per") == "channel";
+ names << (aligns ? "Alignment of the channels" : qt(find_filter(step.name).label)) + (files.isEmpty() ? "" : " (" + files.join(", ") + ')');
     }
     return names.join(" and ");
 }

@@ -16,6 +16,7 @@ constexpr int kRawLayer = 0, kPreviewLayer = -1;
 struct FittedPsf {
     PsfPortrait ideal, fitted;
     QString words;
+ PsfParameters parameters;
 };
 
 /// Pictures the PSFs that a run has fitted. It takes a moment, so it belongs on the run's own thread.
@@ -31,7 +32,7 @@ struct Result {
     std::map<VolumeId, std::map<Index, double>> changes;  ///< Each volume has a value for each iteration.
     Layer trust, residual;                                ///< They are empty unless the result was checked.
     bool stopped = false;
-    bool resumed = false;  ///< If set, its job is the interrupted run's, and `recipe` did not make it.
+    bool resumed = false;  ///< If set, its job is that of an interrupted or a saved run, and `recipe` did not make it.
     Glimpse last_seen;
     std::filesystem::path file;           ///< It is set if the result is written straight to the disk.
     std::shared_ptr<const Source> image;  ///< It is null until it has finished.

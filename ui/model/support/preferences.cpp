@@ -9,7 +9,7 @@ namespace parfocal::ui {
 namespace {
 
 constexpr int kPreferencesFormat = 1;
-constexpr qsizetype kMostRecentFiles = 8;
+constexpr qsizetype kMostRecentFiles = 8, kMostMicroscopes = 20;
 
 /// A newer Parfocal's file is left alone, and this one keeps its own beside it.
 QString own_file(const QString& path) {
@@ -51,6 +51,15 @@ void Preferences::add_recent_file(const QString& path) {
     files.removeAll(path);
     files.prepend(path);
     store_.setValue("recent", files.mid(0, kMostRecentFiles));
+}
+
+QStringList Preferences::microscopes() const { return store_.value("microscopes").toStringList(); }
+
+void Preferences::add_microscope(const QString& path) {
+    QStringList paths = microscopes();
+    if (paths.contains(path)) return;
+    paths.prepend(path);
+    store_.setValue("microscopes", paths.mid(0, kMostMicroscopes));
 }
 
 QVariant Preferences::window(const QString& key, const QVariant& otherwise) const {

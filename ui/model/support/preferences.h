@@ -22,7 +22,11 @@ public:
     QStringList recent_files() const;
     void add_recent_file(const QString& path);
 
-    /// These keep the window's own values, such as its layout, theme and last folder.
+    /// Lists the files of the microscopes that were saved or used.
+ QStringList microscopes() const;
+ void add_microscope(const QString& path);
+
+/// These keep the window's own values, such as its layout, theme and last folder.
     QVariant window(const QString& key, const QVariant& otherwise = {}) const;
     void set_window(const QString& key, const QVariant& value);
 

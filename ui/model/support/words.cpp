@@ -1,11 +1,47 @@
 #include "ui/model/support/words.h"
 
 #include <QLocale>
+#include <QRegularExpression>
+#include <algorithm>
 #include <cmath>
 
 #include "core/base/text.h"
+#include "core/settings/settings.h"
 
 namespace parfocal::ui {
+
+namespace {
+
+QString replaced(const QString& text, const QRegularExpression& pattern, const std::function<QString(const QRegularExpressionMatch&)>& by) {
+    QString done;
+    qsizetype end = 0;
+    for (const QRegularExpressionMatch& match : pattern.globalMatch(text)) {
+        done += text.mid(end, match.capturedStart() - end) + by(match);
+        end = match.capturedEnd();
+    }
+    return done + text.mid(end);
+}
+
+QString reversed(const QString& list, const QString& separator, const QString& joint) {
+    QStringList parts = list.split(separator);
+    std::ranges::reverse(parts);
+    return parts.join(joint);
+}
+
+}  // namespace
+
+QString window_words(const std::string& message) {
+    static const QRegularExpression aside(R"( \([a-z ]*--[a-z][^)]*\)| with --psf FILE)"),
+        flag(R"((?<![^\s(])--([a-z][a-z-]*)( [0-9?][0-9?,.]*[0-9?])?)"), sizes(R"((?<![\w.])[0-9.?]+( x [0-9.?]*[0-9?]){2,4})"),
+        triple(R"(([-0-9.e]+, [-0-9.e]+, [-0-9.e]+)(?=( voxels)? \(Z, Y, X\)| times as large))");
+    QString text = replaced(qt(message).remove(aside), flag, [](const QRegularExpressionMatch& match) {
+        const auto setting = std::ranges::find(all_settings(), match.captured(1).toStdString(), &Setting::name);
+        return setting != all_settings().end() ? '\'' + qt(setting->label) + '\'' : match.captured(1).replace('-', ' ');
+    });
+    text = replaced(text, sizes, [](const QRegularExpressionMatch& match) { return reversed(match.captured(), " x ", " × "); });
+    text = replaced(text, triple, [](const QRegularExpressionMatch& match) { return reversed(match.captured(), ", ", ", "); });
+    return text.replace("(T, C, Z, Y, X)", "(X, Y, Z, C, T)").replace("(Z, Y, X)", "(X, Y, Z)");
+}
 
 QString qt(const std::string& utf8) { return QString::fromStdString(utf8); }
 

@@ -18,6 +18,9 @@ QString file_name(const std::string& path);
 /// Takes the folder of `path` out of a message. The core names a file in full, which would fill a narrow panel.
 QString without_folder(QString message, const std::string& path);
 
+/// Rewrites a message of the core for the window: with the names of fields in place of flags, and axes as X, Y, Z.
+QString window_words(const std::string& message);
+
 /// Writes a figure from the core, such as "1.5 GiB", with the user's decimal separator.
 QString local(const std::string& figure);
 /// Writes a number to that many significant digits, but whole numbers in full.

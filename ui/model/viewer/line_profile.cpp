@@ -10,6 +10,24 @@
 
 namespace parfocal::ui {
 
+namespace {
+
+/// Averages `width` places, a voxel apart, at right angles to a line that runs that far `across` and `down`.
+std::optional<double> mean_across(const Sheet& sheet, const Position& middle, double across, double down, Index width) {
+    const double length = std::max(std::hypot(across, down), 1e-9);
+    double sum = 0, count = 0;
+    for (Index i = 0; i < width; ++i) {
+        const double offset = static_cast<double>(2 * i + 1 - width) / 2 / length;
+        Position at = middle;
+        at[sheet.plane.across] -= offset * down;
+        at[sheet.plane.down] += offset * across;
+        if (const std::optional<double> value = sheet.interpolate(at)) std::tie(sum, count) = std::pair(sum + *value, count + 1);
+    }
+    return count > 0 ? std::optional(sum / count) : std::nullopt;
+}
+
+}  // namespace
+
 LineProfile::LineProfile(const Viewer& viewer, const VoxelSize& voxel_um) {
     if (!viewer.state().line) return;
     const auto& [plane, from, to] = *viewer.state().line;
@@ -31,12 +49,15 @@ LineProfile::LineProfile(const Viewer& viewer, const VoxelSize& voxel_um) {
             Position at;
             for (int axis = 0; axis < 3; ++axis)
                 at[axis] = std::lerp(from[axis], to[axis], static_cast<double>(i) / static_cast<double>(steps));
-            const std::optional<double> value = sheet->interpolate(at);
+            const std::optional<double> value = mean_across(*sheet, at, across, down, viewer.state().line_width);
             trace.values.push_back(value.value_or(std::numeric_limits<double>::quiet_NaN()));
             // A hole within the line still takes up its length.
             if (value || !measured.empty()) measured.push_back(value ? *value : measured.back());
         }
         if (const std::optional<double> width = full_width_at_half_maximum(measured)) trace.width = *width * step;
+        if (!viewer.state().peaks_alike || measured.empty()) continue;
+        const auto [low, high] = std::ranges::minmax(measured);
+        for (double& value : trace.values) value = high > low ? (value - low) / (high - low) : 0;
     }
 }
 

@@ -112,7 +112,7 @@ QString Viewer::readout() const {
     QStringList parts;
     for (const int axis : {kAxisX, kAxisY, kAxisZ}) {
         if (state_.projection && axis == at.plane.normal) continue;
-        QString part = QString("%1 %2").arg(QChar("ZYX"[axis])).arg(at.voxel[axis]);
+        QString part = QString("%1 %2").arg(QChar("ZYX"[axis])).arg(at.voxel[axis] + 1);
         const double voxels = static_cast<double>(at.voxel[axis]) - document_.shown_origin()[axis];
         if (size[axis]) part += " (" + number_text(voxels * *size[axis]) + " µm)";
         parts << part;
@@ -126,7 +126,7 @@ QString Viewer::readout() const {
     }
     const std::optional<Sheet> map = cut(overlay_of(state_.right), layer(state_.right).box, at.plane);
     if (const std::optional<double> value = map ? map->at(at.voxel) : std::nullopt)
-        parts << (state_.overlay == Overlay::Trust ? "Noise: ±" : "Residual: ") + number_text(*value, 3);
+        parts << (state_.overlay == Overlay::Noise ? "Noise: ±" : "Residual: ") + number_text(*value, 3);
     return parts.join("    ");
 }
 
@@ -172,7 +172,7 @@ std::optional<Sheet> Viewer::detail(int id, Index channel) const {
 
 QString Viewer::layer_name(int id) const {
     const Result* result = runs_.find(id);
-    return result != nullptr ? result->name() : "Raw";
+    return result != nullptr ? result->name() : document_.is_result() ? "Result" : "Raw";
 }
 
 QString Viewer::caption(int id) const {
@@ -181,7 +181,7 @@ QString Viewer::caption(int id) const {
     if (id == kPreviewLayer && runs_.previewing()) return result->name() + ", updating…";
     if (overlay_of(id))
         return result->name() +
-               (state_.overlay == Overlay::Trust ? " in cyan, 3 × its noise in red" : ", residual from −5 to 5 σ");
+               (state_.overlay == Overlay::Noise ? " in cyan, 3 × its noise in red" : ", residual from −5 to 5 σ");
     QStringList counts;
     for (const Index channel : shown_channels()) {
         if (layer(id).has({state_.time, channel}))
@@ -235,7 +235,7 @@ StackPtr Viewer::overlay_of(int id) const {
     if (result == nullptr || result->scrubbed || state_.overlay == Overlay::None ||
         state_.arrangement == Arrangement::Volume)
         return nullptr;
-    return (state_.overlay == Overlay::Trust ? result->trust : result->residual).find({state_.time, state_.channel});
+    return (state_.overlay == Overlay::Noise ? result->trust : result->residual).find({state_.time, state_.channel});
 }
 
 std::vector<Sheet> Viewer::sheets(int id, const Plane& plane) const {
@@ -268,6 +268,10 @@ bool Viewer::awaits_stack(int id) const {
         shown_channels(), [&](Index channel) { return layer(id).has({state_.time, channel}) && !stack(id, channel); });
 }
 
+bool Viewer::awaits_frame() const {
+    return std::ranges::any_of(shown_layers(), [this](int id) { return awaits_stack(id) || awaits_projection(id); });
+}
+
 bool Viewer::awaits_projection(int id) const {
     return state_.projection && std::ranges::any_of(shown_channels(), [&](Index channel) {
                return stack(id, channel) && !projections_.find(stack(id, channel), kAxisZ);
@@ -275,6 +279,16 @@ bool Viewer::awaits_projection(int id) const {
 }
 
 Box Viewer::box_around_cursor() const { return document_.scanned_around(state_.cursor, kPreviewShape); }
+
+std::optional<Box> Viewer::measured_box() const {
+    if (!state_.measured) return std::nullopt;
+    Box box = state_.measured->box;
+    const int normal = state_.measured->plane.normal;
+    box.origin[normal] = state_.measures_all_planes ? 0 : state_.cursor[normal];
+    box.shape[normal] = state_.measures_all_planes ? document_.raw().box.shape[normal] : 1;
+    for (const int id : shown_layers()) box = overlap(box, layer(id).box);
+    return voxels(box.shape) > 0 ? std::optional(box) : std::nullopt;
+}
 
 void Viewer::preview_at_cursor() {
     if (document_.has_image()) runs_.set_preview(box_around_cursor(), state_.time);
@@ -297,7 +311,8 @@ void Viewer::select_box(const Plane& plane, const Point& from, const Point& to) 
         drawn.origin[axis] = inside(std::min(from[axis], to[axis]));
         drawn.shape[axis] = inside(std::max(from[axis], to[axis])) + 1 - drawn.origin[axis];
     }
-    drawn = document_.to_scanned(drawn);
+    if (state_.tool == Tool::Measure) return edit([&](ViewState& state) { state.measured = {plane, drawn}; });
+ drawn = document_.to_scanned(drawn);
     if (voxels(drawn.shape) == 0) return;
     // Along the coverslip, the scan takes the place of the skew's axis.
     const bool turned = document_.shown_deskewed() && document_.settings().geometry == ResultGeometry::Coverslip;

@@ -14,8 +14,8 @@ namespace parfocal::ui {
 enum class Arrangement : std::uint8_t { Slice, Orthogonal, Volume };
 enum class Comparison : std::uint8_t { Single, SideBySide, Wipe };
 /// Says what the check of a result adds to its picture, or shows in its place.
-enum class Overlay : std::uint8_t { None, Trust, Residual };
-enum class Tool : std::uint8_t { Navigate, Preview, Crop, Profile };
+enum class Overlay : std::uint8_t { None, Noise, Residual };
+enum class Tool : std::uint8_t { Navigate, Preview, Crop, Profile, Measure };
 
 struct ChannelStyle {
     Lut lut = Lut::Grey;
@@ -26,6 +26,12 @@ struct ChannelStyle {
 struct Line {
     Plane plane;
     Position from, to;
+};
+
+/// A box that was drawn in a plane. Along the normal it takes the plane in view, or all.
+struct Rectangle {
+    Plane plane;
+    Box box;
 };
 
 /// Holds everything about what is on the screen. None of it touches the data.
@@ -46,6 +52,10 @@ struct ViewState {
     std::map<std::pair<int, Index>, DisplayRange> ranges;
     bool same_contrast = false;  ///< The left layer takes the right one's limits.
     std::optional<Line> line;
+    Index line_width = 1;       ///< The profile is the mean of so many voxels across the line.
+    bool peaks_alike = false;  ///< Each profile is scaled to run from 0 to 1.
+    std::optional<Rectangle> measured;
+    bool measures_all_planes = true;
     Overlay overlay = Overlay::None;
 
     /// These three apply to the 3D view.
@@ -95,13 +105,17 @@ public:
     std::optional<Sheet> sheet(int id, Index channel, const Plane& plane) const;
     std::vector<Sheet> sheets(int id, const Plane& plane) const;
     bool awaits_projection(int id) const;
+ /// Whether anything that is to be shown has not arrived yet.
+ bool awaits_frame() const;
     /// Returns a note for the caption if the layer is being read, or is shown coarsely.
     QString sheet_note(int id, const Plane& plane) const;
 
     Zyx<double> aspect() const { return voxel_aspect(document_.voxel_um()); }
-    /// Finishes a drag with the preview or the crop tool.
+    /// Finishes a drag with the preview, the crop or the measuring tool.
     void select_box(const Plane& plane, const Point& from, const Point& to);
-    /// Previews a box of the usual size around the crosshair.
+    /// Gives the part of the measuring box that all shown layers cover, if there is any.
+ std::optional<Box> measured_box() const;
+/// Previews a box of the usual size around the crosshair.
     void preview_at_cursor();
     void profile_at_cursor();
 

@@ -56,7 +56,7 @@ QWidget* ImageControls::make_grid() {
     Notices& notices = session_.services.notices;
     const Setting& size = find_setting("voxel-size");
     const QString sizes = QString("a size in µm from %1 to %2").arg(number_text(size.min), number_text(size.max));
-    const QString crop_help = qt(find_setting("crop").help) + " Voxels count from 0.";
+    const QString crop_help = qt(find_setting("crop").help) + " Voxels count from 1.";
     const QString places = "a whole number within the image, with the first voxel not after the last";
     int row = 0;
     for (const char* label : {"Voxel, µm", "Crop from", "Crop to"}) grid->addWidget(make_label(label), ++row, 0);
@@ -99,12 +99,12 @@ bool ImageControls::take_size(int axis, const QString& text) {
 
 bool ImageControls::take_crop(int axis, bool last, const QString& text) {
     const Box whole{{}, session_.document.info().shape};
-    const std::optional<Index> voxel =
-        text.trimmed().isEmpty() ? (last ? whole.shape[axis] - 1 : 0) : parse_integer(typed_number(text));
-    if (!voxel || !whole.holds(axis, *voxel)) return false;
+    const Index voxel =
+        text.trimmed().isEmpty() ? (last ? whole.shape[axis] - 1 : 0) : parse_integer(typed_number(text)).value_or(0) - 1;
+    if (!whole.holds(axis, voxel)) return false;
     Box box = session_.document.job().selection().box;
-    const Index stop = last ? *voxel + 1 : box.origin[axis] + box.shape[axis];
-    if (!last) box.origin[axis] = *voxel;
+    const Index stop = last ? voxel + 1 : box.origin[axis] + box.shape[axis];
+    if (!last) box.origin[axis] = voxel;
     box.shape[axis] = stop - box.origin[axis];
     if (box.shape[axis] > 0) session_.document.set_crop(box);
     return box.shape[axis] > 0;
@@ -127,7 +127,7 @@ void ImageControls::refresh() {
     facts_->setToolTip(plain_tip(qt(info.name)));
 
     for (QWidget* button : {series_, all_series_}) button->setVisible(info.series > 1);
-    const QString series = QString("Series %1 (%2 in the file)…").arg(info.series_number).arg(info.series);
+    const QString series = QString("Series %1 of %2…").arg(info.series_number + 1).arg(info.series);
     series_->setText(series);
     axes_choices_ = likely_axes(document.file_info());
     QStringList labels;
@@ -146,9 +146,9 @@ void ImageControls::refresh() {
  // The geometry of a skewed image follows from its voxel size, so that is changed with the skew.
  size_[axis]->setEnabled(!document.skew());
         size_[axis]->show_value(size ? number_text(*size, 6) : QString(), "?");
-        first_[axis]->show_value(cropped ? QString::number(box.origin[axis]) : QString(), "0");
-        last_[axis]->show_value(cropped ? QString::number(box.origin[axis] + box.shape[axis] - 1) : QString(),
-                                QString::number(info.shape[axis] - 1));
+        first_[axis]->show_value(cropped ? QString::number(box.origin[axis] + 1) : QString(), "1");
+        last_[axis]->show_value(cropped ? QString::number(box.origin[axis] + box.shape[axis]) : QString(),
+ QString::number(info.shape[axis]));
     }
     adopt_size_->setVisible(size_from_psf() && !document.skew());
     skew_->setVisible(document.skew().has_value());

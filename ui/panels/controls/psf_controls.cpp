@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "ui/model/support/words.h"
-#include "ui/panels/controls/settings_form.h"
+#include "ui/panels/controls/optics_controls.h"
 #include "ui/panels/controls/step_controls.h"
 #include "ui/panels/controls/value_box.h"
 #include "ui/panels/dialogs/bead_report.h"
@@ -12,24 +12,16 @@
 namespace parfocal::ui {
 namespace {
 
-std::vector<std::string> optics_names() {
-    std::vector<std::string> names;
-    for (const Setting& setting : all_settings()) {
-        if (setting.of_optics) names.push_back(setting.name);
-    }
-    return names;
-}
-
 class PsfControls final : public QWidget {
 public:
     PsfControls(Session& session, Dialogs& dialogs)
         : session_(session),
           document_(session.document),
-          optics_(new SettingsForm(optics_names(), session.services.notices, session.document)) {
+          optics_(new OpticsControls(session)) {
         channel_ = make_choice("PSF for", "Open one PSF for all channels, or pick a channel to see or open its own.",
                                {}, [this](int) { refresh(); });
         QPushButton* open =
-            make_button("Open…", "Open a stack of one small bead, or a computed PSF.", [this, &dialogs] {
+            make_button("Open a PSF…", "Open a stack of one small bead, or a computed PSF.", [this, &dialogs] {
                 dialogs.open_file(
                     "Open a PSF", Dialogs::image_filter(),
                     [this, only = channel()](const Dialogs::Path& path) { document_.open_psf(path, only); });
@@ -42,7 +34,7 @@ public:
         describe(tiles_, "Views of the PSF", "Through the peak, on a log scale that spans four decades.");
         describe(facts_, "PSF widths", "The full width at half maximum: about the finest detail in the raw image.");
         make_form(this)->addRow(make_column(
-            {make_row({open, model_}), channel_, optics_, tiles_, facts_, make_fit(dialogs), make_bead_row(dialogs)}));
+            {make_microscope_choice(session, dialogs), make_row({open, model_}), channel_, optics_, tiles_, facts_, make_fit(dialogs), make_bead_row(dialogs)}));
         connect(&session.runs, &Runs::changed, this, [this] {
             // A run sends this for every iteration, which must not disturb a value that is being typed.
             const Result* run = session_.runs.fitted_run();
@@ -95,7 +87,7 @@ private:
     }
 
     QWidget* make_bead_row(Dialogs& dialogs) {
-        size_ = make_number_box("Bead diameter", "The beads' diameter, which is taken out of the PSF. 0 leaves it in.",
+        size_ = make_number_box("Bead diameter", "The beads' diameter, which is taken out of the PSF. Without it, their size stays in the PSF.",
                                 0, 5, session_.services.notices, [this](double size) {
                                     bead_um_ = size;
                                     refresh();
@@ -113,38 +105,7 @@ private:
                             });
                     });
             });
-        return make_row({distil, nullptr, make_label("of", "muted"), size_, make_label("µm", "muted")});
-    }
-
-    void refresh_optics() {
-        const Settings& settings = document_.settings();
-        const Optics file = optics_of(document_.info(), {}, channel().value_or(0));
-        const std::optional<Modality> modality = optics_of(document_.info(), settings, channel().value_or(0)).modality;
-        const bool pinhole = has_pinhole(modality), fits = settings.fits_model();
-        const bool mismatch = settings.sample_index || settings.depth_um || settings.depth_psfs > 1;
-        for (const auto& [name, shown] :
-             {std::pair{"emission-nm", modality != Modality::TwoPhoton},
-              {"excitation-nm", is_scanned(modality) || (!settings.modality && !settings.excitation_nm.empty())},
-              {"pinhole-au", pinhole},
-              {"sheet-um", modality == Modality::LightSheet || (!modality && document_.skew())},
-              {"depth-um", mismatch},
-              {"z-direction", mismatch || settings.z_direction != ZDirection::Auto},
-              {"depth-psfs", mismatch}}) {
-            optics_->show_row(name, shown);
-        }
-        for (const auto& [name, value] : {std::pair{"na", file.numerical_aperture},
-                                          {"immersion-index", file.immersion_index},
-                                          {"emission-nm", file.emission_nm},
-                                          {"excitation-nm", file.excitation_nm}})
-            optics_->set_hint(name, value ? number_text(*value) + " in the file" : "needed");
-        optics_->set_hint("sheet-um", fits ? "fitted" : "usual");
-        optics_->set_hint("pinhole-au", file.pinhole_au
-                                            ? number_text(std::round(100 * *file.pinhole_au) / 100) + " in the file"
-                                        : fits ? "fitted"
-                                               : "1");
-        optics_->set_hint("sample-index", fits ? "fitted" : "as the immersion");
-        optics_->set_hint("depth-um", fits ? "fitted" : "0");
-        optics_->refresh();
+        return make_row({distil, nullptr, make_label("Size", "muted"), size_, make_label("µm", "muted")});
     }
 
     void refresh() {
@@ -153,10 +114,10 @@ private:
         for (Index c = 0; c < info.channels && info.channels > 1; ++c) choices << "For " + channel_name(info, c);
         set_choices(channel_, choices, std::clamp<qsizetype>(channel_->currentIndex(), 0, choices.size() - 1));
         channel_->setVisible(info.channels > 1);
-        size_->show_value(number_text(bead_um_));
+        size_->show_value(bead_um_ > 0 ? number_text(bead_um_) : QString(), "?");
         model_->setVisible(!document_.psfs().empty());
         optics_->setVisible(document_.psfs().empty());
-        refresh_optics();
+        optics_->refresh(shown_channel());
         refresh_fit();
 
         // As the run would use it, and until that is known as the file has it.
@@ -185,7 +146,7 @@ private:
 
     Session& session_;
     Document& document_;
-    SettingsForm* optics_;
+    OpticsControls* optics_;
     QComboBox* channel_;
     QPushButton* model_;
     ValueBox* size_ = nullptr;

@@ -1,13 +1,17 @@
 #include "ui/panels/controls/settings_form.h"
 
+#include <QMenu>
 #include <QSlider>
+#include <QToolButton>
 #include <algorithm>
 #include <cmath>
 
 #include "core/base/text.h"
+#include "core/settings/names.h"
 #include "ui/model/support/words.h"
 #include "ui/panels/controls/value_box.h"
 #include "ui/panels/widgets.h"
+#include "ui/views/theme.h"
 
 namespace parfocal::ui {
 
@@ -36,6 +40,14 @@ SettingsForm::SettingsForm(const std::vector<std::string>& names, Notices& notic
         QWidget* field = make_field(setting, notices);
         if (setting.type == Option::Type::Flag) {
             form_->addRow(field);
+        } else if (setting.of_optics) {
+            QLabel* origin = origins_[name] = make_label({}, "muted");
+            origin->setAccessibleName("Origin of " + qt(setting.label));
+            origin->setFixedWidth(fontMetrics().horizontalAdvance("needed "));
+            const bool named = setting.type == Option::Type::Number && !names_for(name).empty();
+            QWidget* row = named ? make_row({field, make_names(setting), origin}) : make_row({field, origin});
+            row->setToolTip(field->toolTip());
+            add_row(form_, qt(setting.unit.empty() ? setting.label : setting.label + ", " + setting.unit), row);
         } else {
             add_row(form_, qt(setting.label), field, qt(setting.unit));
         }
@@ -85,6 +97,18 @@ QWidget* SettingsForm::make_slider_field(const Setting& setting) {
     return field;
 }
 
+QWidget* SettingsForm::make_names(const Setting& setting) {
+    auto* button = new QToolButton;
+    describe(button, qt(setting.label) + " by name", "Choose the medium by its name.");
+    button->setIcon(icon("unfolded"));
+    button->setIconSize({12, 12});
+    auto* menu = new QMenu(button);
+    for (const std::string& name : names_for(setting.name))
+        menu->addAction(qt(name) + '\t' + number_text(*value_named(setting.name, name)), this, [this, &setting, name] { assign(setting, name); });
+    connect(button, &QToolButton::clicked, menu, [menu, button] { menu->popup(button->mapToGlobal(button->rect().bottomLeft())); });
+    return button;
+}
+
 QWidget* SettingsForm::make_field(const Setting& setting, Notices& notices) {
     using Type = Option::Type;
     const QString name = qt(setting.label);
@@ -101,7 +125,10 @@ QWidget* SettingsForm::make_field(const Setting& setting, Notices& notices) {
                                      [this, &setting](int index) { assign(setting, setting.choices.at(index).value); });
         for (const Option::Choice& choice : setting.choices) box->addItem(qt(choice.label), qt(choice.value));
         showers_.emplace_back(
-            [box, &setting](const Settings& now) { box->setCurrentIndex(box->findData(qt(setting.format(now)))); });
+            [this, box, &setting](const Settings& now) {
+            if (hints_.contains(setting.name)) box->setItemText(0, hints_[setting.name]);
+            box->setCurrentIndex(box->findData(qt(setting.format(now))));
+        });
         return box;
     }
     if (setting.name == "sharpness") return make_slider_field(setting);

@@ -23,12 +23,12 @@ QIcon mark_icon(StepStatus::Mark mark) {
 
 }  // namespace
 
-StepBox::StepBox(Session& session, const QString& title, Status status, QWidget* controls, std::optional<bool> unfolded)
-    : session_(session),
+StepBox::StepBox(Session& session, const QString& title, Status status, QWidget* controls, std::optional<bool> unfolded, int lines)
+    : session_(session), lines_(lines),
       title_(title),
       status_(status),
       text_(make_note("muted")),
-      cautions_(make_note("caution")),
+      
       controls_(controls) {
     setObjectName("step");
     const auto toggle = [this] {
@@ -43,15 +43,17 @@ StepBox::StepBox(Session& session, const QString& title, Status status, QWidget*
     heading_->setIconSize({18, 18});
     heading_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     text_->setAccessibleName(title + " status");
-    text_->setIndent(25);
-    cautions_->setIndent(25);
+    text_->setContentsMargins(25, 0, 0, 0);
+    // The fields below must not move when the words change.
+    if (lines > 0) text_->setFixedHeight(lines * fontMetrics().lineSpacing());
+    text_->setAlignment(Qt::AlignTop);
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(8, 3, 10, 7);
     layout->setSpacing(0);
     QWidget* top = make_row({heading_});
     controls->setContentsMargins(3, 6, 0, 0);
-    for (QWidget* part : std::initializer_list<QWidget*>{top, text_, cautions_, controls}) layout->addWidget(part);
+    for (QWidget* part : std::initializer_list<QWidget*>{top, text_, controls}) layout->addWidget(part);
     if (unfolded) {
         arrow_ = make_button({}, heading_->accessibleDescription(), toggle);
         arrow_->setAccessibleName("Fold " + title);
@@ -67,6 +69,8 @@ StepBox::StepBox(Session& session, const QString& title, Status status, QWidget*
     refresh();
 }
 
+void StepBox::resizeEvent(QResizeEvent* /*event*/) { refresh(); }
+
 void StepBox::unfold(bool unfolded) {
     if (arrow_ == nullptr) return;
     controls_->setVisible(unfolded);
@@ -75,9 +79,12 @@ void StepBox::unfold(bool unfolded) {
 
 void StepBox::refresh() {
     const StepStatus status = status_(session_);
-    set_note(text_, status.text);
+    // Each line but the last loses a part of its width where it wraps.
+    const int line = text_->contentsRect().width(), room = line + (lines_ - 1) * line * 7 / 10;
+    set_note(text_, lines_ > 0 ? fontMetrics().elidedText(status.text, Qt::ElideRight, room) : status.text);
+    text_->setToolTip(plain_tip(status.text));
     text_->setAccessibleDescription(status.text);
-    set_note(cautions_, status.cautions.join('\n'));
+    
     if (std::exchange(last_mark_, status.mark) == status.mark) return;
     heading_->setIcon(mark_icon(status.mark));
     if (status.mark == StepStatus::Mark::Blocked) unfold(true);

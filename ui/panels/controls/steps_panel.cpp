@@ -55,9 +55,9 @@ QWidget* tight_column(std::initializer_list<QWidget*> widgets) {
 
 QWidget* make_steps_panel(Session& session, const Actions& actions, Dialogs& dialogs) {
     QWidget* scrolling = make_scrolling(tight_column({
-        new StepBox(session, "Image", image_status, new ImageControls(session, actions, dialogs), false),
-        new StepBox(session, "PSF", psf_status, make_psf_controls(session, dialogs), false),
-        new StepBox(session, "Settings", settings_status, make_settings_controls(session, actions), true),
+        new StepBox(session, "Image", image_status, new ImageControls(session, actions, dialogs), false, 1),
+        new StepBox(session, "PSF", psf_status, make_psf_controls(session, dialogs), false, 2),
+        new StepBox(session, "Settings", settings_status, make_settings_controls(session, actions), true, 1),
         new StepBox(session, "Device", device_status, make_device_controls(session), false),
         nullptr,
     }));

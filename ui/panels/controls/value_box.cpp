@@ -1,6 +1,7 @@
 #include "ui/panels/controls/value_box.h"
 
 #include <QLineEdit>
+#include <QStyle>
 #include <QWheelEvent>
 #include <algorithm>
 
@@ -26,7 +27,7 @@ void ValueBox::set_steps(double step, double least, double most) {
 }
 
 void ValueBox::show_value(const QString& text, const QString& placeholder) {
-    const bool typing = hasFocus() && lineEdit()->text() != shown_;
+    const bool typing = (hasFocus() || property("refused").toBool()) && lineEdit()->text() != shown_;
     shown_ = text;
     lineEdit()->setPlaceholderText(placeholder);
     if (typing || lineEdit()->text() == text) return;
@@ -36,14 +37,31 @@ void ValueBox::show_value(const QString& text, const QString& placeholder) {
 
 bool ValueBox::commit() {
     const QString typed = lineEdit()->text();
+    mark_refused(false);
+    if (notices_.error() && notices_.error()->fault() == Fault::Usage && (typed != shown_ || window()->inherits("QDialog"))) notices_.dismiss();
     if (typed == shown_) return true;
     lineEdit()->setText(shown_);
-    if (notices_.error() && notices_.error()->fault() == Fault::Usage) notices_.dismiss();
     if (take_(typed)) return true;
-    notices_.report({Fault::Usage,
-                     QString("%1 cannot be '%2', so it stays as it was.").arg(accessibleName(), typed).toStdString(),
-                     ("Give " + expected_ + '.').toStdString()});
+    // What was typed stays to be corrected. But a panel that the user has left must show the value that is in force.
+    if (hasFocus() || window()->inherits("QDialog")) {
+        lineEdit()->setText(typed);
+        mark_refused(true);
+    }
+    notices_.report({Fault::Usage, QString("%1 cannot be '%2'.").arg(accessibleName(), typed).toStdString(), ("Give " + expected_ + '.').toStdString()});
     return false;
+}
+
+void ValueBox::mark_refused(bool refused) {
+    if (property("refused").toBool() == refused) return;
+    setProperty("refused", refused);
+    style()->polish(this);
+}
+
+bool commit_all(const QWidget& dialog) {
+    return std::ranges::all_of(dialog.findChildren<QAbstractSpinBox*>(), [](QAbstractSpinBox* child) {
+        auto* box = dynamic_cast<ValueBox*>(child);
+        return box == nullptr || box->commit();
+    });
 }
 
 void ValueBox::stepBy(int steps) {

@@ -32,11 +32,16 @@ protected:
     void wheelEvent(QWheelEvent* event) override;
 
 private:
-    QString expected_, shown_;
+    void mark_refused(bool refused);
+
+ QString expected_, shown_;
     Notices& notices_;
     Take take_;
     double step_ = 0, least_ = 0, most_ = 0;
 };
+
+/// Takes what was typed in all boxes of a dialog. Returns false if one was refused.
+bool commit_all(const QWidget& dialog);
 
 /// Makes a box for a number from `least` to `most`.
 ValueBox* make_number_box(const QString& name, const QString& help, double least, double most, Notices& notices,

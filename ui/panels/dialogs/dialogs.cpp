@@ -10,6 +10,8 @@
 #include "core/pipeline/batch.h"
 #include "core/pipeline/result_files.h"
 #include "ui/model/support/words.h"
+#include "ui/panels/dialogs/alignment_dialog.h"
+#include "ui/panels/dialogs/figure_dialog.h"
 #include "ui/panels/dialogs/filter_dialog.h"
 #include "ui/panels/dialogs/series_picker.h"
 #include "ui/panels/dialogs/skew_dialog.h"
@@ -143,6 +145,20 @@ void Dialogs::open_image(const Path& path) {
     unless_losing(false, [this, path] { session_.document.open_image(path); });
 }
 
+void Dialogs::open_microscope(const Chosen& chosen) {
+    open_file("Open a microscope", QString("Microscopes (*%1);;All files (*)").arg(kMicroscopeEnding), chosen);
+}
+
+void Dialogs::save_microscope() {
+    save_file("Save the microscope under its name", std::string("My microscope") + kMicroscopeEnding, [this](const Path& path) {
+        const Path named = is_microscope_file(path) ? path : output_beside(path, kMicroscopeEnding);
+        const auto save = [this, named] { session_.save_microscope(named); };
+        // The file dialog has asked only about the name that was typed.
+        if (std::error_code unknown; named == path || !std::filesystem::exists(named, unknown)) return save();
+        confirm(file_name(to_utf8(named)) + " already exists.", "Replace it?", "Replace it", save);
+    });
+}
+
 void Dialogs::locate_fiji() {
     choose_folder("Choose the folder of Fiji", [this](const Path& path) { session_.document.use_fiji(path); });
 }
@@ -163,6 +179,10 @@ void Dialogs::reopen(const Settings& reading) {
 void Dialogs::show_filter(const FilterKind& kind) {
     kind.name == kDeskew ? show_skew_dialog(session_, *this, window_) : show_filter_dialog(session_, *this, window_, kind);
 }
+
+void Dialogs::show_alignment() { show_alignment_dialog(session_, *this, window_); }
+
+void Dialogs::show_figure() { show_figure_dialog(session_, *this, window_); }
 
 void Dialogs::save_result() {
     const Result* result = session_.result_to_save();

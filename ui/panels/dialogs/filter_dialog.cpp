@@ -39,6 +39,7 @@ public:
         resize(1000, 440);
 
         connect(&filtering_, &Filtering::changed, this, &FilterDialog::refresh);
+ connect(&filtering_.notices, &Notices::changed, this, &FilterDialog::refresh);
         connect(&filtering_, &Filtering::saved, this, [this](const Dialogs::Path& path) {
             accept();
             if (!open_->isChecked()) return;
@@ -81,7 +82,7 @@ private:
             const QString expected =
                 spaced ? qt(option.expected()).replace("commas", "spaces").replace("0,1.5,-2", "0 1,5 -2")
                        : qt(option.expected());
-            auto* box = new ValueBox(label, help, expected, session_.services.notices, [=](QString text) {
+            auto* box = new ValueBox(label, help, expected, filtering_.notices, [=](QString text) {
                 text = text.simplified().replace("; ", ";").replace(" ;", ";");
                 if (spaced) text.replace(',', '.');
                 return set(text.replace(", ", ",").replace(' ', ',').toStdString());
@@ -118,7 +119,8 @@ private:
         open_->setChecked(true);
         use_ = make_button("Use before deconvolution",
                            "Correct the image as it is read, in every run and batch, without saving it.", [this] {
-                               filtering_.use_before_deconvolution();
+                               if (!commit_all(*this)) return;
+ filtering_.use_before_deconvolution();
                                accept();
                            });
         save_ = make_button("Apply and save…",
@@ -134,6 +136,7 @@ private:
     }
 
     void save() {
+ if (!commit_all(*this)) return;
         const QString title = "Save the result of " + qt(kind_.label);
         const auto start = [this, self = QPointer<QDialog>(this)](const Dialogs::Path& path) {
             if (self) filtering_.save(path);
@@ -152,7 +155,8 @@ private:
         for (QPushButton* button : {use_, save_}) button->setEnabled(filtering_.ready());
 
         const auto& [before, after, problem, keeps_units] = filtering_.preview();
-        set_note(problem_, without_folder(problem, session_.document.info().name));
+        const std::optional<Error>& error = filtering_.notices.error();
+        set_note(problem_, window_words(without_folder(error ? error->what() : problem, session_.document.info().name).toStdString()));
         const DisplayRange raw = before ? before->range() : DisplayRange();
         // One contrast for both shows what was done, unless the result would be all black or all white.
         const bool alike = after && keeps_units && after->range().high < raw.high + (raw.high - raw.low) / 2 &&

@@ -17,7 +17,7 @@ constexpr int kThumbnailSide = 128;
 
 /// The same when it is selected, since a tint would falsify it.
 QIcon thumbnail_icon(Index number, const StackPtr& thumbnail) {
-    Tile tile(QString::number(number), kXY);
+    Tile tile(QString::number(number + 1), kXY);
     tile.resize(kThumbnailSide, kThumbnailSide);
     if (thumbnail) tile.set(thumbnail, {thumbnail->range()}, {1, 1, 1});
     QIcon icon(tile.grab());
@@ -42,7 +42,7 @@ void pick_series(Session& session, QWidget* window, const std::function<void(Ind
     const QSize cell(kThumbnailSide + 62, kThumbnailSide + 5 * list->fontMetrics().height());
     list->setGridSize(cell);
     for (Index number = 0; number < info.series; ++number) {
-        auto* item = new QListWidgetItem(QString("Series %1").arg(number), list);
+        auto* item = new QListWidgetItem(QString("Series %1").arg(number + 1), list);
         item->setSizeHint(cell - QSize(6, 6));
     }
     list->setCurrentRow(static_cast<int>(info.series_number));

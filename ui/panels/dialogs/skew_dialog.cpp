@@ -1,15 +1,13 @@
 #include "ui/panels/dialogs/skew_dialog.h"
 
-#include <QDialog>
-#include <QDialogButtonBox>
-#include <QKeyEvent>
+
 #include <QRadioButton>
 
 #include "ui/model/document/side_views.h"
 #include "ui/model/support/words.h"
 #include "ui/panels/controls/settings_form.h"
 #include "ui/panels/controls/value_box.h"
-#include "ui/panels/widgets.h"
+#include "ui/panels/dialogs/form_dialog.h"
 #include "ui/views/tile.h"
 
 namespace parfocal::ui {
@@ -17,47 +15,29 @@ namespace {
 
 constexpr double kUsualAngle = 30;
 
-class SkewDialog final : public QDialog {
+class SkewDialog final : public FormDialog {
 public:
     SkewDialog(Session& session, Dialogs& dialogs, QWidget* window)
-        : QDialog(window),
+        : FormDialog(window, "Deskew", "Deskew", "Show the image upright. Its results are then upright too."),
           settings_(session.document.settings()),
           size_(session.document.scanned_voxel_um()),
           skew_(session.document.skew().value_or(Skew{kUsualAngle})),
           views_(session.services, session.document, {session.viewer.state().time, session.viewer.state().channel},
                  session.viewer.state().cursor, [this] { refresh(); }) {
-        setAttribute(Qt::WA_DeleteOnClose);
-        setWindowTitle("Deskew");
-        connect(&notices_, &Notices::changed, this, [this] { set_note(problem_, notices_.error() ? notices_.error()->what() : ""); });
-        QLabel* advice = make_note();
-        set_note(advice, "Choose the side view in which small spots stand upright and the specimen has its natural shape.");
-        auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
-        ok_ = buttons->button(QDialogButtonBox::Ok);
-        describe(ok_, "Deskew", "Show the image upright. Its results are then upright too.");
         QPushButton* none = make_button("Not skewed", "Take the planes as they are.", [this] {
             skew_.degrees = kNotSkewed;
-            accept();
+            done(Accepted);
         });
-        buttons->addButton(none, QDialogButtonBox::ResetRole);
-        connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-        connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
-        connect(this, &QDialog::accepted, window, [this, &dialogs, stated = session.document.info().calibration.voxel_um] {
+        buttons().addButton(none, QDialogButtonBox::ResetRole);
+connect(this, &QDialog::accepted, window, [this, &dialogs, stated = session.document.info().calibration.voxel_um] {
             std::tie(settings_.skew_deg, settings_.skew_axis) = std::tie(skew_.degrees, skew_.axis);
             settings_.voxel_size = size_ == stated ? VoxelSize() : size_;
             dialogs.reopen(settings_);
         });
         connect(&session.document, &Document::image_opened, this, &QDialog::reject);
-        auto* layout = new QVBoxLayout(this);
-        for (QWidget* part : std::initializer_list<QWidget*>{make_fields(), advice, make_lean(0), make_lean(1), problem_, buttons})
-            layout->addWidget(part);
-        resize(620, 640);
+        lay_out({make_fields(), advice_, make_lean(0), make_lean(1)});
+resize(620, 640);
         refresh();
-    }
-
-protected:
-    /// Return enters a value, and must not also close the dialog before the side views have been seen.
-    void keyPressEvent(QKeyEvent* event) override {
-        if (event->key() != Qt::Key_Return && event->key() != Qt::Key_Enter) QDialog::keyPressEvent(event);
     }
 
 private:
@@ -69,9 +49,9 @@ private:
         QFormLayout* form = make_form(fields);
         const auto add_number = [&](const QString& name, const QString& help, const QString& unit, double least, double most,
                                     const std::function<void(double)>& take) {
-            ValueBox* box = make_number_box(name, help, least, most, notices_, [this, take](double value) {
+            ValueBox* box = make_number_box(name, help, least, most, notices(), [this, take](double value) {
                 take(value);
-                notices_.dismiss();
+                
                 refresh();
             });
             add_row(form, name, box, unit);
@@ -88,7 +68,7 @@ private:
         });
         axis->setCurrentIndex(skew_.axis == kAxisX ? 0 : 1);
         add_row(form, "Skew along", axis);
-        form->addRow(new SettingsForm({"geometry"}, notices_, [this] { return settings_; }, [this](const Settings& settings) { settings_ = settings; }));
+        form->addRow(new SettingsForm({"geometry"}, notices(), [this] { return settings_; }, [this](const Settings& settings) { settings_ = settings; }));
         return fields;
     }
 
@@ -119,11 +99,11 @@ private:
             tiles_.at(number)->set(view, view ? Look{view->range()} : Look(), voxel_aspect(upright));
         }
         const bool possible = shear_of(skew_, size_).has_value();
-        ok_->setEnabled(possible);
-        set_note(problem_, possible ? "" : "Enter the scan step, the pixel size and an angle of at least 5°.");
+        confirm_button().setEnabled(possible);
+        set_note(advice_, possible ? "Choose the side view in which small spots stand upright and the specimen has its natural shape." : "Enter the scan step, the pixel size and an angle of at least 5°.");
     }
 
-    Notices notices_;
+    
     Settings settings_;
     VoxelSize size_;
     Skew skew_;
@@ -131,8 +111,7 @@ private:
     ValueBox *angle_ = nullptr, *step_ = nullptr, *pixel_ = nullptr;
     std::array<QRadioButton*, 2> choices_{};
     std::array<Tile*, 2> tiles_{};
-    QPushButton* ok_;
-    QLabel* problem_ = make_note("caution");
+    QLabel* advice_ = make_note();
 };
 
 }  // namespace
