@@ -91,12 +91,12 @@ void tell_of(const Record& record, const Monitor& monitor) {
         monitor.note(fmt::format("PSF{}: {}.", place > 0 ? fmt::format(" of the result's channel {}", place + 1) : "",
                                  fmt::join(psf.steps, "; ")));
     }
-    monitor.note(
-        fmt::format("Deconvolved in {} on {} ({} engine){}: {} iteration{}{}, {:.4g} counts subtracted{}.",
-                    format_duration(record.seconds), device_names(record.devices), engine_name(record.engine()),
-                    record.tiling.count() > 1 ? ", " + chunks_text(record.tiling) : "", first.iterations, first.iterations == 1 ? "" : "s",
-                    first.weight > 0 ? fmt::format(", smoothing {:.2g}", first.weight) : "",
-                    first.offset + first.background, record.volumes.size() > 1 ? " for the first volume" : ""));
+    monitor.note(fmt::format(
+        "Deconvolved in {} on {} ({} engine){}: {} iteration{}{}, {:.4g} counts subtracted{}.",
+        format_duration(record.seconds), device_names(record.devices), engine_name(record.engine()),
+        record.tiling.count() > 1 ? ", " + chunks_text(record.tiling) : "", first.iterations,
+        first.iterations == 1 ? "" : "s", first.weight > 0 ? fmt::format(", smoothing {:.2g}", first.weight) : "",
+        first.offset + first.background, record.volumes.size() > 1 ? " for the first volume" : ""));
     const auto unexplained = [](const Record::Solved& volume) {
         return volume.verdict ? volume.verdict->unexplained : -1;
     };
@@ -132,7 +132,7 @@ public:
             throw Error(Fault::Usage, "No image was given.", "See 'parfocal deconvolve --help'.");
         job_ = make_job(arguments_, earlier_, policy_);
         if (!arguments_.microscope.empty()) take_microscope();
- if (job_.settings.host_memory) return_freed_memory();
+        if (job_.settings.host_memory) return_freed_memory();
         if (names.size() > 1 || (!names.empty() && is_folder_of_images(to_path(names.front())))) return many_files();
         return one_file(
             without_slash(to_path(names.empty() ? locate(earlier_.inputs.image, arguments_.settings) : names.front())));
@@ -204,7 +204,7 @@ private:
     }
 
     Report one(Job job, const Destination& to, const fs::path& comparison) {
- if (microscope_) job.settings = microscope_->applied_to(job.settings, job.image->info());
+        if (microscope_) job.settings = microscope_->applied_to(job.settings, job.image->info());
         const fs::path& output = to.path;
         if (arguments_.dry_run) return dry_run(job, machine_, monitor_);
         std::optional<OutputFile> picture;
@@ -221,7 +221,8 @@ private:
             const Job result{.image = open_image(output), .settings = {.skew_deg = kNotSkewed}};
             const ImageInfo info = job.result_info();
             const std::optional<Deskewing> deskewing = job.deskewing();
- picture->write(comparison_png(deskewing ? deskewing->reader(job.input({})) : job.input({}), result.input({}), info.shape, info.calibration.voxel_um));
+            picture->write(comparison_png(deskewing ? deskewing->reader(job.input({})) : job.input({}),
+                                          result.input({}), info.shape, info.calibration.voxel_um));
             Output::publish({&*picture});
             monitor_.note("Before and after: " + to_utf8(comparison));
         }
@@ -290,7 +291,7 @@ private:
     OutputPolicy policy_;
     std::string ending_;
     Job job_;
- std::optional<SavedMicroscope> microscope_;
+    std::optional<SavedMicroscope> microscope_;
     Machine machine_{cli_drivers()};
 };
 

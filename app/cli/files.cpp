@@ -46,7 +46,8 @@ std::string info_text(const ImageInfo& image) {
             line("Type", type_name(image.type) + (image.bit_depth < 8 * sample_bytes(image.type) && image.bit_depth
                                                       ? fmt::format(", {} bits used", *image.bit_depth)
                                                       : "")) +
-            line("Voxel size", format_voxel_size(image.calibration.voxel_um)) + line("Skew", image.skew ? format_skew(*image.skew) : "");
+            line("Voxel size", format_voxel_size(image.calibration.voxel_um)) +
+            line("Skew", image.skew ? format_skew(*image.skew) : "");
     for (Index c = 0; c < image.channels; ++c) text += line(fmt::format("Channel {}", c + 1), channel_text(image, c));
     return text;
 }

@@ -135,8 +135,10 @@ private:
                                "A preset, or the record of a run to repeat. Flags override it")
                     ->type_name("FILE");
                 app.add_option("--microscope", deconvolve_.microscope,
-                               "A microscope that was saved in the window, with its optics, PSFs and channel shifts. Flags override it")->type_name("FILE");
- app.add_option("--scratch", deconvolve_.scratch, kScratch)->type_name("DIR");
+                               "A microscope that was saved in the window, with its optics, PSFs and channel shifts. "
+                               "Flags override it")
+                    ->type_name("FILE");
+                app.add_option("--scratch", deconvolve_.scratch, kScratch)->type_name("DIR");
                 app.add_flag("--resume", deconvolve_.resume, "Go on with a run that was interrupted");
                 app.add_flag("--dry-run", deconvolve_.dry_run, "Only check the inputs and make the plan");
                 app.add_option("--mask", deconvolve_.mask, "A stack that is zero where a voxel is not measured")
@@ -225,7 +227,7 @@ private:
                 add_shape(app, "--shape", psf_.fitted_shape,
                           "Its size. Without this, it is as large as a stack like the file needs");
                 app.get_option("--shape")->default_str("");
- add_settings(app, {"skew-deg", "skew-axis"}, psf_.settings);
+                add_settings(app, {"skew-deg", "skew-axis"}, psf_.settings);
                 add_optics(app);
             },
             psf);
@@ -234,7 +236,7 @@ private:
             [this](const Monitor& monitor) { return distil_psf(psf_, monitor); },
             [&](CLI::App& app) {
                 add_files(app, "A stack of beads", true);
- add_settings(app, {"skew-deg", "skew-axis"}, psf_.settings);
+                add_settings(app, {"skew-deg", "skew-axis"}, psf_.settings);
                 app.add_option("--bead-um", psf_.bead_um, "The beads' diameter, which is taken out of the PSF")
                     ->check(CLI::Range(0.0, 5.0))
                     ->capture_default_str();
@@ -271,9 +273,10 @@ private:
                 app.add_option("--photons", simulation_.peak_photons, "Photons in the brightest voxel")
                     ->check(CLI::Range(1.0, 1e9))
                     ->capture_default_str();
-                app.add_flag_callback("--skewed", [this] { simulation_.modality = Modality::LightSheet; },
-                                      "Image it with a light sheet, scanned at an angle");
- app.add_option("--seed", simulation_.seed,
+                app.add_flag_callback(
+                    "--skewed", [this] { simulation_.modality = Modality::LightSheet; },
+                    "Image it with a light sheet, scanned at an angle");
+                app.add_option("--seed", simulation_.seed,
                                "Another seed gives another specimen. Its noise differs between systems")
                     ->capture_default_str();
                 app.add_flag("--overwrite", overwrite_, "Allow replacing the files");

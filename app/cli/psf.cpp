@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "app/cli/commands.h"
-#include "core/estimate/given_psfs.h"
 #include "core/base/monitor.h"
 #include "core/base/text.h"
+#include "core/estimate/given_psfs.h"
 #include "core/pipeline/result_files.h"
 #include "core/psf/clean.h"
 #include "core/psf/measure.h"

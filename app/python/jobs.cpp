@@ -40,7 +40,8 @@ std::string describe_job(const Job& job) {
                       {"times", selection.times},
                       {"channels", selection.channels},
 
-                      {"shape", json_of(selection.box.shape)}, {"deskewed", job.deskewing().has_value()},
+                      {"shape", json_of(selection.box.shape)},
+                      {"deskewed", job.deskewing().has_value()},
                       {"settings", json_of(job.settings)}});
 }
 

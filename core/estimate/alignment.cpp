@@ -15,7 +15,8 @@ namespace {
 class Match {
 public:
     Match(const Volume& fixed, const Volume& moved) : fixed_(fixed), moved_(moved) {
-        for (int axis = 0; axis < 3; ++axis) reach_[axis] = std::min<Index>(fixed.shape()[axis] / 4, axis == kAxisZ ? 6 : 20);
+        for (int axis = 0; axis < 3; ++axis)
+            reach_[axis] = std::min<Index>(fixed.shape()[axis] / 4, axis == kAxisZ ? 6 : 20);
         inner_ = {reach_, fixed.shape() - reach_ - reach_};
         best_ = highest_product();
         // The plain product favours a shift that brings more light into the box, so the correlation has the last word.
@@ -35,7 +36,8 @@ public:
             Point step;
             step[axis] = 1;
             const double before = correlation(best_ - step), after = correlation(best_ + step);
-            if (const double bend = 2 * correlation(best_) - before - after; bend > 0) found[axis] += (after - before) / (2 * bend);
+            if (const double bend = 2 * correlation(best_) - before - after; bend > 0)
+                found[axis] += (after - before) / (2 * bend);
         }
         return found;
     }
@@ -56,7 +58,8 @@ private:
         const Shape grid = quick_grid(fixed_.shape());
         const Fourier inner(fixed_.view().crop(inner_.origin, inner_.shape), grid);
         Fourier products(moved_.view(), grid);
-        std::ranges::transform(products.points, inner.points, products.points.begin(), [](auto one, auto other) { return one * std::conj(other); });
+        std::ranges::transform(products.points, inner.points, products.points.begin(),
+                               [](auto one, auto other) { return one * std::conj(other); });
         const Volume all = products.inverse(reach_ + reach_ + Shape{1, 1, 1}, {});
         return point_at(std::ranges::max_element(all.values()) - all.values().begin(), all.shape()) - reach_;
     }
@@ -64,8 +67,11 @@ private:
     double correlation(const Point& shift) {
         const auto [known, added] = correlations_.try_emplace({shift.z, shift.y, shift.x});
         if (!added) return known->second;
-        const ConstView one = fixed_.view().crop(inner_.origin, inner_.shape), other = moved_.view().crop(inner_.origin + shift, inner_.shape);
-        return known->second = product_at(one, other, {}, 0) / std::sqrt(std::max(product_at(one, one, {}, 0) * product_at(other, other, {}, 0), 1e-30));
+        const ConstView one = fixed_.view().crop(inner_.origin, inner_.shape),
+                        other = moved_.view().crop(inner_.origin + shift, inner_.shape);
+        return known->second =
+                   product_at(one, other, {}, 0) /
+                   std::sqrt(std::max(product_at(one, one, {}, 0) * product_at(other, other, {}, 0), 1e-30));
     }
 
     const Volume &fixed_, &moved_;
@@ -77,7 +83,8 @@ private:
 
 }  // namespace
 
-std::vector<Zyx<double>> measure_channel_shifts(const Source& image, Index time, const Box& box, const Monitor& monitor) {
+std::vector<Zyx<double>> measure_channel_shifts(const Source& image, Index time, const Box& box,
+                                                const Monitor& monitor) {
     // Structures that merely lie near each other reach about this correlation, and would be pulled together.
     constexpr double kLeastLikeness = 0.5;
     const ImageInfo& info = image.info();
@@ -94,8 +101,12 @@ std::vector<Zyx<double>> measure_channel_shifts(const Source& image, Index time,
         const Volume own = details(channel);
         Match match(first, own);
         if (match.likeness() < kLeastLikeness) {
-            throw Error(Fault::File, fmt::format("Channels 1 and {} of {} do not show the same structures, so their shift cannot be measured.", channel + 1, info.name),
-                        "Measure it in a stack of beads that glow in all channels.");
+            throw Error(
+                Fault::File,
+                fmt::format(
+                    "Channels 1 and {} of {} do not show the same structures, so their shift cannot be measured.",
+                    channel + 1, info.name),
+                "Measure it in a stack of beads that glow in all channels.");
         }
         shifts[channel] = match.shift();
     }

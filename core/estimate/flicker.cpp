@@ -92,29 +92,35 @@ double sharpest_bend(const std::vector<double>& light) {
     double sharpest = 0;
     for (Index z = 1; z + 1 < std::ssize(light); ++z) {
         if (light[z] > least)
-            sharpest = std::max(sharpest, std::log(light[z] * light[z] / std::max(light[z - 1] * light[z + 1], 1e-6 * least * least)));
+            sharpest = std::max(
+                sharpest, std::log(light[z] * light[z] / std::max(light[z - 1] * light[z + 1], 1e-6 * least * least)));
     }
     return sharpest;
 }
 
 /// For each plane, gives the logarithm of the gain that lifts it to its neighbour, if it is suddenly darker than that
-/// all over the field, by far more than `fall` and `bend` allow. A shutter spoils only a few planes in a row. A drop that lasts longer,
-/// or that has been coming on, is the end of the specimen's haze.
+/// all over the field, by far more than `fall` and `bend` allow. A shutter spoils only a few planes in a row. A drop
+/// that lasts longer, or that has been coming on, is the end of the specimen's haze.
 std::vector<double> dark_planes(const std::vector<Profile>& tiles, double fall, double bend) {
     constexpr Index kLongestFault = 3;
     const Index planes = std::ssize(tiles.front());
     const auto drop = [&](Index from, Index to, double share) {
         if (std::min(from, to) < 0 || std::max(from, to) >= planes) return 0.0;
         // A tile that holds next to no specimen in that plane has no light to lose.
-        const double lit = quantile(of_each(tiles, [&](const Profile& tile) { return tile[from]; }), 0.85) - std::log(7.0);
-        return quantile(of_each(tiles, [&](const Profile& tile) { return tile[from] > lit ? tile[from] - tile[to] : std::nan(""); }), share);
+        const double lit =
+            quantile(of_each(tiles, [&](const Profile& tile) { return tile[from]; }), 0.85) - std::log(7.0);
+        return quantile(
+            of_each(tiles,
+                    [&](const Profile& tile) { return tile[from] > lit ? tile[from] - tile[to] : std::nan(""); }),
+            share);
     };
     std::vector<double> lifts(planes);
     for (Index good = 0; good < planes; ++good) {
         for (const Index step : {1, -1}) {
             const double trend = drop(good - step, good, 0.5);
             const bool has_trend = good - step >= 0 && good - step < planes && !std::isnan(trend);
-            const double limit = 0.1 + (has_trend ? std::min(1.5 * fall, 0.3 + 2 * bend) : 1.5 * fall) + (trend > 0 ? 2 * trend : 0);
+            const double limit =
+                0.1 + (has_trend ? std::min(1.5 * fall, 0.3 + 2 * bend) : 1.5 * fall) + (trend > 0 ? 2 * trend : 0);
             Index length = 0;
             while (length <= kLongestFault && drop(good, good + (length + 1) * step, 0.25) > limit) ++length;
             const Index beyond = good + (length + 1) * step;

@@ -15,7 +15,8 @@
 namespace parfocal {
 namespace {
 
-/// Tells the shear of a PSF that was scanned at an angle too. Such a PSF shows how the image leans, whatever was stated.
+/// Tells the shear of a PSF that was scanned at an angle too. Such a PSF shows how the image leans, whatever was
+/// stated.
 std::optional<Shear> own_shear(const GivenPsf& given, const Job& job, const Monitor& monitor) {
     const Skew stated = job.skew().value();
     const VoxelSize size = overridden(job.scanned_info().calibration.voxel_um, given.voxel_um);
@@ -43,11 +44,14 @@ Shear make_upright(GivenPsf& given, const Shear& own, const Job& job) {
     const Point peak = prepare_psf(given.values, false, given.name).origin;
     const Index planes = std::max(peak.z, given.values.shape().z - 1 - peak.z);
     // The margin keeps what wraps around away from the bead.
-    const Index margin = std::min<Index>(std::llround(static_cast<double>(planes) * std::abs(own.pixels)) / 2, given.values.shape()[own.axis]);
-    given.values = unsheared(padded(given.values, own.axis, margin, static_cast<float>(Pedestal(given.values, peak).level)), own,
-                             given.keeps_shift ? middle(given.values.shape()).z : peak.z);
+    const Index margin = std::min<Index>(std::llround(static_cast<double>(planes) * std::abs(own.pixels)) / 2,
+                                         given.values.shape()[own.axis]);
+    given.values =
+        unsheared(padded(given.values, own.axis, margin, static_cast<float>(Pedestal(given.values, peak).level)), own,
+                  given.keeps_shift ? middle(given.values.shape()).z : peak.z);
     given.voxel_um = upright_voxel(job.skew(), given.voxel_um);
-    const double pixels = shear_of({job.skew()->degrees, own.axis}, job.scanned_info().calibration.voxel_um).value_or(own).pixels;
+    const double pixels =
+        shear_of({job.skew()->degrees, own.axis}, job.scanned_info().calibration.voxel_um).value_or(own).pixels;
     return {std::copysign(pixels, own.pixels), own.axis, own.flipped};
 }
 
@@ -98,14 +102,20 @@ ChannelPsf prepare_given(GivenPsf given, const Job& job, const Monitor& monitor)
                                     "{:.6g},, if it is the PSF's.",
                                     *given.voxel_um.z));
         }
-        CleanedPsf cleaned = clean_psf(given.values, given.voxel_um, job.upright_voxel_um(), given.name, monitor, given.keeps_shift);
-        if (shear) cleaned.steps.insert(cleaned.steps.begin(), own ? "found to be skewed like the image" : "found to be upright");
+        CleanedPsf cleaned =
+            clean_psf(given.values, given.voxel_um, job.upright_voxel_um(), given.name, monitor, given.keeps_shift);
+        if (shear)
+            cleaned.steps.insert(cleaned.steps.begin(),
+                                 own ? "found to be skewed like the image" : "found to be upright");
         return {std::move(cleaned.psf),
-                {.file = given.name, .steps = std::move(cleaned.steps), .shift = cleaned.shift}, shear};
+                {.file = given.name, .steps = std::move(cleaned.steps), .shift = cleaned.shift},
+                shear};
     }
     if (shear && !own && std::abs(shear->pixels) > 0.3) {
-        monitor.warn({"psf-upright", fmt::format("The PSF {} is upright and the image is skewed, so it does not fit as it is. "
-                                                 "Let Parfocal prepare it (leave out --psf-as-is).", given.name)});
+        monitor.warn(
+            {"psf-upright", fmt::format("The PSF {} is upright and the image is skewed, so it does not fit as it is. "
+                                        "Let Parfocal prepare it (leave out --psf-as-is).",
+                                        given.name)});
     }
     for (int axis = 0; axis < 3; ++axis) {
         if (!given.voxel_um[axis] || !voxel_um[axis] || std::abs(*given.voxel_um[axis] / *voxel_um[axis] - 1) <= 0.05)

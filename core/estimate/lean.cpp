@@ -52,11 +52,12 @@ void check_lean(const Job& job, const Monitor& monitor) {
         };
         const Volume first = details(0), second = details(gap);
         const std::scoped_lock lock(adding);
- for (const Volume* plane : {&first, &second}) power += product_at(plane->view(), plane->view(), {}, margin) / 2;
+        for (const Volume* plane : {&first, &second}) power += product_at(plane->view(), plane->view(), {}, margin) / 2;
         for (const int axis : {kAxisY, kAxisX}) {
             Point shift;
             shift[axis] = -moved;
-            lead[axis] += product_at(first.view(), second.view(), shift, margin) - product_at(first.view(), second.view(), Point{} - shift, margin);
+            lead[axis] += product_at(first.view(), second.view(), shift, margin) -
+                          product_at(first.view(), second.view(), Point{} - shift, margin);
         }
     });
     const Skew stated = job.skew().value();

@@ -34,13 +34,14 @@ void finish(ChannelPsf& made) {
 
 void note_fit(PsfUsed& used, const PsfParameters& parameters) {
     used.fitted = parameters;
-    used.steps.push_back(fmt::format("fitted to {}: {}", used.file.empty() ? "the specimen" : "the bead", fit_words(*used.stated, parameters)));
+    used.steps.push_back(fmt::format("fitted to {}: {}", used.file.empty() ? "the specimen" : "the bead",
+                                     fit_words(*used.stated, parameters)));
 }
 
 /// Decides on the kind of microscope where neither the file nor the settings do. One channel's data decide for all.
 Modality modality_of_data(const Job& job, const Monitor& monitor) {
     if (job.skew()) return Modality::LightSheet;
- const ImageInfo& image = job.image->info();
+    const ImageInfo& image = job.image->info();
     std::optional<bool> sections;
     for (Index c = 0; c < std::min<Index>(image.channels, 4) && !sections; ++c) {
         const Optics optics = optics_of(image, job.settings, c);
@@ -77,7 +78,7 @@ ChannelPsf make_model(const Job& job, Optics optics, const ChannelPsf* bead, con
     const std::optional<Zyx<double>> finest = nyquist_um(optics);
     const bool resolved = finest && voxel_um.x < 3 * finest->x;
     const bool sheet = optics.modality == Modality::LightSheet;
- const Unknowns unknowns{.sectioning = sheet ? !optics.sheet_um : has_pinhole(optics.modality) && !optics.pinhole_au,
+    const Unknowns unknowns{.sectioning = sheet ? !optics.sheet_um : has_pinhole(optics.modality) && !optics.pinhole_au,
                             .sample_index = !optics.sample_index && resolved,
                             .depth = !optics.depth_um,
                             .direction = settings.z_direction == ZDirection::Auto,
@@ -87,26 +88,30 @@ ChannelPsf make_model(const Job& job, Optics optics, const ChannelPsf* bead, con
     const double step_um = voxel_um.z * *optics.sample_index / *optics.immersion_index;
     const std::optional<Shear> shear = bead != nullptr && bead->shear ? bead->shear : job.shear();
     // A skewed scan runs along the coverslip, so its planes are all equally deep.
-    const double planes_deeper = shear ? 0 : static_cast<double>(2 * box.origin.z + box.shape.z - job.image->info().shape.z) / 2;
+    const double planes_deeper =
+        shear ? 0 : static_cast<double>(2 * box.origin.z + box.shape.z - job.image->info().shape.z) / 2;
     if (*optics.depth_um > 0)
         stated.optics.depth_um =
             std::max(*optics.depth_um + planes_deeper * (stated.downwards ? -step_um : step_um), 0.0);
 
     const bool unmatched = settings.method == Method::WienerButterworth;
     const bool follows_depth = !settings.keeps_psf_simple() && !unmatched && bead == nullptr;
-    const Index layers = shear ? 1 : std::min(settings.depth_psfs > 0 ? settings.depth_psfs
-                                  : follows_depth ? layers_for(optics, static_cast<double>(box.shape.z - 1) * step_um)
-                                                  : 1,
-                                  box.shape.z);
+    const Index layers =
+        shear ? 1
+              : std::min(settings.depth_psfs > 0 ? settings.depth_psfs
+                         : follows_depth         ? layers_for(optics, static_cast<double>(box.shape.z - 1) * step_um)
+                                                 : 1,
+                         box.shape.z);
     using enum PsfModel::Form;
-    const PsfModel::Form form = settings.keeps_psf_simple()                            ? Simple
+    const PsfModel::Form form = settings.keeps_psf_simple()                                     ? Simple
                                 : unmatched || shear || settings.boundary == Boundary::Periodic ? OneScale
-                                                                                       : TwoScales;
+                                                                                                : TwoScales;
     // The box must also hold what the fit may find.
     PsfParameters widest = stated;
     if (fits && unknowns.sectioning) *(sheet ? widest.optics.sheet_um : widest.optics.pinhole_au) *= 2;
     ChannelPsf made{.used = {.stated = stated, .layers = layers},
-                    .shear = shear, .model = PsfModel(widest, box.shape, voxel_um, static_cast<int>(layers), form, shear)};
+                    .shear = shear,
+                    .model = PsfModel(widest, box.shape, voxel_um, static_cast<int>(layers), form, shear)};
     made.used.unit = made.model->unit();
     made.used.steps.push_back(
         fmt::format("modelled for a {} microscope with NA {:g} at {:g} nm{}",
@@ -144,7 +149,8 @@ Optics optics_of(const ImageInfo& image, const Settings& settings, Index channel
         const std::optional<Index> place = place_in_list(image, std::ssize(*given), channel);
         if (!place) {
             throw Error(Fault::Usage,
-                        fmt::format("{} wavelengths were given, but {} has {} channel{}.", given->size(), image.name, image.channels, image.channels == 1 ? "" : "s"),
+                        fmt::format("{} wavelengths were given, but {} has {} channel{}.", given->size(), image.name,
+                                    image.channels, image.channels == 1 ? "" : "s"),
                         "Give one for all, or one for each.");
         }
         if ((*given)[*place] > 0) *own = (*given)[*place];
@@ -224,8 +230,8 @@ std::vector<ChannelPsf> make_psfs(const Job& job, const Monitor& monitor) {
             if (!optics.modality && (!settings.keeps_psf_simple() || job.skew()))
                 optics.modality = seen = seen ? seen : modality_of_data(job, monitor);
             made = make_model(job, optics, given.empty() ? nullptr : &made, monitor);
-        } else if (!settings.keeps_psf_simple() && !made.shear && settings.boundary == Boundary::Open && settings.searches() &&
-                   !settings.by_channel.contains("iterations")) {
+        } else if (!settings.keeps_psf_simple() && !made.shear && settings.boundary == Boundary::Open &&
+                   settings.searches() && !settings.by_channel.contains("iterations")) {
             // A count that is given is that of the plain iteration, with the whole PSF.
             made.psf = in_two_scales(std::move(made.psf), job.selection().box.shape);
             if (made.psf.coarse) made.used.steps.emplace_back("split into a core and a haze");

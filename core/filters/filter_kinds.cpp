@@ -156,31 +156,32 @@ std::vector<Option> phase_options() {
 
 /// Deconvolution has these as settings too.
 std::vector<Option> deskew_options() {
-    return {{.name = "skew-deg",
-             .label = "Skew",
-             .help = "For a stack that was scanned at an angle: each plane lies step × cos(angle) further along the skew's "
-                     "axis, and step × sin(angle) deeper. The Z of the voxel size is the step. If the planes move the "
-                     "other way, give 180 less the angle. Auto takes it from the file.",
-             .unit = "degrees",
-             .automatic = true,
-             .word = "none",
-             .usual = "auto",
-             .min = -175,
-             .max = 175,
-             .step = 0.5},
-            {.name = "skew-axis",
-             .label = "Skew along",
-             .help = "The axis along which the planes move. Auto takes it from the file, or else is X.",
-             .type = Type::Choice,
-             .usual = "auto",
-             .choices = {{"auto", "Automatic"}, {"x", "X"}, {"y", "Y"}}},
-            {.name = "geometry",
-             .label = "Geometry",
-             .help = "How the result of a skewed stack lies: upright as the lens sees it, turned so that its planes "
-                     "are parallel to the coverslip, or as it was scanned.",
-             .type = Type::Choice,
-             .usual = "deskewed",
-             .choices = {{"deskewed", "Deskewed"}, {"coverslip", "Parallel to the coverslip"}, {"skewed", "As scanned"}}}};
+    return {
+        {.name = "skew-deg",
+         .label = "Skew",
+         .help = "For a stack that was scanned at an angle: each plane lies step × cos(angle) further along the skew's "
+                 "axis, and step × sin(angle) deeper. The Z of the voxel size is the step. If the planes move the "
+                 "other way, give 180 less the angle. Auto takes it from the file.",
+         .unit = "degrees",
+         .automatic = true,
+         .word = "none",
+         .usual = "auto",
+         .min = -175,
+         .max = 175,
+         .step = 0.5},
+        {.name = "skew-axis",
+         .label = "Skew along",
+         .help = "The axis along which the planes move. Auto takes it from the file, or else is X.",
+         .type = Type::Choice,
+         .usual = "auto",
+         .choices = {{"auto", "Automatic"}, {"x", "X"}, {"y", "Y"}}},
+        {.name = "geometry",
+         .label = "Geometry",
+         .help = "How the result of a skewed stack lies: upright as the lens sees it, turned so that its planes "
+                 "are parallel to the coverslip, or as it was scanned.",
+         .type = Type::Choice,
+         .usual = "deskewed",
+         .choices = {{"deskewed", "Deskewed"}, {"coverslip", "Parallel to the coverslip"}, {"skewed", "As scanned"}}}};
 }
 
 std::vector<FilterKind> declare_filters() {
@@ -203,7 +204,7 @@ std::vector<FilterKind> declare_filters() {
           keep_counts_option()},
          true},
         {kDeskew, "Deskew", "Make a stack upright that was scanned at an angle", deskew_options()},
-{"ctf", "Phase retrieval (CTF)", "Retrieve the phase of flat-fielded X-ray images taken at one distance",
+        {"ctf", "Phase retrieval (CTF)", "Retrieve the phase of flat-fielded X-ray images taken at one distance",
          phase_options()},
         {"dilate-labels",
          "Dilate labels",

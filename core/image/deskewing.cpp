@@ -61,7 +61,7 @@ void find_slopes(ConstView values, int axis, const Box& measured, View slopes) {
             const float most = std::max(2 * (own[x] - std::min(before, after)), 0.0F);
             slope[x] = std::min(std::max((after - before) / 2, -most), most);
         }
-        });
+    });
 }
 
 void transpose_plane(ConstView from, View to) {
@@ -130,7 +130,8 @@ public:
         if (share_of(part).area < 1e-9) return;
         for (const auto& point : part) reach.add(point[0] * along[0] + point[1] * along[1]);
         for (int step = 0; step <= kSteps; ++step)
-            before_.push_back(share_of(clipped(part, along, std::lerp(reach.low, reach.high, double{1} * step / kSteps))));
+            before_.push_back(
+                share_of(clipped(part, along, std::lerp(reach.low, reach.high, double{1} * step / kSteps))));
     }
 
     bool empty() const { return before_.empty(); }
@@ -140,7 +141,8 @@ public:
         const double step = std::clamp((offset - reach.low) / (reach.high - reach.low), 0.0, 1.0) * kSteps;
         const int below = std::min(static_cast<int>(step), kSteps - 1);
         const Share &low = before_[below], &high = before_[below + 1];
-        return {low.area + (step - below) * (high.area - low.area), low.moment + (step - below) * (high.moment - low.moment)};
+        return {low.area + (step - below) * (high.area - low.area),
+                low.moment + (step - below) * (high.moment - low.moment)};
     }
 
     Extent reach;
@@ -226,7 +228,7 @@ void Deskewing::read(const Reader& scanned, const Point& origin, View out) const
         pool_->idle.pop_back();
     }
     const Blocks parts{out.shape, block()};
-for (Index i = 0; i < parts.count(); ++i) {
+    for (Index i = 0; i < parts.count(); ++i) {
         const Box wanted{box_.origin + origin + parts[i].origin, parts[i].shape};
         const View to = out.crop(parts[i].origin, parts[i].shape);
         rotates_ ? rotate(scanned, wanted, to, buffers) : shift(scanned, wanted, to, buffers);
@@ -247,7 +249,7 @@ void Deskewing::shift(const Reader& scanned, const Box& wanted, View out, Buffer
     Box measured = overlap(box, part_);
     if (voxels(measured.shape) == 0) return fill(out, 0);
     const View values = buffers.values.view(box.shape), slopes = buffers.slopes.view(box.shape);
- if (measured != box) fill(values, 0);
+    if (measured != box) fill(values, 0);
     scanned(measured.origin - part_.origin, values.crop(measured.origin - box.origin, measured.shape));
     measured.origin = measured.origin - box.origin;
     const Index stride = axis_ == kAxisX ? 1 : box.shape.x;
@@ -268,7 +270,8 @@ void Deskewing::rotate(const Reader& scanned, const Box& wanted, View out, Buffe
     if (voxels(needed.shape) == 0) return fill(out, 0);
     const Box box = overlap(widened(needed, axis_, 1), part_);
     const bool transposes = axis_ == kAxisX;
-    const View values = buffers.values.view(transposes ? transposed(box.shape) : box.shape), slopes = buffers.slopes.view(values.shape);
+    const View values = buffers.values.view(transposes ? transposed(box.shape) : box.shape),
+               slopes = buffers.slopes.view(values.shape);
     if (transposes) {
         const View plane = buffers.plane.view({1, box.shape.y, box.shape.x});
         for (Index z = 0; z < box.shape.z; ++z) {
@@ -290,7 +293,8 @@ void Deskewing::rotate(const Reader& scanned, const Box& wanted, View out, Buffe
         const Box strip = scanned_box(slice);
         std::vector<std::pair<Index, Column>> columns;
         for (Index pixel = strip.origin[axis_]; strip.holds(axis_, pixel); ++pixel) {
-            Column column({through_plane_.z, per_pixel_.z}, {through_plane_.along, per_pixel_.along}, static_cast<double>(slice.origin.z) - place_of(0, static_cast<double>(pixel)).z);
+            Column column({through_plane_.z, per_pixel_.z}, {through_plane_.along, per_pixel_.along},
+                          static_cast<double>(slice.origin.z) - place_of(0, static_cast<double>(pixel)).z);
             if (!column.empty()) columns.emplace_back(pixel, std::move(column));
         }
         for (Index z = strip.origin.z; strip.holds(kAxisZ, z); ++z) {
@@ -301,7 +305,8 @@ void Deskewing::rotate(const Reader& scanned, const Box& wanted, View out, Buffe
                                       static_cast<double>(wanted.origin[axis_]);
                 const Index first = std::max<Index>(floored(middle + column.reach.low + 0.5), 0);
                 Share done = column.before(static_cast<double>(first) - 0.5 - middle);
-                for (Index at = first; at < length && static_cast<double>(at) - 0.5 < middle + column.reach.high; ++at) {
+                for (Index at = first; at < length && static_cast<double>(at) - 0.5 < middle + column.reach.high;
+                     ++at) {
                     const Share upto = column.before(static_cast<double>(at) + 0.5 - middle);
                     const auto area = static_cast<float>(upto.area - done.area),
                                moment = static_cast<float>(upto.moment - done.moment);
@@ -327,7 +332,9 @@ Volume Deskewing::apply(const Volume& scanned) const {
 
 Shape Deskewing::block() const {
     const Shape& whole = box_.shape;
-    const Shape best = cuts_rows() ? Shape{16, 32, whole.x} : rotates_ ? Shape{4, 64, whole.x} : Shape{1, std::max<Index>(kRunVoxels / whole.x, 16), whole.x};
+    const Shape best = cuts_rows() ? Shape{16, 32, whole.x}
+                       : rotates_  ? Shape{4, 64, whole.x}
+                                   : Shape{1, std::max<Index>(kRunVoxels / whole.x, 16), whole.x};
     return overlap({{}, best}, {{}, whole}).shape;
 }
 

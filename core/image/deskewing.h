@@ -12,7 +12,8 @@ namespace parfocal {
 class Deskewing {
 public:
     /// `part` is the box of the `whole` stack that has data. shear_of() must accept the skew and the voxel size.
-    Deskewing(const Skew& skew, const VoxelSize& voxel_um, ResultGeometry geometry, const Shape& whole, const Box& part);
+    Deskewing(const Skew& skew, const VoxelSize& voxel_um, ResultGeometry geometry, const Shape& whole,
+              const Box& part);
 
     /// The result is this box of the grid that the whole stack would get.
     const Box& box() const { return box_; }
@@ -36,7 +37,6 @@ private:
     struct Place {
         double z = 0, along = 0;
     };
-    
 
     struct Buffers {
         Spare values, slopes, plane, sums;
@@ -58,7 +58,7 @@ private:
     /// These lead to the first voxel, to the next plane, to the next pixel, and through the thickness of a plane.
     Place corner_, per_plane_, per_pixel_, through_plane_;
     Box part_, box_;
- std::shared_ptr<Pool> pool_ = std::make_shared<Pool>();
+    std::shared_ptr<Pool> pool_ = std::make_shared<Pool>();
 };
 
 /// Shows a skewed image as if it were upright.

@@ -110,7 +110,7 @@ struct ImageInfo {
     /// If the series are spread over a set of files, these are the ones that lie in the file that was opened.
     std::vector<Index> own_series;
     bool step_may_be_one = false;  ///< The Z step is unknown, but the writer would have left out a step of 1 µm too.
-    std::optional<Skew> skew;  ///< If it is set, the Z of the voxel size is the step of the scan.
+    std::optional<Skew> skew;      ///< If it is set, the Z of the voxel size is the step of the scan.
 
     Index volumes() const { return times * channels; }
     /// Volumes are counted with the channel running fastest.

@@ -7,16 +7,20 @@
 
 namespace parfocal {
 
-/// Airyscan is the sum of that detector's elements, each moved back to its place. Other is a kind that Parfocal has no model of, such as STED, SoRa or re-scan.
+/// Airyscan is the sum of that detector's elements, each moved back to its place. Other is a kind that Parfocal has no
+/// model of, such as STED, SoRa or re-scan.
 enum class Modality : std::uint8_t { Widefield, Confocal, SpinningDisk, TwoPhoton, LightSheet, Airyscan, Other };
 
 /// The command line takes these names. They are in the order of Modality.
-constexpr std::array kModalityNames{"widefield", "confocal", "spinning-disk", "two-photon", "light-sheet", "airyscan", "other"};
+constexpr std::array kModalityNames{"widefield",   "confocal", "spinning-disk", "two-photon",
+                                    "light-sheet", "airyscan", "other"};
 
 constexpr bool has_pinhole(std::optional<Modality> kind) {
     return kind == Modality::Confocal || kind == Modality::SpinningDisk;
 }
-constexpr bool is_scanned(std::optional<Modality> kind) { return has_pinhole(kind) || kind == Modality::TwoPhoton || kind == Modality::Airyscan; }
+constexpr bool is_scanned(std::optional<Modality> kind) {
+    return has_pinhole(kind) || kind == Modality::TwoPhoton || kind == Modality::Airyscan;
+}
 
 struct Optics {
     std::optional<Modality> modality;

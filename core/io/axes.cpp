@@ -56,7 +56,7 @@ ImageInfo with_order(ImageInfo info, const AxisOrder& order) {
     if (!was_one_stack && (file.shape.z == 1 || order.offset('Z', 1) != 1)) {
         info.calibration.voxel_um.z.reset();
         info.step_may_be_one = false;
- info.skew.reset();
+        info.skew.reset();
     }
     if (info.times != file.times || (info.times > 1 && order.offset('T', 1) != file.channels * file.shape.z))
         info.calibration.frame_interval.reset();

@@ -95,7 +95,7 @@ Destination BatchRun::destination(const fs::path& output) const {
 std::optional<Error> BatchRun::run(const BatchImage& image, const Destination& destination, const Step& step,
                                    const Monitor& monitor, const std::optional<Job>& own) const try {
     Job job = own.value_or(job_);
- std::tie(job.batch, job.choices) = std::tie(job_.batch, job_.choices);
+    std::tie(job.batch, job.choices) = std::tie(job_.batch, job_.choices);
     job.settings = image.chosen_in(job.settings);
     job.image = image.open(job.settings, monitor);
     // The hash of a Zarr store is that of one series.

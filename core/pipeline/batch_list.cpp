@@ -149,7 +149,7 @@ std::string BatchList::reason_against(const fs::path& file, bool beside_stacks) 
         return "it is the PSF or the mask of this batch";
     if (to_utf8(file.stem()).find("_deconvolved") != std::string::npos) return "it is named as a result";
     if (is_microscope_file(file)) return "it is a saved microscope";
- if (beside_stacks && is_picture(file)) return "it is a picture beside the stacks";
+    if (beside_stacks && is_picture(file)) return "it is a picture beside the stacks";
     return is_psf_file(file) ? "it is named as a PSF, and shows no specimen" : "";
 }
 

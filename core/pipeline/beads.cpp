@@ -20,13 +20,16 @@ BeadOutcome distil_file(const BeadJob& job, OutputPolicy policy, const Monitor& 
     const VoxelSize own = overridden(job.assumed_voxel_um, info.calibration.voxel_um);
     Job scan{.image = source, .settings = job.settings};
     scan.settings.voxel_size = overridden(own, job.settings.voxel_size);
-    DistilOptions options{.name = info.name, .voxel_um = scan.upright_voxel_um(), .bead_um = job.bead_um, .shear = scan.shear()};
+    DistilOptions options{
+        .name = info.name, .voxel_um = scan.upright_voxel_um(), .bead_um = job.bead_um, .shear = scan.shear()};
     if (options.shear) check_lean(scan, monitor);
     BeadOutcome outcome;
     std::vector<Volume> psfs;
     for (Index c = 0; c < info.channels; ++c) {
         Volume stack = source->read({0, c});
-        if (c == 0) outcome.overview = options.shear ? project_maximum(unsheared(stack, *options.shear, 0).view(), kAxisZ) : project_maximum(stack.view(), kAxisZ);
+        if (c == 0)
+            outcome.overview = options.shear ? project_maximum(unsheared(stack, *options.shear, 0).view(), kAxisZ)
+                                             : project_maximum(stack.view(), kAxisZ);
         if (info.channels > 1) options.name = fmt::format("{} (channel {})", info.name, c + 1);
         Sweeper sweeper;
         options.saturation = find_ceiling(Store(stack), info, sweeper);

@@ -93,8 +93,8 @@ public:
                     .kept_volumes = settings.check ? 8 : 0};
         for (const ChannelPsf& channel : psfs) {
             const Settings own = settings.for_channel(job.selection().channels[workload.problems.size()]);
-            workload.problems.emplace_back(pose(shape_, channel.psf, parameters_, coverage_of(job, own)))
-                .sampled = true;
+            workload.problems.emplace_back(pose(shape_, channel.psf, parameters_, coverage_of(job, own))).sampled =
+                true;
             const Shape margin = blend_margin(channel.psf);
             for (int axis = 0; axis < 3; ++axis) workload.margin[axis] = std::max(workload.margin[axis], margin[axis]);
         }
@@ -165,7 +165,8 @@ public:
         attempt.for_each_volume([&](const VolumeTask& task) -> Attempt::Outcome {
             if (is_passed_on(task.id)) {
                 const auto turn = reading.enter(task.earlier_volumes, task.monitor);
-                return {{{}, task.id}, state.sink != nullptr ? as_result(job_, job_.input(task.id), task) : Reader(), true};
+                return {
+                    {{}, task.id}, state.sink != nullptr ? as_result(job_, job_.input(task.id), task) : Reader(), true};
             }
             const std::optional<Estimates> known = known_of(state, task.id);
             std::optional<Input> input;
@@ -182,7 +183,8 @@ public:
                 VolumeSolver solver(attempt, task, std::move(*input), psf->psf, parameters_);
                 if (state.sink == nullptr) return {solver.record()};
                 if (const std::optional<Store> solved = solver.solve())
-                    return {solver.record(), as_result(job_, solved->reader(), task, task.scratch.empty()), solver.complete()};
+                    return {solver.record(), as_result(job_, solved->reader(), task, task.scratch.empty()),
+                            solver.complete()};
             }
             attempt.monitor.warn({"stopped-early", fmt::format("The run was stopped before {}. That volume and those "
                                                                "after it are not deconvolved: they hold the raw data.",
@@ -295,8 +297,8 @@ private:
         if (const std::unique_ptr<ReadAhead> ahead = std::move(ahead_); ahead && task.id == VolumeId() && !known)
             return ahead->get(attempt.monitor);
         const Selection selection = job_.selection();
-        return reader_->read(selection.source(task.id), selection.box, psfs[task.id.c].psf,
-                             task.make_store(shape_), known, task.threads, task.monitor);
+        return reader_->read(selection.source(task.id), selection.box, psfs[task.id.c].psf, task.make_store(shape_),
+                             known, task.threads, task.monitor);
     }
 
     /// Offers the first device to the estimates, with the memory that the solver leaves them.
@@ -320,8 +322,8 @@ private:
                 (channel.psf.coarse ? 2 * channel.psf.coarse->whole.values().size_bytes() : 0);
             all_psfs += channel.unknowns ? 2 * bytes : bytes;
             const Index crops = channel.unknowns ? fitting_threads(job_.settings) : job_.settings.searches() ? 1 : 0;
-            estimating = std::max({estimating, HazeCost(channel.psf, shape_).grid,
-                                   crops * trial_voxels(channel.psf, shape_)});
+            estimating =
+                std::max({estimating, HazeCost(channel.psf, shape_).grid, crops * trial_voxels(channel.psf, shape_)});
             largest_psf = std::max(largest_psf, bytes);
         }
         std::uint64_t reading = 0;
@@ -348,7 +350,7 @@ private:
 
     Job job_;
     Shape shape_ = job_.selection().box.shape;  ///< A skewed volume is solved as it was scanned.
-    Parameters parameters_;  ///< Each volume adds its own background and smoothing to these.
+    Parameters parameters_;                     ///< Each volume adds its own background and smoothing to these.
     std::unique_ptr<InputReader> reader_;
     mutable std::mutex estimating_, modelling_;
     mutable std::list<std::pair<Index, ChannelPsf>>

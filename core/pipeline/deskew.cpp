@@ -26,7 +26,8 @@ public:
     Deskew(const Job& job, const Monitor& monitor) : job_(job) {
         job.filter->validate();
         if (!job.shear()) {
-            throw Error(Fault::Usage, fmt::format("{} is not a stack that is known to be skewed.", job.image->info().name),
+            throw Error(Fault::Usage,
+                        fmt::format("{} is not a stack that is known to be skewed.", job.image->info().name),
                         "Give its angle with --skew-deg and its axis with --skew-axis.");
         }
         check_lean(job, monitor);
@@ -80,6 +81,8 @@ std::uint64_t deskew_bytes(const Job& job) {
     return 4 * voxels(deskewing->block()) * sizeof(float) + host_threads(job.settings) * 4 * kMebibyte;
 }
 
-std::unique_ptr<Operation> make_deskew(const Job& job, const Monitor& monitor) { return std::make_unique<Deskew>(job, monitor); }
+std::unique_ptr<Operation> make_deskew(const Job& job, const Monitor& monitor) {
+    return std::make_unique<Deskew>(job, monitor);
+}
 
 }  // namespace parfocal

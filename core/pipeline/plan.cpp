@@ -75,8 +75,8 @@ Plan plan(Job job, Machine& machine, const Monitor& monitor, Start start) {
     if (job.filter)
         job.settings = with_group(with_group({}, &Setting::of_image, job.settings), &Setting::of_machine, job.settings);
     const bool deskews = job.filter && job.filter->name == kDeskew;
- if (deskews) std::tie(job.settings.device, job.settings.engine) = std::pair("cpu", std::nullopt);
- validate(job.settings);
+    if (deskews) std::tie(job.settings.device, job.settings.engine) = std::pair("cpu", std::nullopt);
+    validate(job.settings);
     Plan made{job};
     const Monitor recording = recording_warnings(monitor, made.warnings);
     const auto watching = machine.watch(recording);
@@ -86,7 +86,9 @@ Plan plan(Job job, Machine& machine, const Monitor& monitor, Start start) {
         start == Start::AtOnce && !needs_no_driver(job.settings) && usable_host_bytes(job.settings) >= kAmpleHostBytes;
     std::future<void> starting =
         overlaps ? std::async(std::launch::async, [&] { machine.survey(); }) : std::future<void>();
-    std::unique_ptr<Operation> operation = !job.filter ? make_deconvolution(job, recording) : deskews ? make_deskew(job, recording) : make_filtering(job);
+    std::unique_ptr<Operation> operation = !job.filter ? make_deconvolution(job, recording)
+                                           : deskews   ? make_deskew(job, recording)
+                                                       : make_filtering(job);
     if (overlaps) {
         operation->read_ahead();
         starting.get();

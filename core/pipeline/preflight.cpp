@@ -104,9 +104,11 @@ std::vector<ChannelPsf> preflight(const Job& job, const Monitor& monitor) {
     const Settings& settings = job.settings;
     ImageInfo image = job.image->info();
     image.calibration.voxel_um = job.upright_voxel_um();
- if (job.shear()) check_lean(job, monitor);
+    if (job.shear()) check_lean(job, monitor);
     if (is_restored(image))
-        monitor.warn({"already-processed", image.name + " is a result of Parfocal. Deconvolving it again gives false detail, so use the raw image."});
+        monitor.warn(
+            {"already-processed",
+             image.name + " is a result of Parfocal. Deconvolving it again gives false detail, so use the raw image."});
     if (job.mask) check_mask(job.mask->info(), image);
     check_channel_settings(settings, image);
     monitor.report({"Preparing the PSF"});

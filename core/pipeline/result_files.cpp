@@ -5,9 +5,9 @@
 #include <cmath>
 #include <utility>
 
-#include "core/estimate/given_psfs.h"
 #include "core/base/text.h"
 #include "core/devices/choice.h"
+#include "core/estimate/given_psfs.h"
 #include "core/image/statistics.h"
 #include "core/io/writer.h"
 #include "core/record/json.h"

@@ -55,7 +55,7 @@ private:
     std::atomic<bool> clipped_ = false;
 };
 
-/// Saves volumes as the channels of one file, each with its middle voxel in the middle. 
+/// Saves volumes as the channels of one file, each with its middle voxel in the middle.
 void save_centred(const std::vector<Volume>& channels, const VoxelSize& voxel_um, const std::filesystem::path& path,
                   const OutputPolicy& policy, const Json& record = {});
 /// Gives the record of PSFs that lie off the middle by these `shifts` on purpose, or null if none does.

@@ -57,7 +57,7 @@ Record execute(RunState state, Machine& machine, const Monitor& monitor, const O
     Record& record = state.record = {{planned.job.settings, planned.job.names()}};
     record.voxel_um = planned.operation->result.calibration.voxel_um;
     record.skew = planned.job.skew();
- record.warnings = planned.warnings;
+    record.warnings = planned.warnings;
     for (const ChannelPsf& psf : planned.operation->psfs) record.psfs.push_back(psf.used);
 
     Monitor recording = recording_warnings(monitor, record.warnings);

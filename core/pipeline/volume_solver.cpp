@@ -20,7 +20,8 @@ VolumeSolver::VolumeSolver(Attempt& attempt, const VolumeTask& task, Input input
     parameters_.background = solved_.background;
     parameters_.glow = solved_.glow;
     // A count that is given asks for exactly those iterations.
- parameters_.ends_plain = job_.settings.for_channel(job_.selection().source(task.id).c).searches();
+    // The plain iteration also brings back noise, so other stacks, whose error it raises, go without.
+    parameters_.ends_plain = job_.skew().has_value();
     if (parameters_.prior.kind == kRoughness) parameters_.prior = {kRoughness, solved_.weight, solved_.sparing};
     if (!earlier_ || (earlier_->blended ? earlier_->tiling == task.layout.tiling : task.layout.exact())) return;
     task.monitor.note(job_.volume_name(task.id) + " is now cut otherwise, so its iterations start again.");
@@ -119,7 +120,8 @@ void VolumeSolver::check(Volume model) {
     }
     const std::array<Measurement, 2> halves = split_photons(data_, *gain);
     const auto resolution = [&] {
-        Resolution found = shell_resolution(halves[0].values.view(), halves[1].values.view(), data_.brightest, parameters_.spacing);
+        Resolution found =
+            shell_resolution(halves[0].values.view(), halves[1].values.view(), data_.brightest, parameters_.spacing);
         // The Z of a skewed stack does not run along the lens's axis.
         if (job_.skew()) found.axial.reset();
         return found;
@@ -143,7 +145,9 @@ void VolumeSolver::check(Volume model) {
     if (!observer_.on_checked) return;
     Volume estimate(data_.shape());
     result_->read({}, estimate.view());
-    const auto upright = [deskewing = job_.deskewing()](Volume map) { return deskewing ? deskewing->apply(map) : std::move(map); };
+    const auto upright = [deskewing = job_.deskewing()](Volume map) {
+        return deskewing ? deskewing->apply(map) : std::move(map);
+    };
     observer_.on_checked(task_.id, upright(disagreement(estimate, halves[0].values.view(), halves[1].values.view())),
                          upright(residual(data_, std::move(model), *gain)));
 }

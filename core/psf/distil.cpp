@@ -251,8 +251,10 @@ private:
         if (const std::optional<Shear>& shear = options_.shear) {
             // The edge of the scanned stack runs at a slant through the upright one.
             const Index plane = shear->flipped ? shape.z - 1 - bead.place.z : bead.place.z, length = shape[shear->axis];
-            const Index pixel = wrap(bead.place[shear->axis] - std::llround(static_cast<double>(plane) * shear->pixels), length);
-            if (static_cast<double>(std::min(pixel, length - 1 - pixel)) < 2 * widths_[shear->axis] + std::abs(shear->pixels) * widths_.z)
+            const Index pixel =
+                wrap(bead.place[shear->axis] - std::llround(static_cast<double>(plane) * shear->pixels), length);
+            if (static_cast<double>(std::min(pixel, length - 1 - pixel)) <
+                2 * widths_[shear->axis] + std::abs(shear->pixels) * widths_.z)
                 return Verdict::AtEdge;
         }
         const bool wide = own.y > 1.25 * widths_.y + 1 || own.x > 1.25 * widths_.x + 1;

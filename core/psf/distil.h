@@ -29,8 +29,8 @@ struct DistilOptions {
     double bead_um = 0;  ///< This is the beads' diameter. Zero leaves their size in the PSF.
     std::optional<double> saturation;
     std::vector<Bead> reference;  ///< These are the beads of the first channel, if this is another.
- /// With this, the stack is made upright first. The voxel size, the beads' places and the PSF are then upright too.
- std::optional<Shear> shear;
+    /// With this, the stack is made upright first. The voxel size, the beads' places and the PSF are then upright too.
+    std::optional<Shear> shear;
 };
 
 struct Distilled {

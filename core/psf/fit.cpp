@@ -53,8 +53,9 @@ public:
     PsfParameters at(const Place& place) const {
         PsfParameters there = stated_;
         Optics& optics = there.optics;
-        if (std::optional<double>& width = optics.modality == Modality::LightSheet ? optics.sheet_um : optics.pinhole_au)
- *width *= std::pow(1.6, place[kSectioning]);
+        if (std::optional<double>& width =
+                optics.modality == Modality::LightSheet ? optics.sheet_um : optics.pinhole_au)
+            *width *= std::pow(1.6, place[kSectioning]);
         *optics.numerical_aperture *= 1 + 0.07 * place[kAperture];
         for (std::size_t mode = 0; mode < there.modes.size(); ++mode)
             there.modes.at(mode) = 0.05 * place.at(kFirstMode + mode);
@@ -217,7 +218,8 @@ PsfParameters fit_parameters(const PsfParameters& stated, const Unknowns& unknow
         lens{kAperture, kFirstMode, kFirstMode + 1, kFirstMode + 2, kFirstMode + 3};
     for (int pass = 0; pass <= refinements; ++pass) {
         for (std::vector<int> coordinates : {round, lens}) {
-            // The last pass tests what was found against the stated optics. An unknown pinhole or sheet has no stated value.
+            // The last pass tests what was found against the stated optics. An unknown pinhole or sheet has no stated
+            // value.
             const auto is_settled = [&](int coordinate) {
                 return coordinate == kSectioning || search.best().at(coordinate) == 0;
             };

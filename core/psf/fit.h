@@ -12,7 +12,7 @@ namespace parfocal {
 /// What the user and the file have left open. The effective NA is always sought.
 struct Unknowns {
     bool sectioning = false;  ///< This is the pinhole, or the thickness of the light sheet.
- bool sample_index = false, depth = false, direction = false;
+    bool sample_index = false, depth = false, direction = false;
     bool modes = false;  ///< The pixels are fine enough to show astigmatism and coma.
 };
 

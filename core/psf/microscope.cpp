@@ -24,7 +24,9 @@ public:
     Microscope(const Optics& optics, double radius, double farthest, double fineness)
         : optics_(optics), modality_(*optics.modality) {
         const double aperture = *optics.numerical_aperture;
-        if (has_pinhole(modality_) || modality_ == Modality::Airyscan) pinhole_ = (has_pinhole(modality_) ? *optics.pinhole_au : kAiryscanAu) * 0.61 * *optics.emission_nm / 1000 / aperture;
+        if (has_pinhole(modality_) || modality_ == Modality::Airyscan)
+            pinhole_ = (has_pinhole(modality_) ? *optics.pinhole_au : kAiryscanAu) * 0.61 * *optics.emission_nm / 1000 /
+                       aperture;
         const double reach =
             std::max(radius + pinhole_, modality_ == Modality::SpinningDisk ? kPinholeSpacing * pinhole_ : 0);
         step_ = std::max(*wavelength_um(optics) / aperture / fineness, reach / kMostSamples);
@@ -43,7 +45,9 @@ public:
 
     /// The focus of the light that sets the resolution.
     Profile focus(double defocus) const {
- if (modality_ == Modality::Airyscan) return reassigned(excitation_->profile(travel(defocus), samples_), emission_->profile(travel(defocus), samples_));
+        if (modality_ == Modality::Airyscan)
+            return reassigned(excitation_->profile(travel(defocus), samples_),
+                              emission_->profile(travel(defocus), samples_));
         return (excitation_ ? excitation_ : emission_)->profile(travel(defocus), samples_);
     }
 
@@ -121,7 +125,8 @@ private:
             const double x = radius * std::cos(angle), y = radius * std::sin(angle);
             for (std::size_t i = 0; i < samples_; ++i) {
                 const auto offset = static_cast<double>(i);
-                sum[i] += radius * at(lit, offset + share * x, share * y) * at(seen, offset - (1 - share) * x, (1 - share) * y);
+                sum[i] += radius * at(lit, offset + share * x, share * y) *
+                          at(seen, offset - (1 - share) * x, (1 - share) * y);
             }
         });
         return sum;

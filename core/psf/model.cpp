@@ -81,7 +81,7 @@ std::vector<std::string> missing_optics(const Optics& optics, const VoxelSize& v
                                       {"immersion-index", optics.immersion_index.has_value()},
                                       {"emission-nm", optics.emission_nm || modality == Modality::TwoPhoton},
                                       {"excitation-nm", optics.excitation_nm || !is_scanned(modality)},
-                                      
+
                                       {"voxel-size", voxel_um.x && voxel_um.y && (voxel_um.z || flat)}}) {
         if (!known) missing.emplace_back(name);
     }
@@ -118,8 +118,8 @@ Optics complete_optics(Optics optics, const Monitor& monitor, bool fitted) {
         assumed.emplace_back("a specimen right at the coverslip (--depth-um)");
     optics.depth_um = optics.depth_um.value_or(0);
     if (!assumed.empty())
-        monitor.warn({"optics-assumed",
-                      fmt::format("The PSF model assumes {}. If that is wrong, give the right value.", fmt::join(assumed, " and "))});
+        monitor.warn({"optics-assumed", fmt::format("The PSF model assumes {}. If that is wrong, give the right value.",
+                                                    fmt::join(assumed, " and "))});
     return optics;
 }
 
@@ -141,7 +141,8 @@ PsfModel::PsfModel(const PsfParameters& parameters, const Shape& image, const Zy
     : image_(image),
       voxel_um_(voxel_um),
       layers_(layers),
-      in_layer_units_(parameters.optics.modality == Modality::Widefield && image.z > 1 && form != Form::Simple), shear_(shear) {
+      in_layer_units_(parameters.optics.modality == Modality::Widefield && image.z > 1 && form != Form::Simple),
+      shear_(shear) {
     const Optics& optics = parameters.optics;
     if (in_layer_units_ && form == Form::TwoScales) {
         box_ = window_.emplace(core_window(optics, voxel_um, image)).box();
@@ -209,9 +210,10 @@ Psf PsfModel::upright(const PsfParameters& parameters, const Monitor& monitor) c
 
 Psf PsfModel::core(const PsfParameters& parameters) const {
     const Shape box = overlap({{}, box_}, {{}, core_window(parameters.optics, voxel_um_, image_).box()}).shape;
-    return as_scanned(prepare_psf(window_ ? sample(parameters, 1)
-                               : image_of_point(parameters, {.shape = box, .voxel_um = voxel_um_, .threads = 1}),
-                       true, "that was modelled"));
+    return as_scanned(prepare_psf(window_
+                                      ? sample(parameters, 1)
+                                      : image_of_point(parameters, {.shape = box, .voxel_um = voxel_um_, .threads = 1}),
+                                  true, "that was modelled"));
 }
 
 Volume PsfModel::whole(const PsfParameters& parameters, const Monitor& monitor) const {

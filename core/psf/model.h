@@ -37,13 +37,15 @@ public:
     };
 
     /// The box suits these `parameters`. Several `layers` lie at depths from the image's first plane to its last, and
-    /// the optics give the depth of the middle plane. With a `shear` there must be one layer of one scale, and the voxel is upright.
-    PsfModel(const PsfParameters& parameters, const Shape& image, const Zyx<double>& voxel_um, int layers, Form form, const std::optional<Shear>& shear = {});
+    /// the optics give the depth of the middle plane. With a `shear` there must be one layer of one scale, and the
+    /// voxel is upright.
+    PsfModel(const PsfParameters& parameters, const Shape& image, const Zyx<double>& voxel_um, int layers, Form form,
+             const std::optional<Shear>& shear = {});
 
     Psf psf(const PsfParameters& parameters, const Monitor& monitor = {}) const;
     /// Gives the PSF before any shear.
- Psf upright(const PsfParameters& parameters, const Monitor& monitor = {}) const;
-/// Gives only the part of the middle plane's PSF that is near the focus, on one thread.
+    Psf upright(const PsfParameters& parameters, const Monitor& monitor = {}) const;
+    /// Gives only the part of the middle plane's PSF that is near the focus, on one thread.
     Psf core(const PsfParameters& parameters) const;
     /// Gives the PSF in one array, as deep as the image needs, for saving it.
     Volume whole(const PsfParameters& parameters, const Monitor& monitor = {}) const;
@@ -52,14 +54,14 @@ public:
 
 private:
     Volume sample(const PsfParameters& parameters, int threads) const;
- Psf as_scanned(Psf upright) const;
+    Psf as_scanned(Psf upright) const;
 
     Shape image_, box_;
     Zyx<double> voxel_um_;
     int layers_;
     bool in_layer_units_;
     std::optional<CoreWindow> window_;
- std::optional<Shear> shear_;
+    std::optional<Shear> shear_;
 };
 
 /// Returns the largest voxel that records all that the lens passes, if the aperture, index and wavelength are known.

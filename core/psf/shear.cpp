@@ -21,7 +21,8 @@ void add_moved(ConstView from, View to, int axis, double by) {
     double sum = 0;
     for (Index tap = 0; tap < 2 * kLobes; ++tap) {
         const double phase = std::numbers::pi * (static_cast<double>(tap + 1 - kLobes) - (by - whole));
-        sum += weights.at(tap) = std::abs(phase) < 1e-6 ? 1 : kLobes * std::sin(phase) * std::sin(phase / kLobes) / (phase * phase);
+        sum += weights.at(tap) =
+            std::abs(phase) < 1e-6 ? 1 : kLobes * std::sin(phase) * std::sin(phase / kLobes) / (phase * phase);
     }
     for (Index tap = 0; tap < 2 * kLobes; ++tap) {
         const auto weight = static_cast<float>(weights.at(tap) / sum);
@@ -49,7 +50,9 @@ Psf sheared(Psf upright, const Shear& shear) {
     const Index last = values.shape().z - 1;
     Psf psf = std::move(upright);
     if (shear.flipped) std::tie(psf.origin.z, psf.shift.z) = std::pair(last - psf.origin.z, -psf.shift.z);
-    const auto offset_of = [&, source = psf.origin.z - psf.shift.z](Index z) { return static_cast<double>(source - z) * shear.pixels; };
+    const auto offset_of = [&, source = psf.origin.z - psf.shift.z](Index z) {
+        return static_cast<double>(source - z) * shear.pixels;
+    };
     const Index margin = 1 - std::llround(std::min(offset_of(0), offset_of(last))) + kLobes;
     Shape shape = values.shape();
     shape[shear.axis] += margin + std::llround(std::max(offset_of(0), offset_of(last))) + kLobes + 1;
@@ -92,7 +95,8 @@ Zyx<double> lean_of(const Volume& psf) {
         for_each_point(box.shape, [&](const Point& at) {
             const double above = std::max(plane[at] - level - 0.4 * top, 0.0);
             sum += above;
-            for (const int axis : {kAxisY, kAxisX}) centre[axis] += above * static_cast<double>(box.origin[axis] + at[axis]);
+            for (const int axis : {kAxisY, kAxisX})
+                centre[axis] += above * static_cast<double>(box.origin[axis] + at[axis]);
         });
         return Zyx<double>{0, centre.y / sum, centre.x / sum};
     };
@@ -103,7 +107,8 @@ Zyx<double> lean_of(const Volume& psf) {
             last = centre_of(peak.z + planes, {0, std::llround(last->y), std::llround(last->x)}, 12);
             if (!last) break;
             spread += static_cast<double>(planes * planes);
-            for (const int axis : {kAxisY, kAxisX}) lean[axis] += static_cast<double>(planes) * ((*last)[axis] - (*focus)[axis]);
+            for (const int axis : {kAxisY, kAxisX})
+                lean[axis] += static_cast<double>(planes) * ((*last)[axis] - (*focus)[axis]);
         }
     }
     return spread > 0 ? Zyx<double>{0, lean.y / spread, lean.x / spread} : lean;

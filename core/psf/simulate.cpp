@@ -206,7 +206,8 @@ Volume widefield_psf(const Shape& shape, const Zyx<double>& voxel_um, const Wide
                 std::sqrt(optics.immersion_index * optics.immersion_index - aperture(ring) * aperture(ring));
             const double square = std::pow((ring + 0.5) / kRings, 2);
             const double zernike = std::sqrt(5.0) * (6 * square * (square - 1) + 1);
-            defocus[ring] = std::polar(1.0, wavenumber * axial * static_cast<double>(z - origin.z) * voxel_um.z + 2 * std::numbers::pi * optics.spherical_waves * zernike);
+            defocus[ring] = std::polar(1.0, wavenumber * axial * static_cast<double>(z - origin.z) * voxel_um.z +
+                                                2 * std::numbers::pi * optics.spherical_waves * zernike);
         }
         for (Index i = 0; i < samples; ++i) {
             std::complex<double> field;
@@ -236,8 +237,9 @@ Volume simulated_psf(Modality modality, double numerical_aperture, double spheri
         });
     } else {
         // Behind a closed pinhole, a point must be both lit and seen.
-        const Volume lit =
-            widefield_psf(kPsfShape, kSimulatedVoxelUm, {.numerical_aperture = numerical_aperture, .wavelength_um = 0.488, .spherical_waves = spherical_waves});
+        const Volume lit = widefield_psf(
+            kPsfShape, kSimulatedVoxelUm,
+            {.numerical_aperture = numerical_aperture, .wavelength_um = 0.488, .spherical_waves = spherical_waves});
         for_each_point(kPsfShape, [&](const Point& at) { psf[at] *= lit[at]; });
     }
     const double sum = statistics(psf).sum;
@@ -256,8 +258,8 @@ Simulation simulate(const SimulationOptions& options, const Monitor& monitor) {
                       .voxel_um = {kSimulatedVoxelUm.z, kSimulatedVoxelUm.y, kSimulatedVoxelUm.x}};
     result.truth = render(emitters, grain(), shape, workers);
     result.image = render(emitters, convolve(result.psf, grain(), workers), shape, workers);
- result.scanned_voxel_um = result.voxel_um;
- if (skewed) scan_at_an_angle(result, options.shape);
+    result.scanned_voxel_um = result.voxel_um;
+    if (skewed) scan_at_an_angle(result, options.shape);
 
     monitor.report({"Counting photons", 0.7});
     const double brightest = statistics(result.image).max;

@@ -28,7 +28,7 @@ struct WidefieldOptics {
     double numerical_aperture = 1.3;
     double immersion_index = 1.515;
     double wavelength_um = 0.52;
- double spherical_waves = 0;  ///< This is the spherical aberration, in waves RMS.
+    double spherical_waves = 0;  ///< This is the spherical aberration, in waves RMS.
 };
 
 /// Computes scalar diffraction from a clear circular pupil, sampled at the voxel centres. The PSF sums to 1, and its
@@ -44,19 +44,20 @@ struct SimulationOptions {
     double numerical_aperture = 1.3;
     double background = 0;                        ///< Every voxel expects this many more photons.
     double offset = 0, gain = 1, read_noise = 0;  ///< These describe the camera, in counts.
- double spherical_waves = 0;
+    double spherical_waves = 0;
 };
 
 struct Simulation {
     Volume image;  ///< The image is in counts, with the camera's offset, gain and noise.
     Volume psf;
-    Volume truth;  ///< This is the object within the field of view, in the image's units.
-    VoxelSize voxel_um;  ///< This is the size for the PSF and the truth, which are always upright.
+    Volume truth;              ///< This is the object within the field of view, in the image's units.
+    VoxelSize voxel_um;        ///< This is the size for the PSF and the truth, which are always upright.
     std::optional<Skew> skew;  ///< A light sheet scans at an angle. The truth then lies as the deskewed image does.
     VoxelSize scanned_voxel_um;
 };
 
-/// Returns the simulator's PSF, for an oil lens and green light. Any modality but widefield and light sheet is taken as ideal confocal.
+/// Returns the simulator's PSF, for an oil lens and green light. Any modality but widefield and light sheet is taken as
+/// ideal confocal.
 Volume simulated_psf(Modality modality, double numerical_aperture, double spherical_waves = 0);
 
 Simulation simulate(const SimulationOptions& options = {}, const Monitor& monitor = {});

@@ -27,15 +27,20 @@ void paste(const Volume& plane, const DisplayRange& range, const Point& corner, 
 
 }  // namespace
 
-std::string comparison_png(const Reader& before, const Reader& after, const Shape& whole, const VoxelSize& voxel_um, Index most_pixels) {
+std::string comparison_png(const Reader& before, const Reader& after, const Shape& whole, const VoxelSize& voxel_um,
+                           Index most_pixels) {
     const auto [origin, shape] = box_around(middle(whole), {1024, 1024, 1024}, whole);
     const Index longest = std::max(shape.y, shape.x);
-    const double zoom = longest > most_pixels ? static_cast<double>(most_pixels) / static_cast<double>(longest)
-                                              : static_cast<double>(std::max<Index>(1, std::min<Index>(600, most_pixels) / longest));
-    const auto zoomed = [zoom](Index length) { return std::max<Index>(std::llround(static_cast<double>(length) * zoom), 1); };
+    const double zoom = longest > most_pixels
+                            ? static_cast<double>(most_pixels) / static_cast<double>(longest)
+                            : static_cast<double>(std::max<Index>(1, std::min<Index>(600, most_pixels) / longest));
+    const auto zoomed = [zoom](Index length) {
+        return std::max<Index>(std::llround(static_cast<double>(length) * zoom), 1);
+    };
     const double stretch = voxel_um.z && voxel_um.x ? std::clamp(*voxel_um.z / *voxel_um.x, 0.1, 10.0) : 1;
     const Shape top{1, zoomed(shape.y), zoomed(shape.x)};
-    const Shape side{1, std::clamp<Index>(std::llround(static_cast<double>(shape.z) * zoom * stretch), 1, 4 * most_pixels), top.x};
+    const Shape side{
+        1, std::clamp<Index>(std::llround(static_cast<double>(shape.z) * zoom * stretch), 1, 4 * most_pixels), top.x};
 
     GreyPicture picture{2 * top.x + kGap, top.y + kGap + side.y};
     picture.pixels.assign(picture.width * picture.height, 255);

@@ -111,10 +111,14 @@ VoxelSize lengths_from(const Json& json) {
 }
 
 PsfUsed psf_from(const Json& json) {
-    PsfUsed psf{.steps = json.at("steps"), .fitted = fit_from(json.value("fitted", Json())), .layers = json.value("depths", 1),
-                .shape = shape_from(json.at("shape")), .fwhm_voxels = lengths_from(json.value("fwhm_voxels", Json()))};
+    PsfUsed psf{.steps = json.at("steps"),
+                .fitted = fit_from(json.value("fitted", Json())),
+                .layers = json.value("depths", 1),
+                .shape = shape_from(json.at("shape")),
+                .fwhm_voxels = lengths_from(json.value("fwhm_voxels", Json()))};
     if (const Json file = json.value("file", Json()); file.is_string()) psf.file = file;
-    if (const Json optics = json.value("optics", Json()); optics.is_object() && optics_from(optics).modality) psf.stated = {optics_from(optics)};
+    if (const Json optics = json.value("optics", Json()); optics.is_object() && optics_from(optics).modality)
+        psf.stated = {optics_from(optics)};
     psf.unit = json.value("brightness_unit", psf.unit);
     return psf;
 }
@@ -177,7 +181,7 @@ Json json_of(const ImageInfo& info) {
             {"dtype", type_name(info.type)},
             {"voxel_um", json_of(info.calibration.voxel_um)},
             {"skew", info.skew ? json_of(*info.skew) : Json()},
-{"frame_interval_s", frame_seconds(info.calibration)},
+            {"frame_interval_s", frame_seconds(info.calibration)},
             {"series", info.series},
             {"series_number", info.series_number},
             {"series_name", or_null(info.series_name)},

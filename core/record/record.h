@@ -37,7 +37,7 @@ struct Record : Recipe {
     /// The result was multiplied by this to be stored. There is one for all channels, or one for each.
     std::vector<double> output_scale{1};
     VoxelSize voxel_um;
- std::optional<Skew> skew;  ///< The image had this skew.
+    std::optional<Skew> skew;   ///< The image had this skew.
     std::vector<PsfUsed> psfs;  ///< There is one for each channel of the result.
     std::vector<DeviceUse> devices;
     Tiling tiling;

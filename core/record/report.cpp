@@ -39,8 +39,9 @@ std::string levels_words(const Record& record) {
     const auto any = [&](auto test) { return std::ranges::any_of(record.volumes, test); };
     // Below zero it is no camera's offset, but the constant that lets noise around zero count as photons.
     const auto dark = [](const Record::Solved& volume) { return std::max(volume.offset + volume.background, 0.0); };
-    std::string text = !any(dark) ? "Neither an offset nor a background was subtracted. " :
-        record.settings.background == kKeepBackground && !record.settings.by_channel.contains("background")
+    std::string text =
+        !any(dark) ? "Neither an offset nor a background was subtracted. "
+        : record.settings.background == kKeepBackground && !record.settings.by_channel.contains("background")
             ? fmt::format("A camera offset of {} counts was subtracted, and all light above it was kept. ",
                           range_of(record, dark))
             : fmt::format("A level of {} counts, for the offset and the background, was left out of the result. ",
@@ -59,14 +60,17 @@ std::string voxel_words(const Record& record) {
     const VoxelSize& size = record.voxel_um;
     const std::optional<double> step = record.skew ? record.settings.voxel_size.z : size.z;
     if (!size.x) return {};
-    return fmt::format(" with pixels of {:.4g} µm{}", *size.x, step ? fmt::format(" and steps of {:.4g} µm", *step) : "");
+    return fmt::format(" with pixels of {:.4g} µm{}", *size.x,
+                       step ? fmt::format(" and steps of {:.4g} µm", *step) : "");
 }
 
 std::string width_words(const PsfUsed& psf, const Record& record) {
     std::vector<std::string> parts;
-    const VoxelSize size = upright_voxel(record.settings.geometry == ResultGeometry::Skewed ? record.skew : std::nullopt, record.voxel_um);
+    const VoxelSize size =
+        upright_voxel(record.settings.geometry == ResultGeometry::Skewed ? record.skew : std::nullopt, record.voxel_um);
     for (const auto& [axis, name] : {std::pair{kAxisX, "laterally"}, {kAxisZ, "axially"}}) {
-        if (psf.fwhm_voxels[axis] && size[axis]) parts.push_back(fmt::format("{:.2g} µm {}", *psf.fwhm_voxels[axis] * *size[axis], name));
+        if (psf.fwhm_voxels[axis] && size[axis])
+            parts.push_back(fmt::format("{:.2g} µm {}", *psf.fwhm_voxels[axis] * *size[axis], name));
     }
     return parts.empty() ? "" : fmt::format("; FWHM {}", fmt::join(parts, " and "));
 }
@@ -122,25 +126,31 @@ std::string methods_text(const Record& record) {
     if (!settings.before.empty())
         text += fmt::format("They were first corrected ({}). ", format_steps(settings.before));
     if (record.skew) {
-        text += fmt::format("They were scanned at {}, and deconvolved as scanned, with the PSF sheared to match{}. ", format_skew(*record.skew),
-                            std::array{", and then deskewed", ", and then deskewed and rotated to the coverslip in one resampling", ""}
-                                .at(static_cast<std::size_t>(settings.geometry)));
+        text += fmt::format(
+            "They were scanned at {}, and deconvolved as scanned, with the PSF sheared to match{}. ",
+            format_skew(*record.skew),
+            std::array{", and then deskewed", ", and then deskewed and rotated to the coverslip in one resampling", ""}
+                .at(static_cast<std::size_t>(settings.geometry)));
     }
-    if (!record.psfs.empty() && record.psfs.front().stated && record.psfs.front().stated->optics.modality == Modality::Airyscan)
-        text += "The detector's elements were first reassigned and summed " + cite("Sheppard", "Sheppard CJR (1988). Optik 80, 53.") + ". ";
+    if (!record.psfs.empty() && record.psfs.front().stated &&
+        record.psfs.front().stated->optics.modality == Modality::Airyscan)
+        text += "The detector's elements were first reassigned and summed " +
+                cite("Sheppard", "Sheppard CJR (1988). Optik 80, 53.") + ". ";
     text += levels_words(record);
     if (record.tiling.blended())
         text += fmt::format("Each volume was solved in {} overlapping chunks, which were cross-faded. ",
                             record.tiling.count());
     std::vector<std::string> psfs;
     for (const PsfUsed& psf : record.psfs) {
-        std::string words =
-            psf.stated ? model_words(psf.stated->optics) : psf.file.empty() ? "none for transmitted light" : to_utf8(to_path(psf.file).filename());
+        std::string words = psf.stated         ? model_words(psf.stated->optics)
+                            : psf.file.empty() ? "none for transmitted light"
+                                               : to_utf8(to_path(psf.file).filename());
         if (psf.fitted && !psf.steps.empty()) words += "; " + psf.steps.back();
         words += width_words(psf, record);
         if (std::ranges::count(psfs, words) == 0) psfs.push_back(words);
     }
-    const PsfUsed& first = *std::ranges::max_element(record.psfs, {}, [](const PsfUsed& psf) { return psf.stated.has_value(); });
+    const PsfUsed& first =
+        *std::ranges::max_element(record.psfs, {}, [](const PsfUsed& psf) { return psf.stated.has_value(); });
     text += first.stated
                 ? fmt::format("The PSF was computed from vectorial diffraction {} with index mismatch {}",
                               cite("Richards and Wolf", "Richards B, Wolf E (1959). Proc R Soc Lond A 253, 358."),

@@ -28,7 +28,8 @@ Settings with_channel_shifts(Settings settings, const ChannelShifts& shifts_um, 
     if (std::ranges::count(shifts_um, Zyx<double>{}) == std::ssize(shifts_um)) return settings;
     std::vector<std::string> parts;
     for (const auto& [z, y, x] : shifts_um)
-        parts.push_back(fmt::format("{:.5g},{:.5g},{:.5g}", z / voxel_um.z.value_or(1), y / voxel_um.y.value_or(1), x / voxel_um.x.value_or(1)));
+        parts.push_back(fmt::format("{:.5g},{:.5g},{:.5g}", z / voxel_um.z.value_or(1), y / voxel_um.y.value_or(1),
+                                    x / voxel_um.x.value_or(1)));
     FilterStep& step = settings.before.emplace_back(FilterStep{"shift", {{"per", "channel"}}});
     step.set("by", fmt::format("{}", fmt::join(parts, ";")));
     return settings;

@@ -35,11 +35,13 @@ std::optional<Shear> Job::shear() const {
     const VoxelSize size = overridden(image->info().calibration.voxel_um, settings.voxel_size);
     if (const std::optional<Shear> found = shear_of(*own, size)) return found;
     if (!size.z || !size[own->axis]) {
-        throw Error(Fault::Usage, fmt::format("{} is skewed, but does not give its whole voxel size.", image->info().name),
+        throw Error(Fault::Usage,
+                    fmt::format("{} is skewed, but does not give its whole voxel size.", image->info().name),
                     "Give the step of the scan and the pixel size with --voxel-size.");
     }
     throw Error(Fault::Usage,
-                fmt::format("{} cannot have a skew of {} with voxels of {}.", image->info().name, format_skew(*own), format_voxel_size(size)),
+                fmt::format("{} cannot have a skew of {} with voxels of {}.", image->info().name, format_skew(*own),
+                            format_voxel_size(size)),
                 "Give an angle of at least 5°, or none if the stack is upright, and a step of 0.05 to 200 pixels.");
 }
 
@@ -64,7 +66,7 @@ ImageInfo Job::scanned_info() const {
     ImageInfo info = selection().describe(image->info());
     info.type = SampleType::Float32;
     info.skew = skew();
- info.series = 1;
+    info.series = 1;
     info.series_number = 0;
     info.bit_depth.reset();
     info.record.clear();

@@ -37,7 +37,8 @@ bool suits(const Medium& medium, std::string_view setting) {
 
 std::vector<std::string> names_for(std::string_view setting) {
     if (is_wavelength(setting))
-        return {"DAPI", "CFP", "GFP", "Alexa 488", "YFP", "Cy3", "Alexa 568", "mCherry", "Alexa 594", "Alexa 647", "Cy7"};
+        return {"DAPI",      "CFP",     "GFP",       "Alexa 488", "YFP", "Cy3",
+                "Alexa 568", "mCherry", "Alexa 594", "Alexa 647", "Cy7"};
     std::vector<std::string> names;
     for (const Medium& medium : kMedia) {
         if (suits(medium, setting)) names.emplace_back(medium.name);
@@ -49,12 +50,12 @@ std::optional<double> value_named(std::string_view setting, std::string_view nam
     if (is_wavelength(setting)) {
         Optics dye{.modality = Modality::Confocal};
         // "488 nm" is a mistyped number, and must not pass for the dye that such a laser excites.
-        if (!name.empty() && lower_case(name).front() >= 'a' && lower_case(name).front() <= 'z') complete_from_channel_name(dye, name);
+        if (!name.empty() && lower_case(name).front() >= 'a' && lower_case(name).front() <= 'z')
+            complete_from_channel_name(dye, name);
         return setting == "emission-nm" ? dye.emission_nm : dye.excitation_nm;
     }
-    const auto* medium = std::ranges::find_if(kMedia, [&](const Medium& each) {
-        return suits(each, setting) && lower_case(each.name) == lower_case(name);
-    });
+    const auto* medium = std::ranges::find_if(
+        kMedia, [&](const Medium& each) { return suits(each, setting) && lower_case(each.name) == lower_case(name); });
     return medium != kMedia.end() ? std::optional(medium->index) : std::nullopt;
 }
 

@@ -23,7 +23,8 @@ constexpr const char* kChooseAPreset = "Choose a preset that Parfocal saved, or 
 /// These are the defaults of format 1 that have changed since.
 constexpr std::array kFormerDefaults{std::pair{"background", "auto"},   std::pair{"smoothing", "0"},
                                      std::pair{"z-correction", "none"}, std::pair{"depth-psfs", "1"},
-                                     std::pair{"simple-psf", "true"},   std::pair{"chunking", "exact"}, std::pair{"skew-deg", "none"}};
+                                     std::pair{"simple-psf", "true"},   std::pair{"chunking", "exact"},
+                                     std::pair{"skew-deg", "none"}};
 
 bool belongs(const Setting& setting, bool with_device) {
     return !setting.of_image && (with_device || !setting.of_machine);

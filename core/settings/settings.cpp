@@ -144,7 +144,8 @@ Setting choice(Option declared, T Settings::* member, const std::vector<std::pai
 template <class T>
 Setting choice_of(Option declared, T Settings::* member, const std::vector<T>& values) {
     std::vector<std::pair<T, Option::Choice>> options;
-    for (const Option::Choice& one : std::exchange(declared.choices, {})) options.emplace_back(values.at(options.size()), one);
+    for (const Option::Choice& one : std::exchange(declared.choices, {}))
+        options.emplace_back(values.at(options.size()), one);
     return choice(declared, member, options);
 }
 
@@ -169,7 +170,7 @@ Setting structured(Option option, T Settings::* member, std::string (*format)(co
 
 std::vector<Setting> declare_image_settings() {
     const FilterKind& deskew = find_filter(kDeskew);
- const std::string picks = "all, or numbers from 1, as in 1,3-5";
+    const std::string picks = "all, or numbers from 1, as in 1,3-5";
     return {
         bound({.name = "voxel-size",
                .label = "Voxel size",
@@ -221,13 +222,14 @@ std::vector<Setting> declare_image_settings() {
         with_word(deskew.option("skew-deg"), &Settings::skew_deg, kNotSkewed),
         choice_of<std::optional<int>>(deskew.option("skew-axis"), &Settings::skew_axis, {std::nullopt, kAxisX, kAxisY}),
         choice_of<ResultGeometry>(deskew.option("geometry"), &Settings::geometry,
-                  {ResultGeometry::Deskewed, ResultGeometry::Coverslip, ResultGeometry::Skewed}),
+                                  {ResultGeometry::Deskewed, ResultGeometry::Coverslip, ResultGeometry::Skewed}),
     };
 }
 
 std::vector<Setting> declare_optics() {
     std::vector<std::pair<std::optional<Modality>, Option::Choice>> modalities{{std::nullopt, {"auto", "Automatic"}}};
-    for (const char* label : {"Widefield", "Confocal", "Spinning disk", "Two-photon", "Light sheet", "Airyscan, reassigned", "Another kind"})
+    for (const char* label : {"Widefield", "Confocal", "Spinning disk", "Two-photon", "Light sheet",
+                              "Airyscan, reassigned", "Another kind"})
         modalities.push_back(
             {static_cast<Modality>(modalities.size() - 1), {kModalityNames.at(modalities.size() - 1), label}});
     return {
@@ -243,17 +245,19 @@ std::vector<Setting> declare_optics() {
               &Settings::na),
         bound(optical({.name = "immersion-index",
                        .label = "Immersion",
-                       .help = "The refractive index between the objective and the coverslip: a number, or air, water, silicone, glycerol or oil.",
+                       .help = "The refractive index between the objective and the coverslip: a number, or air, water, "
+                               "silicone, glycerol or oil.",
                        .step = 0.01}),
               &Settings::immersion_index),
         bound(wavelengths({.name = "emission-nm",
                            .label = "Emission",
-                           .help =
-                               "The dye's wavelength, or its name, such as DAPI, GFP or mCherry. One for all channels, or one for each. In a list, auto leaves a channel to the file."}),
+                           .help = "The dye's wavelength, or its name, such as DAPI, GFP or mCherry. One for all "
+                                   "channels, or one for each. In a list, auto leaves a channel to the file."}),
               &Settings::emission_nm),
         bound(wavelengths({.name = "excitation-nm",
                            .label = "Excitation",
-                           .help = "The laser's wavelength, or the dye's name for its usual laser. One for all channels, or one for each."}),
+                           .help = "The laser's wavelength, or the dye's name for its usual laser. One for all "
+                                   "channels, or one for each."}),
               &Settings::excitation_nm),
         bound(optical({.name = "pinhole-au",
                        .label = "Pinhole",
@@ -269,7 +273,8 @@ std::vector<Setting> declare_optics() {
               &Settings::sheet_um),
         bound(optical({.name = "sample-index",
                        .label = "Sample index",
-                       .help = "The refractive index of the specimen or its mountant, or a name such as water or Vectashield. If it is not "
+                       .help = "The refractive index of the specimen or its mountant, or a name such as water or "
+                               "Vectashield. If it is not "
                                "given, the fit of the PSF finds the mismatch.",
                        .step = 0.01}),
               &Settings::sample_index),
@@ -573,7 +578,8 @@ bool Setting::read(Settings& settings, std::string_view text) const {
         const bool decimals = value.data() != plain.data() && value.size() > 1 && value[0] == '0' && value[1] != '.';
         return !decimals && accepts(trim(value));
     };
-    return (per_channel || type == Type::Numbers ? std::ranges::all_of(split(plain, ','), fits) : accepts(plain)) && parse(settings, plain);
+    return (per_channel || type == Type::Numbers ? std::ranges::all_of(split(plain, ','), fits) : accepts(plain)) &&
+           parse(settings, plain);
 }
 
 void Setting::set(Settings& settings, std::string_view text) const {

@@ -75,9 +75,9 @@ struct Settings {
     std::optional<Index> series;
     std::string axes;  ///< See core/io/axes.h.
     std::optional<double> skew_deg;
- std::optional<int> skew_axis;
- ResultGeometry geometry = ResultGeometry::Deskewed;
- std::vector<FilterStep> before;
+    std::optional<int> skew_axis;
+    ResultGeometry geometry = ResultGeometry::Deskewed;
+    std::vector<FilterStep> before;
 
     /// By the setting's name, the values that were given for each channel. The member itself has the first.
     std::map<std::string, std::vector<std::string>> by_channel;

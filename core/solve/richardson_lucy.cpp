@@ -115,7 +115,7 @@ void RichardsonLucy::step(bool last, const SampleSink& samples) {
     // unmatched back projector would set much to zero for good.
     const bool unmatched = done_ > 0 && problem_.scheme == Scheme::Unmatched;
     const bool restores_light = last && parameters_.ends_plain && parameters_.prior.kind == kRoughness;
-const Prior prior = restores_light ? Prior{kRoughness} : parameters_.prior;
+    const Prior prior = restores_light ? Prior{kRoughness} : parameters_.prior;
     const Stride stride(parameters_);
     const double size = done_ > 0 && !restores_light ? stride.size : 1;
     // The repeats set in gradually, since the first steps are long ones.

@@ -75,7 +75,9 @@ def deskew_beside(cle: Any) -> None:
     sizes = {"voxel_size_x": 0.1, "voxel_size_y": 0.1, "voxel_size_z": 0.3}
     for axis, theirs in (("x", cle.deskew_x), ("y", cle.deskew_y)):
         calls = {
-            "Parfocal": partial(parfocal.filters.deskew, scan, 31.5, axis, voxel_size=(0.3, 0.1, 0.1), geometry="coverslip"),
+            "Parfocal": partial(
+                parfocal.filters.deskew, scan, 31.5, axis, voxel_size=(0.3, 0.1, 0.1), geometry="coverslip"
+            ),
             "pyclesperanto": lambda call=theirs: cle.pull(call(cle.push(scan), angle=31.5, **sizes)),
         }
         print(f"Deskewing along {axis} to the coverslip")

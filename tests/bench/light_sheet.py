@@ -7,6 +7,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+
 import parfocal
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "app/python"))
@@ -39,7 +40,9 @@ def skewed(photons):
         upright = parfocal.filters.deskew(image, ANGLE, voxel_size=STEP)
         return parfocal.deconvolve(upright, psf, mask=seen, voxel_size=UPRIGHT, **given)
 
-    print(f"{photons} photons: raw {error(parfocal.filters.deskew(image, ANGLE, voxel_size=STEP)[seen], truth[seen]):.3f}")
+    print(
+        f"{photons} photons: raw {error(parfocal.filters.deskew(image, ANGLE, voxel_size=STEP)[seen], truth[seen]):.3f}"
+    )
     for name, call in (
         ("as scanned", lambda: parfocal.deconvolve(image, psf, skew_deg=ANGLE, voxel_size=STEP, **given)),
         ("deskewed first", deskew_first),

@@ -110,7 +110,8 @@ public:
     }
 
     void light_sheet() {
-        const Simulation scan = simulate({.shape = {64, 96, 128}, .peak_photons = 300, .modality = Modality::LightSheet});
+        const Simulation scan =
+            simulate({.shape = {64, 96, 128}, .peak_photons = 300, .modality = Modality::LightSheet});
         write_image(folder / "scan.tif", Image("", scan.image, scan.scanned_voxel_um));
         write_image(folder / "bead.tif", Image("", scan.psf, scan.voxel_um));
         session.document.open_image(folder / "scan.tif", {folder / "bead.tif"});
@@ -207,8 +208,12 @@ int main(int argc, char** argv) try {
     const QString destination = QApplication::arguments().value(1, ".");
     using parfocal::test::Photographer;
     const QStringList wanted = QApplication::arguments().mid(2);
-    for (const auto& [name, scene] : {std::pair{"tour", &Photographer::tour}, {"fit", &Photographer::fit}, {"light-sheet", &Photographer::light_sheet},
-                                      {"batch", &Photographer::batch}, {"facility", &Photographer::facility}, {"chunks", &Photographer::chunks}}) {
+    for (const auto& [name, scene] : {std::pair{"tour", &Photographer::tour},
+                                      {"fit", &Photographer::fit},
+                                      {"light-sheet", &Photographer::light_sheet},
+                                      {"batch", &Photographer::batch},
+                                      {"facility", &Photographer::facility},
+                                      {"chunks", &Photographer::chunks}}) {
         if (!wanted.isEmpty() && !wanted.contains(name)) continue;
         Photographer photographer(destination);
         (photographer.*scene)();

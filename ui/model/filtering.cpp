@@ -31,7 +31,7 @@ Filtering::Filtering(Services& services, Document& document, const Viewer& viewe
 
 void Filtering::begin(const std::string& name) {
     end();
- notices.dismiss();
+    notices.dismiss();
     step_ = {name};
     for (const Option& option : find_filter(name).options) {
         if (!option.example.empty()) step_.set(option.name, option.example);

@@ -33,14 +33,14 @@ public:
 
     /// Filters the document's crop, channels and time points into a file whose name the user has confirmed.
     void save(const std::filesystem::path& path);
- /// Saves the raw image in the geometry that it is shown in.
- void save_deskewed(const std::filesystem::path& path);
+    /// Saves the raw image in the geometry that it is shown in.
+    void save_deskewed(const std::filesystem::path& path);
     const Task& save_task() const { return save_task_; }
     void cancel() { save_task_.cancel(); }
     /// Makes the filter a step before deconvolution, in place of an earlier step of the same kind.
     void use_before_deconvolution();
 
-Notices notices;  ///< These are the errors of the filter in hand, which its dialog shows.
+    Notices notices;  ///< These are the errors of the filter in hand, which its dialog shows.
 
 signals:
     void changed();

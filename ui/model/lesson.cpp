@@ -34,14 +34,17 @@ double true_error(const Volume& estimate, const Volume& truth) {
 Volume binned(const Volume& fine, Index binning) {
     const Shape& shape = fine.shape();
     Volume coarse({shape.z, shape.y / binning, shape.x / binning});
-    for_each_point({shape.z, coarse.shape().y * binning, coarse.shape().x * binning},
-                   [&](const Point& at) { coarse[{at.z, at.y / binning, at.x / binning}] += fine[at] / static_cast<float>(binning * binning); });
+    for_each_point({shape.z, coarse.shape().y * binning, coarse.shape().x * binning}, [&](const Point& at) {
+        coarse[{at.z, at.y / binning, at.x / binning}] += fine[at] / static_cast<float>(binning * binning);
+    });
     return coarse;
 }
 
 Volume enlarged(const Volume& coarse, const Shape& shape, Index binning) {
     Volume fine(shape);
-    for_each_point(shape, [&](const Point& at) { fine[at] = coarse[box_around({at.z, at.y / binning, at.x / binning}, {1, 1, 1}, coarse.shape()).origin]; });
+    for_each_point(shape, [&](const Point& at) {
+        fine[at] = coarse[box_around({at.z, at.y / binning, at.x / binning}, {1, 1, 1}, coarse.shape()).origin];
+    });
     return fine;
 }
 
@@ -49,14 +52,17 @@ Volume enlarged(const Volume& coarse, const Shape& shape, Index binning) {
 Job job_for(const Simulation& simulation, const Lesson::Setup& setup) {
     const auto binning = static_cast<double>(setup.binning);
     const VoxelSize size{simulation.scanned_voxel_um.z, kSimulatedVoxelUm.y * binning, kSimulatedVoxelUm.x * binning};
-    Job job{.image = std::make_shared<Image>("The simulated image", binned(simulation.image, setup.binning), size), .settings = setup.settings};
+    Job job{.image = std::make_shared<Image>("The simulated image", binned(simulation.image, setup.binning), size),
+            .settings = setup.settings};
     job.settings.device = "cpu";
     if (simulation.skew) job.settings.skew_deg = simulation.skew->degrees;
     const SimulationOptions& microscope = setup.microscope;
-    const Volume fine = simulated_psf(microscope.modality, microscope.numerical_aperture + setup.aperture_error, setup.knows_aberration ? microscope.spherical_waves : 0);
+    const Volume fine = simulated_psf(microscope.modality, microscope.numerical_aperture + setup.aperture_error,
+                                      setup.knows_aberration ? microscope.spherical_waves : 0);
     const Point centre = middle(fine.shape()), reach{centre.z, centre.y / setup.binning, centre.x / setup.binning};
-    Volume coarse = resample(fine, {static_cast<double>(centre.z), static_cast<double>(centre.y), static_cast<double>(centre.x)}, {1, binning, binning},
-                             reach + reach + Shape{1, 1, 1}, reach);
+    Volume coarse =
+        resample(fine, {static_cast<double>(centre.z), static_cast<double>(centre.y), static_cast<double>(centre.x)},
+                 {1, binning, binning}, reach + reach + Shape{1, 1, 1}, reach);
     for (float& value : coarse.values()) value = std::max(value, 0.0F);
     Psf psf = prepare_psf(std::move(coarse), true, "of the simulation");
     if (const std::optional<Shear> shear = job.shear()) psf = sheared(std::move(psf), *shear);
@@ -84,10 +90,18 @@ std::vector<Lesson::Topic> Lesson::topics() {
     smoothing.microscope.peak_photons = 30;
     smoothing.settings.iterations = 150;
     return {{"Free play", "Change one thing at a time, and watch the true error.", {}},
-            {"Sampling", "This lens needs pixels of at most 100 nm. Choose 160 and 320 nm. Which bars are lost, and do more iterations bring them back?", sampling},
+            {"Sampling",
+             "This lens needs pixels of at most 100 nm. Choose 160 and 320 nm. Which bars are lost, and do more "
+             "iterations bring them back?",
+             sampling},
             {"Spherical aberration",
-             "Deep in a specimen, the PSF has rings on one side of the focus. Look at the beads from the side. Then tick 'PSF has the aberration'.", aberration},
-            {"Smoothing", "With so few photons, the error rises again as the iterations go on. Try a smoothing of 0.003, 0.03 and 0.3. What does each cost?", smoothing}};
+             "Deep in a specimen, the PSF has rings on one side of the focus. Look at the beads from the side. Then "
+             "tick 'PSF has the aberration'.",
+             aberration},
+            {"Smoothing",
+             "With so few photons, the error rises again as the iterations go on. Try a smoothing of 0.003, 0.03 and "
+             "0.3. What does each cost?",
+             smoothing}};
 }
 
 Lesson::Lesson(Services& services) : services_(services), task_(services.compute, [this] { emit changed(); }) {
@@ -112,19 +126,21 @@ void Lesson::start() {
             const Simulation simulation = simulate(setup.microscope, link.monitor);
             const Job job = job_for(simulation, setup);
             const auto upright = [&, deskewing = job.deskewing()](const Volume& scanned) {
-                return enlarged(deskewing ? deskewing->apply(scanned) : scanned, simulation.truth.shape(), setup.binning);
+                return enlarged(deskewing ? deskewing->apply(scanned) : scanned, simulation.truth.shape(),
+                                setup.binning);
             };
             const Volume image = job.image->read({});
-            link.send([this, scene = scene_of(simulation, enlarged(image, simulation.image.shape(), setup.binning), upright(image))] {
-            scene_ = scene;
+            link.send([this, scene = scene_of(simulation, enlarged(image, simulation.image.shape(), setup.binning),
+                                              upright(image))] {
+                scene_ = scene;
                 steps_.clear();
                 emit changed();
             });
             const auto watch = [&](const Iteration& iteration) {
                 if (iteration.count == 0) return;
                 Volume estimate(image.shape());
- iteration.read({}, estimate.view());
- estimate = upright(estimate);
+                iteration.read({}, estimate.view());
+                estimate = upright(estimate);
                 const double error = true_error(estimate, simulation.truth);
                 link.send([this, step = Step{views_of(std::move(estimate)), error}] {
                     steps_.push_back(step);

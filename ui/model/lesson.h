@@ -34,7 +34,7 @@ public:
     };
     static std::vector<Topic> topics();
 
-/// Holds a volume seen from above and from the side.
+    /// Holds a volume seen from above and from the side.
     struct Views {
         StackPtr xy, xz;
     };

@@ -61,7 +61,8 @@ std::vector<Message> messages_of(const std::vector<Warning>& warnings, const Job
         if (message == messages.end()) {
             const auto* matter = std::ranges::find(kMatters, warning.code, &Matter::code);
             const bool known = matter != kMatters.end();
-            message = messages.insert(message, {warning.code, known ? matter->title : text, {}, known && matter->danger});
+            message =
+                messages.insert(message, {warning.code, known ? matter->title : text, {}, known && matter->danger});
         }
         const bool names_channel = !warning.channel || text.contains("channel", Qt::CaseInsensitive);
         const QString detail = names_channel ? text : QString("Channel %1: %2").arg(*warning.channel + 1).arg(text);

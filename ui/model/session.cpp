@@ -18,7 +18,8 @@ Session::Session(const QString& preferences_path, Drivers drivers)
         // Until other optics are entered, those on offer stay for the next start.
         const Settings& now = document.settings();
         const bool entered = with_group(now, &Setting::of_optics, {}) != now || !document.earlier_optics();
-        preferences.set_settings(entered ? now : with_group(now, &Setting::of_optics, document.earlier_optics()->settings));
+        preferences.set_settings(entered ? now
+                                         : with_group(now, &Setting::of_optics, document.earlier_optics()->settings));
         if (document.microscope()) preferences.add_microscope(qt(to_utf8(document.microscope()->path)));
     });
     connect(&document, &Document::image_opened, this, [this] {
@@ -34,7 +35,7 @@ Session::Session(const QString& preferences_path, Drivers drivers)
     connect(&resumable, &Resumable::changed, this, &Session::changed);
     connect(&filtering, &Filtering::changed, this, &Session::changed);
     connect(&viewer, &Viewer::changed, this, &Session::changed);
- connect(&measurement, &BoxMeasurement::changed, this, &Session::changed);
+    connect(&measurement, &BoxMeasurement::changed, this, &Session::changed);
 }
 
 bool Session::idle() const {

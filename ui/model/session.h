@@ -35,7 +35,7 @@ public:
     const Task& bead_task() const { return bead_task_; }
 
     void save_microscope(const std::filesystem::path& path);
- void load_preset(const std::filesystem::path& path);
+    void load_preset(const std::filesystem::path& path);
     void save_preset(const std::filesystem::path& path);
     /// Calls `make` in the background, and saves what it returns. The user has confirmed the name.
     void save_file(const std::filesystem::path& path, std::function<std::string()> make);
@@ -49,7 +49,7 @@ public:
     Viewer viewer{services, document, runs};
     Filtering filtering{services, document, viewer};
     BoxMeasurement measurement{services, runs, viewer};
- Batch batch{services, document};
+    Batch batch{services, document};
     Lesson lesson{services};
 
 signals:

@@ -61,12 +61,15 @@ StepStatus model_status(const Session& session) {
 Warnings offers(const Document& document) {
     Warnings all;
     if (!document.has_image() || document.microscope()) return all;
-    if (document.psf_beside()) all.push_back({"psf-beside", to_utf8(document.psf_beside()->filename()) + " lies in the same folder. Use it only if it was taken like this image."});
+    if (document.psf_beside())
+        all.push_back({"psf-beside", to_utf8(document.psf_beside()->filename()) +
+                                         " lies in the same folder. Use it only if it was taken like this image."});
     const auto& earlier = document.earlier_optics();
     const bool entered = with_group(document.settings(), &Setting::of_optics, {}) != document.settings();
     if (!earlier || entered || document.missing_optics().empty()) return all;
-    const std::string what = earlier->microscope ? "the microscope " + microscope_name(earlier->microscope->path)
-                                                 : changed_settings(earlier->settings, &Setting::of_optics).join(", ").toStdString();
+    const std::string what = earlier->microscope
+                                 ? "the microscope " + microscope_name(earlier->microscope->path)
+                                 : changed_settings(earlier->settings, &Setting::of_optics).join(", ").toStdString();
     all.push_back({"earlier-optics", "The last image had " + what + '.'});
     return all;
 }
@@ -77,7 +80,8 @@ QString running_text(const Runs& runs) {
     if (progress.seconds_left && !runs.stopping())
         text += ", " + local(format_duration(*progress.seconds_left)) + " left";
     for (const Warning& warning : runs.run_task().warnings()) {
-        if (warning.code == "fallback" || warning.code == "device-stalled") text += '\n' + window_words(warning.message);
+        if (warning.code == "fallback" || warning.code == "device-stalled")
+            text += '\n' + window_words(warning.message);
     }
     return text;
 }
@@ -93,13 +97,24 @@ StepStatus image_status(const Session& session) {
     const VoxelSize size = document.voxel_um();
     Warnings cautions;
     if (!size.x || (!size.y && info.shape.y > 1) || (!size.z && info.shape.z > 1))
-        cautions.push_back({"voxel-size-unknown", "Side views and lengths are not to scale until you enter it in the Image step."});
-    if (const auto& microscope = document.microscope(); microscope && document.settings().voxel_size.z && document.settings().voxel_size.z == microscope->settings.voxel_size.z)
-        cautions.push_back({"step-of-microscope", fmt::format("The file states no Z step, so it is taken as {:g} µm. If this stack has another, enter it in the Image step.", *document.settings().voxel_size.z)});
-    if (document.is_result()) cautions.push_back({"already-processed", "This is a result of Parfocal, and its raw image is not open."});
+        cautions.push_back(
+            {"voxel-size-unknown", "Side views and lengths are not to scale until you enter it in the Image step."});
+    if (const auto& microscope = document.microscope();
+        microscope && document.settings().voxel_size.z &&
+        document.settings().voxel_size.z == microscope->settings.voxel_size.z)
+        cautions.push_back({"step-of-microscope", fmt::format("The file states no Z step, so it is taken as {:g} µm. "
+                                                              "If this stack has another, enter it in the Image step.",
+                                                              *document.settings().voxel_size.z)});
+    if (document.is_result())
+        cautions.push_back({"already-processed", "This is a result of Parfocal, and its raw image is not open."});
     if (const auto& run = document.saved_run()) {
-        cautions.push_back({"result-opened", fmt::format("{} is shown as Run 1, beside the image that it was made from.", to_utf8(run->path.filename()))});
-        if (run->record.output_scale != std::vector{1.0}) cautions.push_back({"values-changed", "The saved result was scaled to fit 16 bits, so its values are not those of the raw image."});
+        cautions.push_back(
+            {"result-opened", fmt::format("{} is shown as Run 1, beside the image that it was made from.",
+                                          to_utf8(run->path.filename()))});
+        if (run->record.output_scale != std::vector{1.0})
+            cautions.push_back(
+                {"values-changed",
+                 "The saved result was scaled to fit 16 bits, so its values are not those of the raw image."});
     }
     // Also without a PSF, and so without a plan.
     for (const Warning& warning : info.warnings) {
@@ -129,11 +144,14 @@ StepStatus psf_status(const Session& session) {
     if (const std::optional<Index> channel = document.channel_without_psf())
         return {Mark::Blocked, channel_name(document.info(), *channel) + " has no PSF yet."};
     QString text = psf_names(document.job());
-    if (document.psf_origin() == Document::PsfOrigin::Microscope) text = "Measured, from " + qt(microscope_name(document.microscope()->path));
+    if (document.psf_origin() == Document::PsfOrigin::Microscope)
+        text = "Measured, from " + qt(microscope_name(document.microscope()->path));
     if (document.psf_origin() == Document::PsfOrigin::Demo) text = "The demo's own";
     Warnings cautions = planned(session, Concern::Psf);
     if (document.psf_origin() == Document::PsfOrigin::Carried)
-        cautions.push_back({"psf-carried", text.toStdString() + " was opened for an earlier image. This one lies in another folder, or states optics of its own. Check that the PSF fits it."});
+        cautions.push_back(
+            {"psf-carried", text.toStdString() + " was opened for an earlier image. This one lies in another folder, "
+                                                 "or states optics of its own. Check that the PSF fits it."});
     return ready(text, cautions);
 }
 
@@ -190,7 +208,10 @@ StepStatus run_status(const Session& session) {
         text += "\nNeeds " + local(format_bytes(plan->layout.scratch_bytes)) + " of scratch files";
     Warnings cautions = planned(session, Concern::Run);
     if (plan->layout.exact_slowdown > kNotableSlowdown)
-        cautions.push_back({"slow-chunks", fmt::format("Blended chunks would be about {:.1f} times as fast, and differ from these by under 1 %.", *plan->layout.exact_slowdown)});
+        cautions.push_back(
+            {"slow-chunks",
+             fmt::format("Blended chunks would be about {:.1f} times as fast, and differ from these by under 1 %.",
+                         *plan->layout.exact_slowdown)});
     return ready(text, cautions);
 }
 
@@ -205,7 +226,8 @@ StepStatus save_status(const Session& session) {
     std::erase_if(news, [&](const Warning& warning) { return !add_warning(seen, warning); });
     Warnings cautions = news;
     if (result->depends_on_voxel_size(session.document.settings().voxel_size))
-        cautions.push_back({"other-voxel-size", "It is saved with the size that it was computed for. Run again for the new size."});
+        cautions.push_back(
+            {"other-voxel-size", "It is saved with the size that it was computed for. Run again for the new size."});
     const bool saved = result->saved.contains(result->shown_iteration());
     StepStatus status =
         ready(result->shown_name() + (!result->file.empty() ? " is in " + file_name(to_utf8(result->file)) + '.'

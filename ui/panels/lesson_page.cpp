@@ -89,39 +89,56 @@ private:
     }
 
     template <class Values, class Field>
-    void add_choice(QFormLayout* form, const QString& name, const QString& help, const QStringList& labels, const Values& values, Field field) {
-        QComboBox* box = make_choice(name, help, labels, [=, this](int index) { change([&](Setup& setup) { field(setup) = values.at(index); }); });
+    void add_choice(QFormLayout* form, const QString& name, const QString& help, const QStringList& labels,
+                    const Values& values, Field field) {
+        QComboBox* box = make_choice(name, help, labels, [=, this](int index) {
+            change([&](Setup& setup) { field(setup) = values.at(index); });
+        });
         add_row(form, name, box);
-        showers_.emplace_back([=](Setup& setup) { box->setCurrentIndex(static_cast<int>(std::ranges::find(values, field(setup)) - values.begin())); });
+        showers_.emplace_back([=](Setup& setup) {
+            box->setCurrentIndex(static_cast<int>(std::ranges::find(values, field(setup)) - values.begin()));
+        });
     }
 
     QWidget* make_topics() {
         QStringList titles;
         for (const Lesson::Topic& topic : Lesson::topics()) titles << topic.title;
-        const auto begin = [this] { change([this](Setup& setup) { setup = Lesson::topics().at(topic_->currentIndex()).setup; }); };
-        topic_ = make_choice("Lesson", "Each lesson sets the values to start from, and says what to try.", titles, [begin](int) { begin(); });
+        const auto begin = [this] {
+            change([this](Setup& setup) { setup = Lesson::topics().at(topic_->currentIndex()).setup; });
+        };
+        topic_ = make_choice("Lesson", "Each lesson sets the values to start from, and says what to try.", titles,
+                             [begin](int) { begin(); });
         task_->setAccessibleName("Task");
         task_->setFixedHeight(4 * fontMetrics().lineSpacing());
         task_->setAlignment(Qt::AlignTop);
-        return make_column({make_row({topic_, make_button("Reset", "Put every value back to where this lesson starts.", begin)}), task_});
+        return make_column(
+            {make_row({topic_, make_button("Reset", "Put every value back to where this lesson starts.", begin)}),
+             task_});
     }
 
     QWidget* make_controls() {
         auto* microscope = new QWidget;
         QFormLayout* form = make_form(microscope);
-        add_choice(form, "Specimen", "What lies under the microscope.", {"Cell", "Beads", "Filaments", "Resolution chart"},
-                   std::array{Specimen::Cell, Specimen::Beads, Specimen::Filaments, Specimen::Chart}, [](Setup& setup) -> Specimen& { return setup.microscope.specimen; });
+        add_choice(form, "Specimen", "What lies under the microscope.",
+                   {"Cell", "Beads", "Filaments", "Resolution chart"},
+                   std::array{Specimen::Cell, Specimen::Beads, Specimen::Filaments, Specimen::Chart},
+                   [](Setup& setup) -> Specimen& { return setup.microscope.specimen; });
         add_choice(form, "Microscope",
-                   "A confocal pinhole keeps out the light from other planes. A light sheet lights only one, and is scanned at an angle, so its image is skewed.",
-                   {"Widefield", "Confocal", "Light sheet, skewed"}, std::array{Modality::Widefield, Modality::Confocal, Modality::LightSheet},
+                   "A confocal pinhole keeps out the light from other planes. A light sheet lights only one, and is "
+                   "scanned at an angle, so its image is skewed.",
+                   {"Widefield", "Confocal", "Light sheet, skewed"},
+                   std::array{Modality::Widefield, Modality::Confocal, Modality::LightSheet},
                    [](Setup& setup) -> Modality& { return setup.microscope.modality; });
-        add_choice(form, "Pixels", "The size of the camera's pixels in the specimen. Larger ones gather more photons, and lose detail.", {"80 nm", "160 nm", "320 nm"},
-                   std::array<Index, 3>{1, 2, 4}, [](Setup& setup) -> Index& { return setup.binning; });
+        add_choice(form, "Pixels",
+                   "The size of the camera's pixels in the specimen. Larger ones gather more photons, and lose detail.",
+                   {"80 nm", "160 nm", "320 nm"}, std::array<Index, 3>{1, 2, 4},
+                   [](Setup& setup) -> Index& { return setup.binning; });
         add_number(form, "Aperture (NA)", "The lens's numerical aperture. A larger one resolves finer detail.",
                    {0.6, 1.45, 0.05}, [](Setup& setup) -> double& { return setup.microscope.numerical_aperture; });
-        add_number(form, "Aberration", "Spherical aberration in waves, as a mismatch of the refractive indices causes it.", {-0.4, 0.4, 0.05},
-                   [](Setup& setup) -> double& { return setup.microscope.spherical_waves; });
- add_number(form, "Photons", "Counted in the brightest voxel. Fewer photons mean more noise.", {1, 1e6, 100},
+        add_number(form, "Aberration",
+                   "Spherical aberration in waves, as a mismatch of the refractive indices causes it.",
+                   {-0.4, 0.4, 0.05}, [](Setup& setup) -> double& { return setup.microscope.spherical_waves; });
+        add_number(form, "Photons", "Counted in the brightest voxel. Fewer photons mean more noise.", {1, 1e6, 100},
                    [](Setup& setup) -> double& { return setup.microscope.peak_photons; });
         add_number(form, "Stray light", "Background photons that are added to every voxel.", {0, 1e6, 10},
                    [](Setup& setup) -> double& { return setup.microscope.background; });
@@ -130,15 +147,18 @@ private:
         add_number(make_form(assumed), "Error in the NA",
                    "Restore with a wrong PSF: that of an aperture this much larger or, if negative, smaller.",
                    {-0.5, 0.5, 0.1}, [](Setup& setup) -> double& { return setup.aperture_error; });
-        QCheckBox* knows = make_check("PSF has the aberration", "Restore with the true PSF. Otherwise it is that of a perfect lens.",
-                                      [this](bool on) { change([on](Setup& setup) { setup.knows_aberration = on; }); });
+        QCheckBox* knows =
+            make_check("PSF has the aberration", "Restore with the true PSF. Otherwise it is that of a perfect lens.",
+                       [this](bool on) { change([on](Setup& setup) { setup.knows_aberration = on; }); });
         showers_.emplace_back([knows](Setup& setup) { knows->setChecked(setup.knows_aberration); });
- settings_ = new SettingsForm(
- {"method", "iterations", "smoothing", "tv", "background", "boundary"}, notices_,
+        settings_ = new SettingsForm(
+            {"method", "iterations", "smoothing", "tv", "background", "boundary"}, notices_,
             [this] { return lesson_.setup().settings; },
             [this](const Settings& settings) { change([&](Setup& setup) { setup.settings = settings; }); });
-        QWidget* controls = make_scrolling(make_column({make_topics(), make_label("Acquisition", "heading"), microscope,
-                                         make_label("Restoration", "heading"), settings_, assumed, knows, nullptr}, 4));
+        QWidget* controls =
+            make_scrolling(make_column({make_topics(), make_label("Acquisition", "heading"), microscope,
+                                        make_label("Restoration", "heading"), settings_, assumed, knows, nullptr},
+                                       4));
         controls->setFixedWidth(fontMetrics().horizontalAdvance('0') * 40);
         return controls;
     }
@@ -146,9 +166,9 @@ private:
     void refresh() {
         Setup setup = lesson_.setup();
         for (const auto& show : showers_) show(setup);
- set_note(task_, Lesson::topics().at(topic_->currentIndex()).task);
+        set_note(task_, Lesson::topics().at(topic_->currentIndex()).task);
         settings_->set_hint("smoothing", setup.settings.iterations ? "0" : "auto");
- settings_->refresh();
+        settings_->refresh();
         if (!lesson_.scene()) return set_note(verdict_, "Simulating…");
         const Lesson::Scene& scene = *lesson_.scene();
         const std::vector<Lesson::Step>& steps = lesson_.steps();
@@ -186,8 +206,8 @@ private:
     Notices& notices_;
     std::optional<Index> picked_;  ///< Otherwise the newest iteration is shown.
     std::vector<std::function<void(Setup&)>> showers_;
- QComboBox* topic_ = nullptr;
- QLabel* task_ = make_note();
+    QComboBox* topic_ = nullptr;
+    QLabel* task_ = make_note();
     SettingsForm* settings_ = nullptr;
     TilePair object_{"Object", "The specimen as it really is, in maximum projection."};
     TilePair psf_{"PSF", "What the microscope makes of one point, on a log scale."};

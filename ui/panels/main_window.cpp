@@ -110,7 +110,9 @@ QWidget* MainWindow::make_deconvolve_page() {
         setWindowTitle(
             (session_.document.is_demo() ? "Demo" : file_name(session_.document.info().name).replace("[*]", "[*][*]")) +
             " – Parfocal");
-        if (session_.document.info().series > 1 && !session_.document.settings().series && !session_.document.saved_run() && !session_.document.settings().skew_deg) dialogs_.choose_series();
+        if (session_.document.info().series > 1 && !session_.document.settings().series &&
+            !session_.document.saved_run() && !session_.document.settings().skew_deg)
+            dialogs_.choose_series();
     });
     return splitter_;
 }

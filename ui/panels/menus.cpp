@@ -39,7 +39,8 @@ Entries file_entries(Session& session, Dialogs& dialogs, const WindowHooks& wind
         dialogs.open_file("Open a PSF", Dialogs::image_filter(), [&](const Path& path) { document.open_psf(path); });
     };
     const auto picture = [&, window] {
- if (window.showing_image() && session.viewer.state().arrangement != Arrangement::Volume) return dialogs.show_figure();
+        if (window.showing_image() && session.viewer.state().arrangement != Arrangement::Volume)
+            return dialogs.show_figure();
         dialogs.save_file("Save a picture", dialogs.beside_image("_view.png"),
                           [&, image = window.picture()->grab().toImage()](const Path& path) {
                               session.save_file(path, [image] { return png_of(image); });
@@ -53,7 +54,9 @@ Entries file_entries(Session& session, Dialogs& dialogs, const WindowHooks& wind
     };
     const auto measurement = [&] {
         dialogs.save_file("Save the measurement", dialogs.beside_image("_box.csv"),
-                          [&, csv = session.measurement.csv(document.info().calibration)](const Path& path) { session.save_file(path, [csv] { return csv; }); });
+                          [&, csv = session.measurement.csv(document.info().calibration)](const Path& path) {
+                              session.save_file(path, [csv] { return csv; });
+                          });
     };
     return {
         {"open", "Open image…", "Ctrl+O", "Open a stack to deconvolve.", open},
@@ -67,11 +70,14 @@ Entries file_entries(Session& session, Dialogs& dialogs, const WindowHooks& wind
          "Show Parfocal where Fiji is, to read Olympus's and many other formats through it.",
          [&] { dialogs.locate_fiji(); }},
         {"open-psf", "Open PSF…", "Ctrl+Shift+O", "Open the PSF for all channels.", open_psf},
-        {"open-microscope", "Open microscope…", "", "Take the optics, the PSFs and the channel shifts from a saved microscope.",
-         [&] { dialogs.open_microscope([&](const Path& path) { document.open_microscope(path); }); }, [&] { return document.has_image(); }},
-        {"save-microscope", "Save microscope…", "", "Save this image's optics, PSFs and channel shifts as one file, for other images and other users.",
+        {"open-microscope", "Open microscope…", "",
+         "Take the optics, the PSFs and the channel shifts from a saved microscope.",
+         [&] { dialogs.open_microscope([&](const Path& path) { document.open_microscope(path); }); },
+         [&] { return document.has_image(); }},
+        {"save-microscope", "Save microscope…", "",
+         "Save this image's optics, PSFs and channel shifts as one file, for other images and other users.",
          [&] { dialogs.save_microscope(); }, [&] { return document.complete(); }},
- {"demo", "Open the demo", "Ctrl+D", "A simulated cell with its PSF, ready to deconvolve.",
+        {"demo", "Open the demo", "Ctrl+D", "A simulated cell with its PSF, ready to deconvolve.",
          [&] { dialogs.unless_losing(false, [&] { document.open_demo(); }); }},
         {},
         {"save", "Save result…", "Ctrl+S",
@@ -84,8 +90,8 @@ Entries file_entries(Session& session, Dialogs& dialogs, const WindowHooks& wind
          [window] { return window.picture() != nullptr; }},
         {"save-profile", "Save profile…", "", "Save the line profile as CSV, for a spreadsheet.", profile,
          [&] { return session.viewer.state().line.has_value(); }},
- {"save-measurement", "Save measurement…", "", "Save the light in the measuring box at each time point as CSV.", measurement,
-  [&] { return !session.measurement.series().empty() && !session.measurement.working(); }},
+        {"save-measurement", "Save measurement…", "", "Save the light in the measuring box at each time point as CSV.",
+         measurement, [&] { return !session.measurement.series().empty() && !session.measurement.working(); }},
         {},
         {"quit", "Quit", "Ctrl+Q", "Close Parfocal.", window.quit},
     };
@@ -146,17 +152,26 @@ Entries process_entries(Session& session, Dialogs& dialogs, const WindowHooks& w
     const auto enabled = [&session, window] {
         return window.showing_image() && !session.filtering.save_task().running();
     };
-    Entries entries{{"align", "Align channels…", "", "Measure how far the channels lie from each other, and correct that before deconvolution.",
-                     [&] { dialogs.show_alignment(); }, [&session, enabled] { return enabled() && session.document.info().channels > 1; }}, {}};
+    Entries entries{{"align", "Align channels…", "",
+                     "Measure how far the channels lie from each other, and correct that before deconvolution.",
+                     [&] { dialogs.show_alignment(); },
+                     [&session, enabled] { return enabled() && session.document.info().channels > 1; }},
+                    {}};
     for (bool corrections = false; const FilterKind& kind : all_filters()) {
         if (std::exchange(corrections, kind.correction) != kind.correction) entries.emplace_back();
         entries.push_back({"filter-" + qt(kind.name), qt(kind.label) + "…", "", qt(kind.help) + '.',
                            [&] { dialogs.show_filter(kind); }, enabled});
         if (kind.name != kDeskew) continue;
-        entries.back().enabled = [&session, enabled] { return enabled() && !session.document.is_demo() && session.document.info().shape.z > 1; };
-        entries.push_back({"save-deskewed", "Save the deskewed image…", "", "Save the raw image as it is shown, without deconvolving it.",
-             [&] { dialogs.save_image("Save the deskewed image", dialogs.beside_image("_deskewed.tif"), [&](const Path& path) { session.filtering.save_deskewed(path); }); },
-             [&session, enabled] { return enabled() && session.document.shown_deskewed(); }});
+        entries.back().enabled = [&session, enabled] {
+            return enabled() && !session.document.is_demo() && session.document.info().shape.z > 1;
+        };
+        entries.push_back({"save-deskewed", "Save the deskewed image…", "",
+                           "Save the raw image as it is shown, without deconvolving it.",
+                           [&] {
+                               dialogs.save_image("Save the deskewed image", dialogs.beside_image("_deskewed.tif"),
+                                                  [&](const Path& path) { session.filtering.save_deskewed(path); });
+                           },
+                           [&session, enabled] { return enabled() && session.document.shown_deskewed(); }});
     }
     return entries;
 }
@@ -195,8 +210,9 @@ Entries view_entries(Viewer& viewer, const WindowHooks& window) {
         pick({"crop", "Crop box", "C", "Drag a box around the part to deconvolve."}, &ViewState::tool, Tool::Crop),
         pick({"profile", "Line profile", "L", "Drag a line to plot the intensity along it and measure a width."},
              &ViewState::tool, Tool::Profile),
-        pick({"measure", "Measuring box", "B", "Drag a box to measure the light in it, before and after."}, &ViewState::tool, Tool::Measure),
- {"line-at-cursor", "Profile at the crosshair", "Shift+L", "Plot 40 voxels along X through the crosshair.",
+        pick({"measure", "Measuring box", "B", "Drag a box to measure the light in it, before and after."},
+             &ViewState::tool, Tool::Measure),
+        {"line-at-cursor", "Profile at the crosshair", "Shift+L", "Plot 40 voxels along X through the crosshair.",
          [&] { viewer.profile_at_cursor(); }},
         {},
         {"contrast", "Auto contrast", "A", "Fit the brightness to this plane. The data are not changed.",

@@ -42,7 +42,8 @@ public:
             {"psf-beside", {"Use it", [&] { document.open_psf(document.psf_beside().value()); }}},
             {"psf-carried", {"Model the PSF", [&] { document.remove_psfs(); }}},
             {"psf-upright", {"Prepare the PSF", set("psf-as-is", "false")}},
-            {"result-opened", {"Open the result alone", [&] { dialogs.unless_losing(false, [&] { document.open_result_alone(); }); }}},
+            {"result-opened",
+             {"Open the result alone", [&] { dialogs.unless_losing(false, [&] { document.open_result_alone(); }); }}},
             {"single-planes", {"Take them as Z", swap_axes}},
             {"skew-contradicted", {"Choose the skew…", [&] { actions["filter-deskew"]->trigger(); }}},
             {"slow-chunks", {"Blend them", set("chunking", "blend")}},
@@ -72,11 +73,12 @@ private:
         details->setTextInteractionFlags(Qt::TextSelectableByMouse);
         set_note(details, message.details.join('\n'));
         details->setVisible(unfolded_.contains(message.code));
-        QPushButton* title = make_button(message.title, message.details.join('\n'), [this, details, code = message.code] {
-            if (unfolded_.erase(code) == 0) unfolded_.insert(code);
-            details->setVisible(unfolded_.contains(code));
-            fit();
-        });
+        QPushButton* title =
+            make_button(message.title, message.details.join('\n'), [this, details, code = message.code] {
+                if (unfolded_.erase(code) == 0) unfolded_.insert(code);
+                details->setVisible(unfolded_.contains(code));
+                fit();
+            });
         title->setFlat(true);
         title->setProperty(message.danger ? "danger" : "advice", true);
         title->setIcon(message.danger ? icon("caution", &Tones::danger) : icon("advice", &Tones::muted));
@@ -85,7 +87,7 @@ private:
         if (const auto remedy = remedies_.find(message.code); remedy != remedies_.end()) {
             QPushButton* button = make_button(remedy->second.label, message.title + '.', remedy->second.apply);
             button->setProperty("small", true);
- button->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+            button->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
             line->layout()->addWidget(button);
         }
         QWidget* both = make_column({line, details});
@@ -109,7 +111,8 @@ private:
     void fit() {
         if (widget() == nullptr) return;
         widget()->layout()->activate();
-        const int wanted = std::max(widget()->heightForWidth(viewport()->width()), widget()->minimumSizeHint().height());
+        const int wanted =
+            std::max(widget()->heightForWidth(viewport()->width()), widget()->minimumSizeHint().height());
         setFixedHeight(std::min(wanted, kMostLines * fontMetrics().height()));
     }
 
@@ -121,6 +124,8 @@ private:
 
 }  // namespace
 
-QWidget* make_message_list(Session& session, const Actions& actions, Dialogs& dialogs) { return new MessageList(session, actions, dialogs); }
+QWidget* make_message_list(Session& session, const Actions& actions, Dialogs& dialogs) {
+    return new MessageList(session, actions, dialogs);
+}
 
 }  // namespace parfocal::ui

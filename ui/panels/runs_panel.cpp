@@ -89,7 +89,9 @@ private:
         QStringList names{session_.viewer.layer_name(kRawLayer)};
         for (const auto& [id, result] : results) {
             QListWidgetItem* item = list_->item(static_cast<int>(ids_.size()) - 1);
-            const QString time = !result.finished() ? "running" : result.record.seconds > 0 ? local(format_duration(result.record.seconds)) : "opened";
+            const QString time = !result.finished()          ? "running"
+                                 : result.record.seconds > 0 ? local(format_duration(result.record.seconds))
+                                                             : "opened";
             item->setText(result.name() + ", " + time + (result.saved.empty() ? "" : ", saved") +
                           (psfs_differ ? ", " + psf_names(result.job) : "") + '\n' + result.summary());
             item->setToolTip(plain_tip(run_details(result)));

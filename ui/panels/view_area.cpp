@@ -31,7 +31,7 @@ QString tool_hint(const ViewState& state) {
     if (state.arrangement == Arrangement::Volume) return "Drag to turn, wheel to zoom";
     if (state.tool == Tool::Preview) return "Drag a box to preview";
     if (state.tool == Tool::Measure) return "Drag a box to measure";
- if (state.tool == Tool::Crop) return "Drag a box to crop to";
+    if (state.tool == Tool::Crop) return "Drag a box to crop to";
     return state.tool == Tool::Profile ? "Drag a line" : with_own_keys("Wheel for Z, Ctrl+wheel to zoom");
 }
 
@@ -73,8 +73,9 @@ ViewArea::ViewArea(Session& session, const Actions& actions)
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(6, 4, 6, 4);
     layout->setSpacing(4);
-    for (QWidget* part : std::initializer_list<QWidget*>{make_toolbar(actions, hint_), views_, volume_controls_, z_.row,
-                                                         channel_.row, time_.row, iteration_.row, make_profile_panel(session, actions), make_box_panel(session, actions)})
+    for (QWidget* part : std::initializer_list<QWidget*>{
+             make_toolbar(actions, hint_), views_, volume_controls_, z_.row, channel_.row, time_.row, iteration_.row,
+             make_profile_panel(session, actions), make_box_panel(session, actions)})
         layout->addWidget(part, part == views_ ? 1 : 0);
     connect(&viewer, &Viewer::changed, this, &ViewArea::refresh);
 }
@@ -83,7 +84,7 @@ ViewArea::SliderRow ViewArea::make_slider_row(const QString& name, const QString
                                               const std::function<void(int)>& moved) {
     SliderRow made{make_slider(name, help, moved), make_label({}, "muted")};
     made.value->setAccessibleName(name + " position");
- QLabel* label = make_label(name);
+    QLabel* label = make_label(name);
     label->setFixedWidth(fontMetrics().horizontalAdvance("Iteration  "));
     made.value->setFixedWidth(fontMetrics().horizontalAdvance("0000 of 0000"));
     made.row = make_row({label, made.slider, made.value});
@@ -121,7 +122,8 @@ void ViewArea::add_player(const SliderRow& row, const QString& name, Index& (*po
         if (!slider->isVisible() || !slider->isEnabled()) return button->setChecked(false);
         // A frame that is still being read would be skipped.
         if (session_.viewer.awaits_frame()) return;
-        session_.viewer.edit([&](ViewState& state) { position(state) = (position(state) + 1) % (slider->maximum() + 1); });
+        session_.viewer.edit(
+            [&](ViewState& state) { position(state) = (position(state) + 1) % (slider->maximum() + 1); });
     });
     connect(&session_.document, &Document::image_opened, button, [button] { button->setChecked(false); });
 }
@@ -163,7 +165,6 @@ void ViewArea::refresh() {
     show(time_, state.time, info.times);
     z_.row->setEnabled(!state.projection);
     refresh_scrubber();
-    
 }
 
 void ViewArea::refresh_scrubber() {

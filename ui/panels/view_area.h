@@ -5,8 +5,8 @@
 
 #include "ui/panels/actions.h"
 #include "ui/panels/widgets.h"
-#include "ui/views/theme.h"
 #include "ui/views/slice_panes.h"
+#include "ui/views/theme.h"
 #include "ui/views/volume_view.h"
 
 namespace parfocal::ui {
@@ -33,7 +33,6 @@ private:
     std::vector<Index> stops() const;
     void refresh();
     void refresh_scrubber();
-    
 
     Session& session_;
     QStackedWidget* views_ = new QStackedWidget;
@@ -41,11 +40,10 @@ private:
     VolumeView* volume_;
     SliderRow z_, channel_, time_, iteration_;
     QPushButton* use_count_;
-    QWidget * volume_controls_;
+    QWidget* volume_controls_;
     QComboBox *rendering_, *cut_axis_;
     QSlider* cut_;
     QLabel* hint_ = make_label({}, "muted");
-    
 };
 
 }  // namespace parfocal::ui

@@ -111,7 +111,8 @@ void SliceView::draw_boxes(QPainter& painter) const {
         painter.setPen(QPen(QColor(colour), 1.2, within ? Qt::SolidLine : Qt::DotLine));
         painter.drawRect(outline_of(box));
     };
-    if (const std::optional<Forecast>& plan = session_.hardware.plan(); plan && layers_.front() == kRawLayer && !session_.document.shown_deskewed()) {
+    if (const std::optional<Forecast>& plan = session_.hardware.plan();
+        plan && layers_.front() == kRawLayer && !session_.document.shown_deskewed()) {
         const Point corner = session_.document.has_image() ? session_.document.job().selection().box.origin : Point();
         // More would hide the image.
         for (Index chunk = 0; plan->layout.tiling.count() <= 2000 && chunk < plan->layout.tiling.count(); ++chunk) {
@@ -121,8 +122,9 @@ void SliceView::draw_boxes(QPainter& painter) const {
         }
     }
     if (session_.document.settings().crop != Crop()) outline(session_.document.job().result_box(), kCropColour);
-    if (const std::optional<Box>& box = session_.runs.preview_box()) outline(session_.document.to_shown(*box), kPreviewColour);
- if (const std::optional<Box> box = session_.viewer.measured_box()) outline(*box, kPointerColour);
+    if (const std::optional<Box>& box = session_.runs.preview_box())
+        outline(session_.document.to_shown(*box), kPreviewColour);
+    if (const std::optional<Box> box = session_.viewer.measured_box()) outline(*box, kPointerColour);
     if (drag_ == Drag::Box) {
         painter.setPen(QPen(QColor(state().tool == Tool::Crop ? kCropColour : kPreviewColour), 1.2, Qt::DashLine));
         painter.drawRect(QRectF(pressed_, pointer_).normalized());
@@ -140,7 +142,9 @@ void SliceView::draw_pointers(QPainter& painter) const {
     if (state().line && state().line->plane == plane_) {
         painter.drawLine(to_screen(state().line->from), to_screen(state().line->to));
         painter.drawEllipse(to_screen(state().line->from), 3, 3);
-        painter.setPen(QPen(QColor(colour.red(), colour.green(), colour.blue(), 60), static_cast<double>(state().line_width) * pixels(plane_.across), Qt::SolidLine, Qt::FlatCap));
+        painter.setPen(QPen(QColor(colour.red(), colour.green(), colour.blue(), 60),
+                            static_cast<double>(state().line_width) * pixels(plane_.across), Qt::SolidLine,
+                            Qt::FlatCap));
         if (state().line_width > 1) painter.drawLine(to_screen(state().line->from), to_screen(state().line->to));
         painter.setPen(QPen(colour, 1.5));
     }

@@ -13,8 +13,8 @@ Tile::Tile(const QString& caption, const Plane& plane) : caption_(caption), plan
 
 void Tile::set(const StackPtr& stack, const Look& look, const Zyx<double>& aspect) {
     std::vector<Sheet> sheets;
- if (stack) sheets.push_back({.stack = stack, .plane = plane_, .look = look});
- set(std::move(sheets), aspect);
+    if (stack) sheets.push_back({.stack = stack, .plane = plane_, .look = look});
+    set(std::move(sheets), aspect);
 }
 
 void Tile::set(std::vector<Sheet> sheets, const Zyx<double>& aspect) {

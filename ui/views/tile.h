@@ -14,8 +14,8 @@ public:
     /// `stack` is one voxel thick along the normal, or null.
     void set(const StackPtr& stack, const Look& look, const Zyx<double>& aspect);
     /// Adds up the colours of sheets of one size.
- void set(std::vector<Sheet> sheets, const Zyx<double>& aspect);
- void add_scale_bar(double voxel_um) { voxel_um_ = voxel_um; }
+    void set(std::vector<Sheet> sheets, const Zyx<double>& aspect);
+    void add_scale_bar(double voxel_um) { voxel_um_ = voxel_um; }
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -23,7 +23,7 @@ protected:
 private:
     QString caption_;
     Plane plane_;
- std::vector<Sheet> sheets_;
+    std::vector<Sheet> sheets_;
     std::optional<double> voxel_um_;
     Zyx<double> aspect_{1, 1, 1};
 };

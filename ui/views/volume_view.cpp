@@ -63,8 +63,8 @@ QString VolumeView::excuse() const {
     if (probed_ && !scene_)
         return "The 3D view needs OpenGL 3.2, which this display does not offer.\nThe slices and the maximum "
                "projection work without it.";
-    if (std::ranges::min(
-            {session_.document.raw().box.shape.z, session_.document.raw().box.shape.y, session_.document.raw().box.shape.x}) < 2)
+    if (std::ranges::min({session_.document.raw().box.shape.z, session_.document.raw().box.shape.y,
+                          session_.document.raw().box.shape.x}) < 2)
         return "This image is a single plane, so it has no 3D view.";
     return {};
 }

@@ -21,7 +21,17 @@ from parfocal.errors import UsageError
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-__all__ = ["blur", "convolve", "correlate", "ctf", "deskew", "dilate_labels", "double_flat_field", "flat_field", "shift"]
+__all__ = [
+    "blur",
+    "convolve",
+    "correlate",
+    "ctf",
+    "deskew",
+    "dilate_labels",
+    "double_flat_field",
+    "flat_field",
+    "shift",
+]
 
 Mode = Literal["reflect", "nearest", "wrap", "mirror", "constant"]
 Method = Literal["auto", "direct", "fft"]

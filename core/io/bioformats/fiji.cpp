@@ -126,7 +126,9 @@ void remember_fiji(const fs::path& location) {
 
 Error with_fiji_advice(const Error& refusal) {
     const std::optional<std::string> named = environment_variable("PARFOCAL_FIJI");
-    const std::string wrong = named ? fmt::format(" PARFOCAL_FIJI names {}, which does not hold Bio-Formats.", *named) : "";
+    const std::string wrong = named && named != "none"
+                                  ? fmt::format(" PARFOCAL_FIJI names {}, which does not hold Bio-Formats.", *named)
+                                  : "";
     return {refusal.fault(), refusal.cause(), refusal.remedy() + wrong + ' ' + kFijiAdvice, refusal.details()};
 }
 

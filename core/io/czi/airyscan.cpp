@@ -19,7 +19,8 @@ constexpr Index kElements = 32;
 constexpr std::size_t kPhase = 1;  ///< ZEN stores the element as the dimension H, at this place of a subblock's scene.
 
 /// Reads a box that may reach past the edges, where the last row or column is repeated.
-void read_clamped(const Source& source, const VolumeId& id, const Box& box, const std::function<void(Index, Index, const float*)>& take) {
+void read_clamped(const Source& source, const VolumeId& id, const Box& box,
+                  const std::function<void(Index, Index, const float*)>& take) {
     const Shape& whole = source.info().shape;
     const auto nearest = [&](const Point& at) { return box_around(at, {1, 1, 1}, whole).origin; };
     const Point first = nearest(box.origin);
@@ -28,7 +29,8 @@ void read_clamped(const Source& source, const VolumeId& id, const Box& box, cons
     std::vector<float> row(box.shape.x);
     for_each_row(box.shape, [&](Index z, Index y) {
         const float* from = read.view().row(z, nearest(box.origin + Point{z, y, 0}).y - first.y);
-        for (Index x = 0; x < box.shape.x; ++x) row[x] = from[std::clamp<Index>(box.origin.x + x - first.x, 0, read.shape().x - 1)];
+        for (Index x = 0; x < box.shape.x; ++x)
+            row[x] = from[std::clamp<Index>(box.origin.x + x - first.x, 0, read.shape().x - 1)];
         take(z, y, row.data());
     });
 }
@@ -43,7 +45,8 @@ public:
         reach_ = std::min<Index>(12, std::min(tile.y, tile.x) / 4);
         for (const Index element : elements) {
             const View planes = images_.emplace_back(Shape{std::ssize(tiles), tile.y, tile.x}).view();
-            for (Index i = 0; i < std::ssize(tiles); ++i) source.read({0, element}, tiles[i].origin, planes.crop({i, 0, 0}, tile));
+            for (Index i = 0; i < std::ssize(tiles); ++i)
+                source.read({0, element}, tiles[i].origin, planes.crop({i, 0, 0}, tile));
         }
     }
 
@@ -53,7 +56,8 @@ public:
         for (int pass = 0; pass < 2; ++pass) {
             std::vector<Volume> moved;
             Volume all(images_.front().shape());
-            for (std::size_t i = 0; i < images_.size(); ++i) add(moved.emplace_back(moved_back(images_[i], shifts[i])), 1, all);
+            for (std::size_t i = 0; i < images_.size(); ++i)
+                add(moved.emplace_back(moved_back(images_[i], shifts[i])), 1, all);
             double evidence = 0;
             for (std::size_t i = 0; i < images_.size(); ++i) {
                 Volume others = all;
@@ -84,7 +88,8 @@ private:
             });
         }
         std::vector<Box> tiles;
-        for (auto entry = found.begin(); entry != found.end() && tiles.size() < kMostTiles; ++entry) tiles.push_back(entry->second);
+        for (auto entry = found.begin(); entry != found.end() && tiles.size() < kMostTiles; ++entry)
+            tiles.push_back(entry->second);
         return tiles;
     }
 
@@ -94,7 +99,9 @@ private:
 
     static Volume moved_back(const Volume& image, const Point& shift) {
         Volume moved(image.shape());
-        for_each_point(image.shape(), [&](const Point& at) { moved[at] = image[box_around(at + shift, {1, 1, 1}, image.shape()).origin]; });
+        for_each_point(image.shape(), [&](const Point& at) {
+            moved[at] = image[box_around(at + shift, {1, 1, 1}, image.shape()).origin];
+        });
         return moved;
     }
 
@@ -109,7 +116,8 @@ private:
             const Point from = best;
             for_each_point({1, 3, 3}, [&](const Point& step) {
                 const Point next = from + step - Point{0, 1, 1};
-                if (std::max(std::abs(next.y), std::abs(next.x)) <= reach_ && product(next) > product(best)) best = next;
+                if (std::max(std::abs(next.y), std::abs(next.x)) <= reach_ && product(next) > product(best))
+                    best = next;
             });
             if (best == from) return best;
         }
@@ -128,7 +136,8 @@ private:
             variance += std::pow(pixel[0] - (pixel[-1] + pixel[1]) / 2, 2) / 1.5 / static_cast<double>(voxels(inner));
         });
         const double change = 2 * (product(details, details, {}) - product(details, details, shift));
-        return (product(details, image, shift) - product(details, image, {})) / std::sqrt(std::max(variance * change, 1e-30));
+        return (product(details, image, shift) - product(details, image, {})) /
+               std::sqrt(std::max(variance * change, 1e-30));
     }
 
     std::vector<Volume> images_;
@@ -155,7 +164,8 @@ public:
             if (detectors_[c]->elements.size() == 1) continue;
             // The pinhole that the file states stands wide open, since the detector is the smaller of the two.
             Optics& optics = info_.optics[c];
-            std::tie(optics.modality, optics.pinhole_au, optics.pinhole_um) = std::tuple(Modality::Airyscan, std::nullopt, std::nullopt);
+            std::tie(optics.modality, optics.pinhole_au, optics.pinhole_um) =
+                std::tuple(Modality::Airyscan, std::nullopt, std::nullopt);
         }
     }
 
@@ -168,7 +178,8 @@ public:
         Detector& detector = *detectors_.at(id.c);
         std::unique_lock lock(detector.measuring);
         if (detector.shifts.empty())
-            detector.shifts = detector.elements.size() > 1 ? ShiftSearch(*elements_, detector.elements).shifts() : std::vector<Point>(1);
+            detector.shifts = detector.elements.size() > 1 ? ShiftSearch(*elements_, detector.elements).shifts()
+                                                           : std::vector<Point>(1);
         lock.unlock();
         const View sum = View::dense(reinterpret_cast<float*>(samples.data()), box.shape);
         fill(sum, 0);
@@ -198,14 +209,18 @@ private:
 Index take_elements_as_channels(CziDirectory& directory, const std::string& name) {
     std::map<Index, std::set<Index>> phases;
     for (const CziSubblock& subblock : directory.subblocks) phases[subblock.c].insert(subblock.scene[kPhase]);
-    if (trim(directory.xml).empty() || std::ranges::all_of(phases, [](const auto& own) { return own.second.size() == 1; })) return 1;
+    if (trim(directory.xml).empty() ||
+        std::ranges::all_of(phases, [](const auto& own) { return own.second.size() == 1; }))
+        return 1;
     const pugi::xml_document document = parse_xml(directory.xml, name);
-    const std::vector<Xml> described = children(document, "ImageDocument/Metadata/Information/Image/Dimensions/Channels/Channel");
+    const std::vector<Xml> described =
+        children(document, "ImageDocument/Metadata/Information/Image/Dimensions/Channels/Channel");
     bool any = false;
     std::set<Index> previews;
     for (const auto& [c, own] : phases) {
         const Xml channel = c >= 0 && c < std::ssize(described) ? described[c] : Xml();
-        const std::string type = value_of(channel, "ChannelType"), mode = value_of(child(channel, "AiryscanSettings"), "Mode");
+        const std::string type = value_of(channel, "ChannelType"),
+                          mode = value_of(child(channel, "AiryscanSettings"), "Mode");
         const std::string kind = lower_case(type + ' ' + mode);
         if (own.size() == 1) {
             // ZEN describes the channel of a preview with nothing but its number.
@@ -213,14 +228,16 @@ Index take_elements_as_channels(CziDirectory& directory, const std::string& name
             continue;
         }
         // Structured illumination has phases too, but never that many.
-        const bool all_elements = c >= 0 && std::ssize(own) == kElements && *own.begin() == 0 && *own.rbegin() == kElements - 1;
+        const bool all_elements =
+            c >= 0 && std::ssize(own) == kElements && *own.begin() == 0 && *own.rbegin() == kElements - 1;
         if (!kind.starts_with("airyscan") && !all_elements) return 1;
         if (!all_elements || kind.find("fast") != std::string::npos || kind.find("multiplex") != std::string::npos) {
-            throw Error(Fault::File,
-                        fmt::format("{} is a raw Airyscan file of the mode {} with {} elements. Parfocal can reassign only "
-                                    "the 32 elements of a single focus, not the Fast and Multiplex modes.",
-                                    name, mode.empty() ? type : mode, own.size()),
-                        "Use ZEN's Airyscan processing for this file.");
+            throw Error(
+                Fault::File,
+                fmt::format("{} is a raw Airyscan file of the mode {} with {} elements. Parfocal can reassign only "
+                            "the 32 elements of a single focus, not the Fast and Multiplex modes.",
+                            name, mode.empty() ? type : mode, own.size()),
+                "Use ZEN's Airyscan processing for this file.");
         }
         any = true;
     }

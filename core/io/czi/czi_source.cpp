@@ -221,7 +221,7 @@ SourcePtr open_czi(const InputPtr& file, const Series& series) {
     ImageInfo info = info_for(*file, "Zeiss CZI");
     if (directory.subblocks.empty()) throw truncated(info.name, "it holds no whole plane at full resolution");
     const Index elements = take_elements_as_channels(directory, info.name);
- const std::vector<Subblocks> all = split_into_series(directory.subblocks);
+    const std::vector<Subblocks> all = split_into_series(directory.subblocks);
     Subblocks own = all.at(choose_series(info, std::ssize(all), series));
     // The tile with the higher number lies on top.
     std::ranges::stable_sort(own, {}, &CziSubblock::tile);
@@ -278,8 +278,8 @@ SourcePtr open_czi(const InputPtr& file, const Series& series) {
     split_into_primaries(info, pixel.samples);
     const CziSubblock& first = planes.begin()->second.front();
     const Shape block = first.compression == kCziPlain ? Shape{1, 1, 1} : first.box.shape;
-    SourcePtr source = std::make_unique<FileSource>(std::move(info), czi_reader(file, pixel, std::move(planes), kept), block,
-                                        2 * voxels(block) * pixel.bytes());
+    SourcePtr source = std::make_unique<FileSource>(std::move(info), czi_reader(file, pixel, std::move(planes), kept),
+                                                    block, 2 * voxels(block) * pixel.bytes());
     if (elements == 1) return source;
     std::vector<Index> detector_of;
     for (Index c = 0; c < source->info().channels; ++c) detector_of.push_back(detectors[kept[c / pixel.samples]]);

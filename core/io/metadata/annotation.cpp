@@ -49,10 +49,10 @@ nlohmann::ordered_json annotation_of(const ImageInfo& info) {
     ordered_json optics = ordered_json::array();
     for (const Optics& channel : info.optics) optics.push_back(json_of(channel));
     ordered_json annotation{{"format", kAnnotationFormat},
-            {"names", info.channel_names},
-            {"optics", optics},
-            {"bit_depth", info.bit_depth ? ordered_json(*info.bit_depth) : ordered_json()},
-            {"record", parse_json<ordered_json>(info.record)}};
+                            {"names", info.channel_names},
+                            {"optics", optics},
+                            {"bit_depth", info.bit_depth ? ordered_json(*info.bit_depth) : ordered_json()},
+                            {"record", parse_json<ordered_json>(info.record)}};
     if (info.skew) annotation["skew"] = json_of(*info.skew);
     return annotation;
 }

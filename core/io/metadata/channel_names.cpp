@@ -37,9 +37,9 @@ constexpr auto kLaserLines = std::to_array<std::pair<double, double>>(
 
 constexpr std::string_view kSmallLetters = "abcdefghijklmnopqrstuvwxyz";
 
-
 std::vector<std::string> words_of(std::string name) {
-    std::ranges::replace_if(name, [](char letter) { return std::string_view("-_./").find(letter) != std::string_view::npos; }, ' ');
+    std::ranges::replace_if(
+        name, [](char letter) { return std::string_view("-_./").find(letter) != std::string_view::npos; }, ' ');
     std::vector<std::string> words;
     for (const std::string_view word : split(name, ' ')) {
         if (!word.empty()) words.emplace_back(word);
@@ -111,11 +111,14 @@ void complete_from_channel_name(Optics& optics, std::string_view name) {
     const std::optional<Dye> laser = laser_named(plain);
     // A laser that cannot excite the dye shows that the name means something else.
     if (dye && laser && std::abs(laser->excitation - dye->excitation) > 75) return;
+    // So does a stated wavelength that is not the dye's.
+    if (dye && optics.emission_nm > 0 && std::abs(*optics.emission_nm - dye->emission) > 50) dye.reset();
     if (!dye) dye = laser;
     if (!dye || optics.transmitted) return;
     if (!optics.emission_nm) optics.emission_nm = dye->emission;
     // Elsewhere a laser's wavelength would be taken as a sign of a scanner, and that of two photons is not the dye's.
-    if (!optics.excitation_nm && is_scanned(optics.modality) && optics.modality != Modality::TwoPhoton && dye->excitation < optics.emission_nm)
+    if (!optics.excitation_nm && is_scanned(optics.modality) && optics.modality != Modality::TwoPhoton &&
+        dye->excitation < optics.emission_nm)
         optics.excitation_nm = dye->excitation;
 }
 

@@ -57,7 +57,8 @@ public:
                 images_.push_back(pixels);
         }
         // Without any TiffData, the pages of the file itself are the planes.
-        if (const Xml pixels = child(root(), "Image/Pixels"); images_.empty() && opened_ != nullptr && child(pixels, "MetadataOnly"))
+        if (const Xml pixels = child(root(), "Image/Pixels");
+            images_.empty() && opened_ != nullptr && child(pixels, "MetadataOnly"))
             images_.push_back(pixels);
         // A file without a UUID that was renamed can still tell itself, if the set has no other.
         for (const Xml& uuid : children(root(), "Image/Pixels/TiffData/UUID"))
@@ -153,13 +154,13 @@ private:
             }
         } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the last file of an acquisition may be half written.
         }
-        if (const std::string_view wanted = trim(uuid.child_value()); !found.empty() && !wanted.empty() && found != wanted) {
-                throw Error(
-                    Fault::File,
-                    fmt::format(
-                        "{} is one of a set of files, but {} is not the file of that name which was saved with it.",
-                        input_.name(), name),
-                    "Keep each acquisition in a folder of its own, with the names that its files were saved with.");
+        if (const std::string_view wanted = trim(uuid.child_value());
+            !found.empty() && !wanted.empty() && found != wanted) {
+            throw Error(
+                Fault::File,
+                fmt::format("{} is one of a set of files, but {} is not the file of that name which was saved with it.",
+                            input_.name(), name),
+                "Keep each acquisition in a folder of its own, with the names that its files were saved with.");
         }
         if (!entry->second && missing_.empty()) missing_ = name;
         return entry->second.get();

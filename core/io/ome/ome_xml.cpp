@@ -18,7 +18,8 @@ namespace {
 constexpr const char* kOmeNamespace = "parfocal/annotation";
 /// These are OME's names, in the order of Modality.
 constexpr std::array kOmeModes{
-    "WideField", "LaserScanningConfocalMicroscopy", "SpinningDiskConfocal", "MultiPhotonMicroscopy", "SPIM", "Other", "Other"};
+    "WideField", "LaserScanningConfocalMicroscopy", "SpinningDiskConfocal", "MultiPhotonMicroscopy", "SPIM", "Other",
+    "Other"};
 
 std::string unit_of(const Xml& node, const std::string& name, const char* usual) {
     return node.attribute((name + "Unit").c_str()).as_string(usual);

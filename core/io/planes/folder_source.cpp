@@ -135,9 +135,10 @@ bool holds_planes(const fs::path& folder) try {
     const auto& names = images.front().names;
     // A few numbered snapshots must not hide the stacks beside them.
     const auto is_picture = [](const std::string& name) { return has_ending(to_path(name), {".png"}); };
-    if (2 * std::ranges::count_if(strays_in(folder, images), std::not_fn(is_picture)) >= std::ssize(names)) return false;
+    if (2 * std::ranges::count_if(strays_in(folder, images), std::not_fn(is_picture)) >= std::ssize(names))
+        return false;
     const SourcePtr first = open_member(folder, names.begin()->second);
-    if (first->info().files.size() >= names.size()) return names.size() > 1;
+    if (first->info().files.size() >= names.size()) return images.size() == 1 && names.size() > 1;
     return first->info().shape.z == 1 && first->info().times == 1 && names.size() > 1 &&
            alike(first->info(), open_member(folder, std::next(names.begin())->second)->info());
 } catch (const Error&) {
@@ -159,7 +160,7 @@ SourcePtr open_folder(const fs::path& folder, const Series& series) {
     first = open_member(folder, planes.names.begin()->second);
     const ImageInfo& inner = first->info();
     info.series_name = planes.pattern;
- info.skew = inner.skew;
+    info.skew = inner.skew;
     info.times = inner.times * planes.sizes[0];
     info.channels = inner.channels * planes.sizes[1];
     info.shape = {inner.shape.z * planes.sizes[2], inner.shape.y, inner.shape.x};

@@ -61,8 +61,9 @@ SplitName split_name(const std::string& name, bool signs) {
         const std::string before = stem.substr(at, first - at);
         // Before a unit, a comma or a "p" stands for the decimal point too.
         if (const std::size_t last = past_digits(end + 1);
-            last > end + 1 && (stem[end] == '.' ? is_depth(before, stem.substr(last))
-                                                : (stem[end] == ',' || stem[end] == 'p') && begins_with_length(stem.substr(last)))) {
+            last > end + 1 &&
+            (stem[end] == '.' ? is_depth(before, stem.substr(last))
+                              : (stem[end] == ',' || stem[end] == 'p') && begins_with_length(stem.substr(last)))) {
             stem[end] = '.';
             end = last;
         }

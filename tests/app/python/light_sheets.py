@@ -20,7 +20,9 @@ def places(shape, degrees, axis):
 def beads(shape, degrees, axis, voxels):
     """A stack with a bead at each of those scanned positions, and the beads' places."""
     grid = places(shape, degrees, axis)
-    where = np.array([[ndimage.map_coordinates(grid[..., i], np.reshape(at, (3, 1)), order=1)[0] for i in range(3)] for at in voxels])
+    where = np.array(
+        [[ndimage.map_coordinates(grid[..., i], np.reshape(at, (3, 1)), order=1)[0] for i in range(3)] for at in voxels]
+    )
     return sum(2000 * np.exp(-(((grid - bead) / WIDTHS) ** 2).sum(-1) / 2) for bead in where), where
 
 
@@ -50,7 +52,9 @@ def scanned_specimen(shape, degrees, psf, photons, rng):
     truth = specimen((shape[0], shape[1], width), rng)
     blurred = signal.fftconvolve(truth, psf / psf.sum(), "same")
     scale = photons / blurred.max()
-    image = np.stack([ndimage.shift(plane, (0, -shear * z), mode="nearest")[:, : shape[2]] for z, plane in enumerate(blurred)])
+    image = np.stack(
+        [ndimage.shift(plane, (0, -shear * z), mode="nearest")[:, : shape[2]] for z, plane in enumerate(blurred)]
+    )
     x, z = np.arange(width), np.arange(shape[0])[:, None, None]
     seen = np.broadcast_to((x >= shear * z + 1) & (x <= shear * z + shape[2] - 2), truth.shape)
     return rng.poisson(np.maximum(image * scale, 0) + 2).astype("u2"), truth * scale + 2, seen
@@ -60,7 +64,9 @@ AIRYSCAN_VOXEL = (0.15, 0.04, 0.04)
 AIRYSCAN_XML = (
     makers.CZI_XML.replace("1.1e-7", "4e-8")
     .replace("2.5e-7", "1.5e-7")
-    .replace("<Color>", "<ExcitationWavelength>488</ExcitationWavelength><ChannelType>AiryScanRawSr</ChannelType><Color>")
+    .replace(
+        "<Color>", "<ExcitationWavelength>488</ExcitationWavelength><ChannelType>AiryScanRawSr</ChannelType><Color>"
+    )
 )
 
 

@@ -144,7 +144,10 @@ def czi(series, compression=0, mosaic=False, rgb=False, listed=True, xml=CZI_XML
                 else [(0, 0, 1, plane)]
             )
             for m, left, step, pixels in tiles:
-                axes = [("X", 100 * s * (kind_of_series == "S") + left - 40, pixels.shape[1]), ("Y", -9, pixels.shape[0])]
+                axes = [
+                    ("X", 100 * s * (kind_of_series == "S") + left - 40, pixels.shape[1]),
+                    ("Y", -9, pixels.shape[0]),
+                ]
                 axes += [("Z", z + 2, 1), ("C", c, 1), ("T", t, 1), (kind_of_series, s, 1), ("M", m, 1)]
                 entry = struct.pack("<2siqiiB5xi", b"DV", kind, 544 + len(body), 0, compression, step - 1, len(axes))
                 for name, start, size in axes:

@@ -18,7 +18,7 @@ def test_reassigning_beats_the_restored_plain_sum(saved):
     elements, truth = light_sheets.airyscan(light_sheets.specimen((20, 96, 96), rng), 300, rng)
     path = saved(light_sheets.airyscan_czi(elements))
     summed = parfocal.read(path)[0, 0]
-    assert summed.sum() == pytest.approx(elements.sum(), rel=0.02) 
+    assert summed.sum() == pytest.approx(elements.sum(), rel=0.02)
     optics = {"na": 1.4, "immersion_index": 1.515, "emission_nm": 520, "excitation_nm": 488, "pinhole_au": 1.25}
     plain = parfocal.deconvolve(elements.sum(0), voxel_size=light_sheets.AIRYSCAN_VOXEL, device="cpu", **optics)
     ours = parfocal.deconvolve(path, device="cpu")[0, 0]
@@ -33,7 +33,9 @@ def test_noise_is_summed_where_it_lies(saved):
 @pytest.mark.parametrize(("mode", "count"), [("FastSuperResolution", 16), ("Multiplex4Y", 32)])
 def test_other_modes_are_refused_by_name(saved, mode, count):
     settings = f"<AiryscanSettings><Mode>{mode}</Mode></AiryscanSettings><Color>"
-    content = light_sheets.airyscan_czi(np.ones((count, 2, 8, 8), "u2"), light_sheets.AIRYSCAN_XML.replace("<Color>", settings))
+    content = light_sheets.airyscan_czi(
+        np.ones((count, 2, 8, 8), "u2"), light_sheets.AIRYSCAN_XML.replace("<Color>", settings)
+    )
     with pytest.raises(parfocal.FileError, match=mode):
         parfocal.read(saved(content))
 

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import makers
 import numpy as np
-import parfocal
 import pytest
+
+import parfocal
 
 JAR, IMAGEJ, DATA = (os.environ.get(f"PARFOCAL_TEST_{name}") for name in ("BIOFORMATS", "IMAGEJ", "DATA"))
 needs_data = pytest.mark.skipif(not DATA, reason="PARFOCAL_TEST_DATA is not set.")

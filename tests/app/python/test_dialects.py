@@ -4,9 +4,10 @@ import json
 
 import makers
 import numpy as np
-import parfocal
 import pytest
 import tifffile
+
+import parfocal
 
 STACK = makers.sample((5, 6, 7))
 

@@ -185,8 +185,8 @@ def test_png(saved, holds, dtype, samples):
     ("content", "words"),
     [
         (makers.czi([DATA], 4), r"JPEG XR.*ZEN"),
-        (b"\0\0\0\x0cjP  \r\n\x87\n", r"ND2 file from before.*NIS-Elements"),
-        (b"OLYMPUSRAWFORMAT", r"Olympus OIR.*OME-TIFF"),
+        (b"\0\0\0\x0cjP  \r\n\x87\n", r"ND2 file from before.*Export it.*Fiji"),
+        (b"OLYMPUSRAWFORMAT", r"Olympus OIR.*Export it.*Fiji"),
         (makers.npy(DATA.astype("c8")), r"real numbers.*astype"),
         (makers.npy(np.array([[None]])), r"real numbers"),
         (makers.ics(DATA).replace(b"uncompressed", b"compress"), r"Unix compression.*gzip"),

@@ -5,10 +5,11 @@ import subprocess
 
 import makers
 import numpy as np
-import parfocal
-import parfocal.dask
 import pytest
 import tifffile
+
+import parfocal
+import parfocal.dask
 
 QUICK = ("--psf", "kernel.tif", "--iterations", 2, "--device", "cpu")
 

@@ -89,7 +89,9 @@ def test_a_psf_may_be_upright_skewed_distilled_or_fitted_to_a_bead(tmp_path, cli
     noisy = np.random.default_rng(1).poisson(image + 5).astype("u2")
     right = restore(noisy, iterations=10)
     skewed, _ = light_sheets.beads((17, 21, 61), 31.5, "x", [(8, 10, 30)])
-    field, _ = light_sheets.beads((60, 120, 100), 31.5, "x", [(20.3, 25.6, 48.2), (30.5, 60.1, 50.7), (40.8, 95.4, 52.5)])
+    field, _ = light_sheets.beads(
+        (60, 120, 100), 31.5, "x", [(20.3, 25.6, 48.2), (30.5, 60.1, 50.7), (40.8, 95.4, 52.5)]
+    )
     tifffile.imwrite(tmp_path / "beads.tif", np.random.default_rng(1).poisson(field + 5).astype("u2"))
     distilled = cli("psf", "distill", "beads.tif", "-o", "psf.tif", *FLAGS)
     assert distilled["fwhm_um"] == pytest.approx(2.355 * light_sheets.WIDTHS, rel=0.07)
@@ -134,7 +136,10 @@ def test_a_file_states_its_skew_and_a_result_keeps_or_loses_it(saved, cli, tmp_p
     cli("filter", "blur", "skewed.tif", "-o", "copy.ome.tif", "--box", 1)
     cli("filter", "deskew", "copy.ome.tif", "-o", "later.tif")
     np.testing.assert_allclose(*(parfocal.read(tmp_path / name) for name in ("later.tif", "upright.tif")), rtol=1e-5)
-    assert "not a stack that is known" in cli("filter", "deskew", "later.tif", "-o", "twice.tif", status=2)["error"]["message"]
+    assert (
+        "not a stack that is known"
+        in cli("filter", "deskew", "later.tif", "-o", "twice.tif", status=2)["error"]["message"]
+    )
     # Release 0.1.0 took such a file as it came, and its records still do.
     (tmp_path / "old.json").write_text(json.dumps({"format": 1, "settings": {"iterations": 2}}))
     cli(*run, "-o", "old.tif", "--settings", "old.json")

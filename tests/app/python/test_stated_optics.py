@@ -2,10 +2,11 @@
 
 import makers
 import numpy as np
-import parfocal
-import parfocal.dask
 import pytest
 import tifffile
+
+import parfocal
+import parfocal.dask
 
 DATA = makers.sample((1, 2, 5, 6, 7))
 

@@ -33,7 +33,10 @@ TEST(Preset, OneOfFormat1RunsWithoutSmoothingAndThePreferencesMoveOn) {
         stored,
         (Settings{.background = std::nullopt, .z_correction = ZCorrection::None, .smoothing = 0, .simple_psf = true}));
     EXPECT_EQ(without_former_defaults(stored), Settings());
-    EXPECT_EQ(with_defaults_of(recipe_from(Json::parse(text), "old.json"), {}), stored);
+    // The skew belongs to the image, so only a record or a settings file keeps it off.
+    Settings repeated = stored;
+    repeated.skew_deg = kNotSkewed;
+    EXPECT_EQ(with_defaults_of(recipe_from(Json::parse(text), "old.json"), {}), repeated);
 }
 
 TEST(Preset, CarriesNeitherTheImageNorTheComputer) {

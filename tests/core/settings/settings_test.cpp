@@ -46,7 +46,10 @@ TEST(Settings, EveryValueSurvivesItsText) {
         false,
         true,
         2,
-        "T3ZC2", -31.5, kAxisY, ResultGeometry::Coverslip,
+        "T3ZC2",
+        -31.5,
+        kAxisY,
+        ResultGeometry::Coverslip,
         {{"flat-field", {{"flat", to_utf8(absolute(to_path("/"))) + "It's \"Flat\" | 1.tif"}, {"keep-counts", "true"}}},
          {"shift", {{"by", "0,1.5;-2,0"}}}},
         {{"iterations", {"7", "auto"}}}};

@@ -38,7 +38,7 @@ public:
     /// Between two places of the image.
     static void drag(ui::SliceView& view, const ui::Position& from, const ui::Position& to);
     void trigger(const QString& action) const;
- void press(const QString& keys);
+    void press(const QString& keys);
     void drop(const std::vector<std::filesystem::path>& paths);
     /// Answers the file dialog that is open.
     void pick(const std::filesystem::path& path) const;

@@ -97,7 +97,7 @@ TEST_F(Documents, APsfFromAnotherFolderGivesWayOrIsFlagged) {
     document.open_image(write_stack("own/cell.tif"));
     settle();
     EXPECT_TRUE(document.psfs().empty());
- EXPECT_EQ(document.psf_beside(), own);
+    EXPECT_EQ(document.psf_beside(), own);
     open();
     document.open_image(write_stack("none/cell.tif"));
     settle();

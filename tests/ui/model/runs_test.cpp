@@ -219,7 +219,7 @@ struct Queueing : Running {
 
     void go(const Batch::Options& options = {}) {
         batch.set_options(options);
- settle();
+        settle();
         batch.start();
         settle();
     }
@@ -230,11 +230,10 @@ struct Queueing : Running {
 TEST_F(Queueing, OneBadFileDoesNotStopTheRest) {
     using enum Batch::State;
     std::filesystem::create_directory(folder / "day 1");
-    for (const char* name :
-         {"day 1/a.tif", "day 1/c.TIF",  "day 1/._a.tif", "day 1/old_deconvolved.tif"})
+    for (const char* name : {"day 1/a.tif", "day 1/c.TIF", "day 1/._a.tif", "day 1/old_deconvolved.tif"})
         write_stack(name);
     write_psf("day 1/psf.tif");
- write_bytes(folder / "day 1/b.tif", read_bytes(folder / "cell.tif").substr(0, 5000));
+    write_bytes(folder / "day 1/b.tif", read_bytes(folder / "cell.tif").substr(0, 5000));
     set("crop", "0:4,:,:");
     batch.add({folder / "day 1"});
     batch.add({folder / "day 1/a.tif"});

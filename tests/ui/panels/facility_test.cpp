@@ -32,7 +32,9 @@ TEST_F(Facility, ABatchIsCheckedChangedRunReportedAndOpened) {
     EXPECT_THAT(text("Error in the dialog"), HasSubstr("'wide'"));
     EXPECT_EQ(find("NA").property("text"), "wide");
     EXPECT_EQ(error(), "");
-    for (const auto& [name, value] : {std::pair{"NA", "1.2"}, {"Immersion", "water"}, {"Emission", "GFP"}, {"Iterations", "3"}}) type(name, value);
+    for (const auto& [name, value] :
+         {std::pair{"NA", "1.2"}, {"Immersion", "water"}, {"Emission", "GFP"}, {"Iterations", "3"}})
+        type(name, value);
     select("Microscope", "Widefield");
     click("Change the rows");
     queue.setCurrentItem(queue.topLevelItem(1));
@@ -48,7 +50,8 @@ TEST_F(Facility, ABatchIsCheckedChangedRunReportedAndOpened) {
     EXPECT_THAT(queue.topLevelItem(1)->text(5).toStdString(), HasSubstr("The result"));
     EXPECT_FALSE(queue.topLevelItem(1)->icon(5).isNull());
     EXPECT_TRUE(Json::parse(read_bytes(folder / "a & b_deconvolved.tif.json"))["psfs"][0]["file"].is_null());
-    EXPECT_THAT(read_bytes(session.batch.report()), testing::AllOf(HasSubstr("<h2>a &amp; b.tif</h2>"), Not(HasSubstr("a & b")), HasSubstr("base64,iVBOR")));
+    EXPECT_THAT(read_bytes(session.batch.report()), testing::AllOf(HasSubstr("<h2>a &amp; b.tif</h2>"),
+                                                                   Not(HasSubstr("a & b")), HasSubstr("base64,iVBOR")));
     click("Open the row");
     settle();
     EXPECT_EQ(ui::file_name(session.document.info().name), "second.tif");
@@ -63,7 +66,7 @@ TEST_F(Facility, OneMatterIsOneLineAndMovesNoField) {
     settle();
     const std::vector<ui::Message> messages = ui::current_messages(session);
     ASSERT_FALSE(messages.empty()) << ui::run_status(session).text.toStdString();
- EXPECT_EQ(messages.at(0).code, "too-many-iterations");
+    EXPECT_EQ(std::ranges::count(messages, "too-many-iterations", &ui::Message::code), 1);
     ASSERT_EQ(std::ranges::count(messages, "saturated", &ui::Message::code), 1);
     EXPECT_TRUE(all("Details: Some voxels are saturated").empty());
     click("Some voxels are saturated");
@@ -82,7 +85,9 @@ TEST_F(Facility, ChannelsAreAlignedByTheImageOrByBeadsButNotByChance) {
         write_image(folder / name, image);
         return folder / name;
     };
-    const auto field = [](std::uint32_t seed) { return simulate({{24, 96, 96}, 500, seed, Specimen::Beads, Modality::Confocal}).image; };
+    const auto field = [](std::uint32_t seed) {
+        return simulate({{24, 96, 96}, 500, seed, Specimen::Beads, Modality::Confocal}).image;
+    };
     const Volume beads = field(1);
     write("beads.tif", beads, resample(beads, {-1.5, 2.25, -3.5}, {1, 1, 1}, beads.shape(), {}));
     drop({write("cell.tif", field(2), field(3))});
@@ -137,7 +142,8 @@ TEST_F(Facility, AWideProfileIsTheMeanOfItsLines) {
     type("Line width", "3");
     const ui::StackPtr raw = session.document.raw().find({});
     const Index z = session.viewer.state().cursor.z;
-    EXPECT_NEAR(ui::LineProfile(session.viewer, kVoxelUm).traces.at(0).values.at(6), (raw->at({z, 19, 10}) + raw->at({z, 20, 10}) + raw->at({z, 21, 10})) / 3, 1e-6);
+    EXPECT_NEAR(ui::LineProfile(session.viewer, kVoxelUm).traces.at(0).values.at(6),
+                (raw->at({z, 19, 10}) + raw->at({z, 20, 10}) + raw->at({z, 21, 10})) / 3, 1e-6);
     click("Same height");
     EXPECT_EQ(std::ranges::max(ui::LineProfile(session.viewer, kVoxelUm).traces.at(0).values), 1);
 }
@@ -156,14 +162,16 @@ TEST_F(Facility, AFigureHasEveryVoxelAndNoMargin) {
     const ui::Sheet sheet = session.viewer.sheet(1, 0, ui::kXY).value();
     for_each_point({1, kShape.y, kShape.x}, [&](const Point& at) {
         const auto value = static_cast<float>(sheet.at(at).value());
-        ASSERT_NEAR(qGreen(figure.pixel(static_cast<int>(kShape.x + 2 + at.x), static_cast<int>(at.y))), sheet.look.range.grey(value), 1.5);
+        ASSERT_NEAR(qGreen(figure.pixel(static_cast<int>(kShape.x + 2 + at.x), static_cast<int>(at.y))),
+                    sheet.look.range.grey(value), 1.5);
     });
     click("Save picture");
     select("Format of the figure", "PDF");
     click("Save the figure");
     pick(folder / "figure.pdf");
     settle();
-    EXPECT_THAT(read_bytes(folder / "figure.pdf"), testing::AllOf(testing::StartsWith("%PDF"), HasSubstr("/Font"), Not(HasSubstr("DCTDecode"))));
+    EXPECT_THAT(read_bytes(folder / "figure.pdf"),
+                testing::AllOf(testing::StartsWith("%PDF"), HasSubstr("/Font"), Not(HasSubstr("DCTDecode"))));
 }
 
 TEST_F(Facility, EachLessonShowsWhatItTeaches) {

@@ -27,7 +27,12 @@ struct WhoseOptics : testing::Test, Driver {
         ImageInfo info = plain->info();
         info.type = SampleType::Float32;
         for (const double emission : {525, 700})
-            info.optics.push_back({.modality = Modality::Confocal, .numerical_aperture = 0.95, .immersion_index = 1, .emission_nm = emission, .excitation_nm = emission - 40, .pinhole_au = 0.75});
+            info.optics.push_back({.modality = Modality::Confocal,
+                                   .numerical_aperture = 0.95,
+                                   .immersion_index = 1,
+                                   .emission_nm = emission,
+                                   .excitation_nm = emission - 40,
+                                   .pinhole_au = 0.75});
         Image image(info);
         for (Index c = 0; c < 2; ++c) image.write({0, c}, reader_of(plain->read({0, c}).view()));
         write_image(folder / name, image);
@@ -54,7 +59,8 @@ TEST_F(WhoseOptics, TypedOnesAreOfferedToTheNextImageAndNeverBeatAFile) {
 
     session.batch.add({write_with_optics("own.ome.tif")});
     settle();
-    EXPECT_THAT(session.batch.rows().at(0).check->optics.toStdString(), HasSubstr("From the file\nConfocal, NA 0.95, 525 / 700 nm"));
+    EXPECT_THAT(session.batch.rows().at(0).check->optics.toStdString(),
+                HasSubstr("From the file\nConfocal, NA 0.95, 525 / 700 nm"));
     write_psf("psf.tif");
     open_file(folder / "own.ome.tif");
     EXPECT_EQ(with_group({}, &Setting::of_optics, session.document.settings()), Settings());
@@ -85,7 +91,8 @@ TEST_F(WhoseOptics, ADyeChangesOneChannelAndBringsItsLaser) {
     select("Dye of channel 2", "Alexa 647");
     EXPECT_THAT(session.document.settings().emission_nm, ElementsAre(0, 670));
     EXPECT_EQ(optics_of(session.document.info(), session.document.settings(), 0).emission_nm, 525);
-    EXPECT_EQ(optics_of(session.document.info(), session.document.settings(), 1).excitation_nm, 660) << "the file knows which laser was used";
+    EXPECT_EQ(optics_of(session.document.info(), session.document.settings(), 1).excitation_nm, 660)
+        << "the file knows which laser was used";
     open_file(write_stack("two.tif", 2));
     select("Dye of channel 2", "mCherry");
     EXPECT_TRUE(session.document.settings().excitation_nm.empty());
@@ -107,14 +114,18 @@ TEST_F(WhoseOptics, ASavedMicroscopeMakesAPlainStackReadyHereAndOnTheCommandLine
     Image plain = Image::load(*open_image(folder / "cell.tif"));
     ImageInfo info = plain.info();
     info.calibration = {};
-    write_image(folder / "plain.tif", ArraySource(info, {plain.samples({}), [](const void*) {}}, ArraySource::dense(info)));
+    write_image(folder / "plain.tif",
+                ArraySource(info, {plain.samples({}), [](const void*) {}}, ArraySource::dense(info)));
     open_file(folder / "plain.tif");
     select("Saved microscope", "Room 12");
     settle();
     EXPECT_EQ(session.document.voxel_um(), kVoxelUm);
     EXPECT_EQ(all("The Z step comes from the saved microscope").size(), 1U);
     EXPECT_TRUE(identical(run().image->read({0, 1}), right));
-    const auto done = run_program("parfocal", {"deconvolve", to_utf8(folder / "plain.tif"), "--microscope", to_utf8(folder / "Room 12.microscope.tif"), "--iterations", "20", "--device", "cpu"}, folder.path());
+    const auto done = run_program("parfocal",
+                                  {"deconvolve", to_utf8(folder / "plain.tif"), "--microscope",
+                                   to_utf8(folder / "Room 12.microscope.tif"), "--iterations", "20", "--device", "cpu"},
+                                  folder.path());
     ASSERT_EQ(done.status, 0) << done.err;
     EXPECT_TRUE(identical(read_volume(folder / "plain_deconvolved.tif", {0, 1}), right));
 
@@ -149,9 +160,12 @@ TEST_F(WhoseOptics, AResultOpensBesideItsRawImage) {
 }
 
 TEST(WindowWords, HaveNoFlagsAndOneOrderOfAxes) {
-    EXPECT_EQ(ui::window_words("Choose the microscope (--modality widefield or confocal), or give a PSF with --psf FILE."), "Choose the microscope, or give a PSF.");
+    EXPECT_EQ(
+        ui::window_words("Choose the microscope (--modality widefield or confocal), or give a PSF with --psf FILE."),
+        "Choose the microscope, or give a PSF.");
     EXPECT_EQ(ui::window_words("Give --na, --emission-nm 515,?."), "Give 'NA', 'Emission'.");
-    EXPECT_EQ(ui::window_words("a--b.tif has voxels of 0.3 x 0.1 x 0.2 µm."), "a--b.tif has voxels of 0.2 × 0.1 × 0.3 µm.");
+    EXPECT_EQ(ui::window_words("a--b.tif has voxels of 0.3 x 0.1 x 0.2 µm."),
+              "a--b.tif has voxels of 0.2 × 0.1 × 0.3 µm.");
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ TEST_F(Process, ThePreviewIsThePlaneInViewOfWhatIsSaved) {
     EXPECT_NEAR(shown->at({0, 7, 9}), (raw->at({4, 7, 9}) + raw->at({5, 7, 9}) + raw->at({6, 7, 9})) / 3, 1e-3);
     type("Gaussian sigma", "wide");
     EXPECT_THAT(text("What the filter needs"), HasSubstr("numbers from 0 to 1000"));
- type("Gaussian sigma", "");
+    type("Gaussian sigma", "");
 
     click("Apply and save");
     pick(folder / "smooth.tif");

@@ -24,7 +24,9 @@ struct Screens : testing::TestWithParam<const char*>, Driver {
             EXPECT_THAT(words, testing::Not(testing::HasSubstr(" --"))) << state;
             if (widget->sizePolicy().horizontalPolicy() == QSizePolicy::Ignored || words.empty()) continue;
             const bool wraps = label != nullptr && label->wordWrap();
-            EXPECT_GE(wraps ? widget->height() : widget->width(), wraps ? widget->heightForWidth(widget->width()) - 2 : widget->minimumSizeHint().width()) << state << ": " << words;
+            EXPECT_GE(wraps ? widget->height() : widget->width(),
+                      wraps ? widget->heightForWidth(widget->width()) - 2 : widget->minimumSizeHint().width())
+                << state << ": " << words;
             const QWidget* parent = widget->parentWidget();
             EXPECT_LE(widget->geometry().right(), parent->width()) << state << ": " << words;
         }
@@ -32,7 +34,10 @@ struct Screens : testing::TestWithParam<const char*>, Driver {
 
     void expect_like_baseline(const std::string& state) {
         // At this size, the layout counts and the shapes of the letters do not.
-        const QImage small = window.grab().toImage().scaled(128, 65, Qt::IgnoreAspectRatio, Qt::SmoothTransformation).convertToFormat(QImage::Format_RGB32);
+        const QImage small = window.grab()
+                                 .toImage()
+                                 .scaled(128, 65, Qt::IgnoreAspectRatio, Qt::SmoothTransformation)
+                                 .convertToFormat(QImage::Format_RGB32);
         const QString path = QString(PARFOCAL_FIXTURES "/screens/%1-%2.png").arg(ui::qt(state), GetParam());
         if (qEnvironmentVariableIsSet("PARFOCAL_RETAKE")) small.save(path);
         const QImage stored(path);
@@ -73,7 +78,7 @@ TEST_P(Screens, LookAsTheyDidAndNothingIsCutOff) {
     settle();
     click("Start the batch");
     look("batch");
-    
+
     press("F4");
     look("simulate");
 }

@@ -114,7 +114,7 @@ TEST_F(Views, TheWipeShowsEachLayerOnItsSide) {
     EXPECT_GT(grey(view(), right), 250);
     drag(view(), {0, 20, 24}, {0, 20, 5});
     EXPECT_GT(grey(view(), left), 250);
-    }
+}
 
 TEST_F(Views, TheVolumeIsDrawnClippedAndLinked) {
     open(2);
@@ -166,8 +166,8 @@ TEST_F(Views, NumbersAreTypedWithACommaAndStoredWithAPoint) {
     type("Iterations", "2,5");
     EXPECT_THAT(error(), HasSubstr("Iterations cannot be '2,5'. Give auto, or a whole number"));
     EXPECT_EQ(find<QAbstractSpinBox>("Iterations").text(), "2,5");
- find("Background").setFocus();
- EXPECT_EQ(find<QAbstractSpinBox>("Iterations").text(), "20");
+    find("Background").setFocus();
+    EXPECT_EQ(find<QAbstractSpinBox>("Iterations").text(), "20");
     EXPECT_EQ(find<QAbstractSpinBox>("Total variation").text(), "0,0025");
     session.runs.save(run().id, folder / "out.tif");
     settle();

@@ -192,7 +192,7 @@ TEST_F(Workflow, ACropIsDraggedOrTyped) {
     type("Crop to Z", "9");
     type("Crop from Z", "10");
     EXPECT_THAT(error(), HasSubstr("Crop from Z cannot be '10'"));
- type("Crop from Z", "");
+    type("Crop from Z", "");
     EXPECT_TRUE(identical(run().image->read({}), from_command_line({"--crop", "0:9,0:31,8:41"})));
 }
 

@@ -76,7 +76,9 @@ void Batch::remove(const Ids& ids) {
 
 Index Batch::count(State state) const { return std::ranges::count(rows_, state, &BatchRow::state); }
 
-qsizetype Batch::place_of(Index id) const { return std::ranges::lower_bound(rows_, id, {}, &BatchRow::id) - rows_.begin(); }
+qsizetype Batch::place_of(Index id) const {
+    return std::ranges::lower_bound(rows_, id, {}, &BatchRow::id) - rows_.begin();
+}
 
 void Batch::set_options(const Options& options) {
     options_ = options;
@@ -106,11 +108,13 @@ void Batch::choose_psf(const Ids& ids, const fs::path& path) {
 void Batch::choose_microscope(const Ids& ids, const fs::path& path) {
     choice_task_.start(
         [this, ids, path](const Task::Link&) -> Call {
-            BatchRow::Choice chosen{.psfs = std::vector<std::shared_ptr<const Source>>(), .microscope = std::make_shared<SavedMicroscope>(fs::absolute(path))};
+            BatchRow::Choice chosen{.psfs = std::vector<std::shared_ptr<const Source>>(),
+                                    .microscope = std::make_shared<SavedMicroscope>(fs::absolute(path))};
             if (chosen.microscope->has_psfs) chosen.psfs->push_back(open_image(chosen.microscope->path));
             return [this, ids, chosen] {
                 choose(ids, [&](BatchRow::Choice& choice) {
-                    std::erase_if(choice.settings, [](const auto& entry) { return find_setting(entry.first).of_optics; });
+                    std::erase_if(choice.settings,
+                                  [](const auto& entry) { return find_setting(entry.first).of_optics; });
                     std::tie(choice.psfs, choice.microscope) = std::tie(chosen.psfs, chosen.microscope);
                 });
             };
@@ -122,7 +126,8 @@ void Batch::choose_open_optics(const Ids& ids) {
     const Job open = document_.job();
     choose(ids, [&](BatchRow::Choice& choice) {
         for (const Setting& setting : all_settings()) {
-            if (setting.of_optics || setting.name == "voxel-size") choice.settings[setting.name] = setting.format(open.settings);
+            if (setting.of_optics || setting.name == "voxel-size")
+                choice.settings[setting.name] = setting.format(open.settings);
         }
         std::tie(choice.psfs, choice.microscope) = std::tie(open.psfs, document_.microscope());
     });
@@ -144,7 +149,8 @@ Job Batch::job_of(const BatchRow& row) const {
         // What was entered for the open image, or came with its microscope, says nothing of another file.
         job.settings = with_group(job.settings, &Setting::of_optics, {});
         if (document_.psf_origin() == Document::PsfOrigin::Microscope || document_.is_demo()) job.psfs.clear();
-        if (document_.microscope() && !document_.microscope()->shifts_um.empty()) job.settings = with_channel_shifts(job.settings, {}, {});
+        if (document_.microscope() && !document_.microscope()->shifts_um.empty())
+            job.settings = with_channel_shifts(job.settings, {}, {});
     }
     job.psfs = row.choice.psfs.value_or(job.psfs);
     for (const auto& [name, text] : row.choice.settings) find_setting(name).set(job.settings, text);
@@ -167,7 +173,8 @@ void Batch::prepare() {
     }
     policy.protect({auxiliary.begin(), auxiliary.end()});
     const bool shares = std::ranges::any_of(rows_, [](const BatchRow& row) { return row.job.settings.same_smoothing; });
-    files_ = std::make_shared<BatchRun>(Job{.settings = {.same_smoothing = shares}}, options_.folder, options_.ending, policy, taken);
+    files_ = std::make_shared<BatchRun>(Job{.settings = {.same_smoothing = shares}}, options_.folder, options_.ending,
+                                        policy, taken);
     for (BatchRow& row : rows_) {
         files_->protect(row.input.path);
         if (row.state != State::Done) row.output = files_->name_output(row.input);
@@ -205,19 +212,27 @@ void Batch::check_next(qsizetype from) {
 QString Batch::obstacle() const {
     if (document_.opening_psf()) return "The PSF is being opened.";
     const auto follows_page = [](const BatchRow& row) { return row.state != State::Done && !row.choice.psfs; };
-    const bool incomplete = options_.with_image_settings ? document_.channel_without_psf().has_value() : std::ranges::count(document_.psfs(), nullptr) > 0;
-    if (incomplete && std::ranges::any_of(rows_, follows_page)) return "Give each channel its PSF on the Deconvolve page first.";
-    if (count(State::Waiting) + count(State::Failed) == 0) return rows_.empty() ? "Add files or a folder." : "Every image is done.";
+    const bool incomplete = options_.with_image_settings ? document_.channel_without_psf().has_value()
+                                                         : std::ranges::count(document_.psfs(), nullptr) > 0;
+    if (incomplete && std::ranges::any_of(rows_, follows_page))
+        return "Give each channel its PSF on the Deconvolve page first.";
+    if (count(State::Waiting) + count(State::Failed) == 0)
+        return rows_.empty() ? "Add files or a folder." : "Every image is done.";
     if (checking()) return "Checking the images…";
-    const auto can_run = [](const BatchRow& row) { return row.state != State::Done && (!row.check || !row.check->error); };
-    return std::ranges::any_of(rows_, can_run) ? QString() : "No image can run as it is. Select the rows, and give them what they lack.";
+    const auto can_run = [](const BatchRow& row) {
+        return row.state != State::Done && (!row.check || !row.check->error);
+    };
+    return std::ranges::any_of(rows_, can_run)
+               ? QString()
+               : "No image can run as it is. Select the rows, and give them what they lack.";
 }
 
 void Batch::start() {
     if (task_.running() || !obstacle().isEmpty()) return;
     services_.notices.dismiss();
     for (BatchRow& row : rows_) {
-        if (row.state == State::Failed) row = {.id = row.id, .input = row.input, .choice = row.choice, .check = row.check};
+        if (row.state == State::Failed)
+            row = {.id = row.id, .input = row.input, .choice = row.choice, .check = row.check};
     }
     report_.clear();
     prepare();
@@ -233,7 +248,8 @@ void Batch::start_next() {
     }
     row->state = State::Running;
     task_.start(
-        [this, files = files_, own = *row, destination = files_->destination(row->output), &machine = services_.machine](const Task::Link& link) -> Call {
+        [this, files = files_, own = *row, destination = files_->destination(row->output),
+         &machine = services_.machine](const Task::Link& link) -> Call {
             return [this, done = own.restored(*files, destination, machine, link.monitor)] {
                 rows_.at(place_of(done.id)) = done;
                 emit row_changed(place_of(done.id));

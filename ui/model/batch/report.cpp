@@ -23,14 +23,19 @@ QString paragraph(const QString& text, const QString& kind = {}) {
 
 QString section(const BatchRow& row) {
     QString html = "<section><h2>" + row.name().toHtmlEscaped() + "</h2>\n";
-    if (row.error) return html + paragraph("Not deconvolved. " + briefly(row.error->what(), row), "danger") + "</section>\n";
+    if (row.error)
+        return html + paragraph("Not deconvolved. " + briefly(row.error->what(), row), "danger") + "</section>\n";
     html += paragraph(row.verdict);
-    for (const Message& message : messages_of(row)) html += paragraph(message.details.join(' '), message.danger ? "danger" : "advice");
-    html += paragraph("Result: " + qt(to_utf8(row.output.filename())) + ". Optics: " + QString(row.check->optics).replace('\n', ", ") +
-                          ". PSF: " + row.check->psf + ". Settings: " + row.check->settings + '.', "facts");
+    for (const Message& message : messages_of(row))
+        html += paragraph(message.details.join(' '), message.danger ? "danger" : "advice");
+    html += paragraph("Result: " + qt(to_utf8(row.output.filename())) +
+                          ". Optics: " + QString(row.check->optics).replace('\n', ", ") + ". PSF: " + row.check->psf +
+                          ". Settings: " + row.check->settings + '.',
+                      "facts");
     for (const auto& [name, png] : row.pictures) {
-        html += "<figure><img alt=\"Before and after\" src=\"data:image/png;base64," + QByteArray::fromStdString(png).toBase64() + "\"><figcaption>" +
-                name.toHtmlEscaped() + "</figcaption></figure>\n";
+        html += "<figure><img alt=\"Before and after\" src=\"data:image/png;base64," +
+                QByteArray::fromStdString(png).toBase64() + "\"><figcaption>" + name.toHtmlEscaped() +
+                "</figcaption></figure>\n";
     }
     return html + "</section>\n";
 }
@@ -38,18 +43,23 @@ QString section(const BatchRow& row) {
 }  // namespace
 
 QString briefly(const std::string& message, const BatchRow& row) {
-    return briefly(without_folder(without_folder(qt(message), to_utf8(row.input.path)), to_utf8(row.output)).toStdString(), row.job);
+    return briefly(
+        without_folder(without_folder(qt(message), to_utf8(row.input.path)), to_utf8(row.output)).toStdString(),
+        row.job);
 }
 
 std::vector<Message> messages_of(const BatchRow& row) {
-    std::vector<Warning> warnings = row.state == BatchRow::State::Done || !row.check ? row.warnings : row.check->warnings;
-    for (Warning& warning : warnings) warning.message = without_folder(qt(warning.message), to_utf8(row.input.path)).toStdString();
+    std::vector<Warning> warnings =
+        row.state == BatchRow::State::Done || !row.check ? row.warnings : row.check->warnings;
+    for (Warning& warning : warnings)
+        warning.message = without_folder(qt(warning.message), to_utf8(row.input.path)).toStdString();
     return messages_of(warnings, row.job);
 }
 
 std::string report_html(const std::vector<BatchRow>& rows) {
     QString html = kHead + paragraph("Made by Parfocal " + qt(version()) +
-                                     ". Each picture has the raw image on the left and the result on the right, as maximum projections of the first "
+                                     ". Each picture has the raw image on the left and the result on the right, as "
+                                     "maximum projections of the first "
                                      "time point from above and from the side. Each half has its own contrast.");
     for (const BatchRow& row : rows) {
         if (row.state == BatchRow::State::Done || row.state == BatchRow::State::Failed) html += section(row);

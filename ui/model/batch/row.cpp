@@ -18,7 +18,8 @@ constexpr Index kMostPictures = 4, kPicturePixels = 400;
 
 void require_free(const std::filesystem::path& output, bool replace) {
     if (std::error_code unknown; !replace && std::filesystem::exists(output, unknown)) {
-        throw Error(Fault::File, fmt::format("{} already exists.", to_utf8(output)), "Tick 'Replace existing results', or choose another folder.");
+        throw Error(Fault::File, fmt::format("{} already exists.", to_utf8(output)),
+                    "Tick 'Replace existing results', or choose another folder.");
     }
 }
 
@@ -43,20 +44,26 @@ QString optics_text(const Job& job, const BatchRow::Choice& choice) {
         const std::optional<double>& nm = lens.modality == Modality::TwoPhoton ? lens.excitation_nm : lens.emission_nm;
         wavelengths << (nm ? number_text(*nm, 3) : "?");
     }
-    if (lens.modality) parts << qt(find_setting("modality").choices.at(static_cast<std::size_t>(*lens.modality) + 1).label);
+    if (lens.modality)
+        parts << qt(find_setting("modality").choices.at(static_cast<std::size_t>(*lens.modality) + 1).label);
     if (lens.numerical_aperture) parts << "NA " + number_text(*lens.numerical_aperture, 3);
     if (wavelengths.count("?") < wavelengths.size()) parts << wavelengths.join(" / ") + " nm";
     const VoxelSize size = job.scanned_info().calibration.voxel_um;
     if (size.x) parts << number_text(*size.x, 3) + (size.z ? " × " + number_text(*size.z, 3) : "") + " µm";
-    const bool typed = with_group(job.settings, &Setting::of_optics, {}) != job.settings || job.settings.voxel_size != VoxelSize();
-    return (choice.microscope ? "From " + qt(microscope_name(choice.microscope->path)) : typed ? "As entered" : parts.isEmpty() ? "Not stated" : "From the file") +
+    const bool typed =
+        with_group(job.settings, &Setting::of_optics, {}) != job.settings || job.settings.voxel_size != VoxelSize();
+    return (choice.microscope ? "From " + qt(microscope_name(choice.microscope->path))
+            : typed           ? "As entered"
+            : parts.isEmpty() ? "Not stated"
+                              : "From the file") +
            '\n' + parts.join(", ");
 }
 
 QString settings_text(const Job& job) {
     QStringList parts{job.settings.iterations ? counted(*job.settings.iterations, "iteration") : "Automatic"};
     parts << changed_settings(job.settings, [](const Setting& setting) {
-        return !setting.of_optics && !setting.of_machine && setting.name != "iterations" && setting.name != "voxel-size" && setting.name != "series";
+        return !setting.of_optics && !setting.of_machine && setting.name != "iterations" &&
+               setting.name != "voxel-size" && setting.name != "series";
     });
     if (job.mask) parts << "mask " + file_name(job.mask->info().name);
     return parts.join(", ");
@@ -70,7 +77,8 @@ std::vector<std::pair<QString, std::string>> pictures_of(const Job& job, const s
     for (Index c = 0; c < std::min(info.channels, kMostPictures); ++c) {
         const Reader raw = job.input({0, c});
         pictures.emplace_back(channel_name(job.image->info(), job.selection().channels[c]),
-                              comparison_png(deskewing ? deskewing->reader(raw) : raw, result.input({0, c}), info.shape, info.calibration.voxel_um, kPicturePixels));
+                              comparison_png(deskewing ? deskewing->reader(raw) : raw, result.input({0, c}), info.shape,
+                                             info.calibration.voxel_um, kPicturePixels));
     }
     return pictures;
 }
@@ -100,21 +108,25 @@ BatchRow::Check BatchRow::checked(const BatchRun& files, bool replace, const Mon
     return found;
 }
 
-BatchRow BatchRow::restored(const BatchRun& files, const Destination& destination, Machine& machine, const Monitor& monitor) const {
+BatchRow BatchRow::restored(const BatchRun& files, const Destination& destination, Machine& machine,
+                            const Monitor& monitor) const {
     BatchRow done = *this;
     const auto step = [&](const Job& opened, const Destination& to) {
         const Job whole = completed(opened);
         // A row that was added during the batch has had no check.
- if (!done.check) done.check = {optics_text(whole, choice), psf_names(whole), settings_text(whole)};
+        if (!done.check) done.check = {optics_text(whole, choice), psf_names(whole), settings_text(whole)};
         const Record record = deconvolve_file(whole, to, machine, monitor);
         std::tie(done.seconds, done.warnings) = std::tie(record.seconds, record.warnings);
-        const auto unexplained = [](const Record::Solved& volume) { return volume.verdict ? volume.verdict->unexplained : -1; };
-        if (!record.volumes.empty()) done.verdict = qt(std::ranges::max_element(record.volumes, {}, unexplained)->verdict_words);
+        const auto unexplained = [](const Record::Solved& volume) {
+            return volume.verdict ? volume.verdict->unexplained : -1;
+        };
+        if (!record.volumes.empty())
+            done.verdict = qt(std::ranges::max_element(record.volumes, {}, unexplained)->verdict_words);
         done.pictures = pictures_of(whole, to.path);
     };
     done.error = files.run(input, destination, step, monitor, job);
     if (done.check && !done.error) done.check->error.reset();
- done.state = done.error ? State::Failed : State::Done;
+    done.state = done.error ? State::Failed : State::Done;
     return done;
 }
 

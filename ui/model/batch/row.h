@@ -11,7 +11,7 @@ struct BatchRow {
 
     /// What is not chosen here follows the Deconvolve page, but for the optics, which are the file's own.
     struct Choice {
-        std::map<std::string, std::string> settings;                      ///< Each is given as its flag takes it.
+        std::map<std::string, std::string> settings;                     ///< Each is given as its flag takes it.
         std::optional<std::vector<std::shared_ptr<const Source>>> psfs;  ///< An empty list asks for a model.
         Document::MicroscopePtr microscope;
     };
@@ -30,7 +30,8 @@ struct BatchRow {
 
     Check checked(const BatchRun& files, bool replace, const Monitor& monitor) const;
     /// Gives the row as it is once it has run.
-    BatchRow restored(const BatchRun& files, const Destination& destination, Machine& machine, const Monitor& monitor) const;
+    BatchRow restored(const BatchRun& files, const Destination& destination, Machine& machine,
+                      const Monitor& monitor) const;
 
     Index id = 0;
     BatchImage input;

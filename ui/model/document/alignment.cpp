@@ -21,13 +21,16 @@ Point brightest_bead(const Source& beads) {
 
 void require_alike(const ImageInfo& beads, const ImageInfo& image) {
     if (beads.channels == image.channels) return;
-    throw Error(Fault::File, fmt::format("The beads and the image differ in their number of channels, which is {} and {}.", beads.channels, image.channels),
+    throw Error(Fault::File,
+                fmt::format("The beads and the image differ in their number of channels, which is {} and {}.",
+                            beads.channels, image.channels),
                 "Choose beads that were imaged with the same channels.");
 }
 
 }  // namespace
 
-Alignment::Alignment(Services& services, const Document& document, Index time, const Point& around, Notices& notices, Call changed)
+Alignment::Alignment(Services& services, const Document& document, Index time, const Point& around, Notices& notices,
+                     Call changed)
     : document_(document),
       notices_(notices),
       time_(time),
@@ -51,8 +54,8 @@ void Alignment::measure(const std::optional<std::filesystem::path>& beads) {
 }
 
 void Alignment::look(const std::optional<std::filesystem::path>& beads, bool measures) {
-    const auto work = [this, beads, measures, image = document_.job().image, image_um = document_.scanned_voxel_um(), time = beads ? 0 : time_,
-                       around = around_](const Task::Link& link) -> Call {
+    const auto work = [this, beads, measures, image = document_.job().image, image_um = document_.scanned_voxel_um(),
+                       time = beads ? 0 : time_, around = around_](const Task::Link& link) -> Call {
         const std::shared_ptr<const Source> source = beads ? open_image(*beads) : image;
         const ImageInfo& info = source->info();
         require_alike(info, image->info());
@@ -62,9 +65,12 @@ void Alignment::look(const std::optional<std::filesystem::path>& beads, bool mea
             if (size[axis] && info.calibration.voxel_um[axis]) size[axis] = info.calibration.voxel_um[axis];
         }
         const Point centre = beads ? brightest_bead(*source) : around;
-        ChannelShifts shifts = measures ? measure_channel_shifts(*source, time, box_around(centre, kMeasured, info.shape), link.monitor) : ChannelShifts();
+        ChannelShifts shifts =
+            measures ? measure_channel_shifts(*source, time, box_around(centre, kMeasured, info.shape), link.monitor)
+                     : ChannelShifts();
         for (Zyx<double>& shift : shifts) {
-            for (int axis = 0; axis < 3; ++axis) shift[axis] = std::round(1000 * shift[axis] * size[axis].value_or(1)) / 1000;
+            for (int axis = 0; axis < 3; ++axis)
+                shift[axis] = std::round(1000 * shift[axis] * size[axis].value_or(1)) / 1000;
         }
         const Box box = box_around(centre, kPictured, info.shape);
         std::vector<std::array<Volume, 2>> projections;
@@ -94,7 +100,8 @@ std::vector<Sheet> Alignment::overlay(const Plane& plane) const {
     for (std::size_t c = 0; c < projections_.size(); ++c) {
         const Volume& flat = projections_[c].at(plane == kXY ? 0 : 1);
         Zyx<double> centre;
-        for (const int axis : {plane.across, plane.down}) centre[axis] = shifts_um_[c][axis] / pictured_um_[axis].value_or(1);
+        for (const int axis : {plane.across, plane.down})
+            centre[axis] = shifts_um_[c][axis] / pictured_um_[axis].value_or(1);
         sheets.push_back({.stack = std::make_shared<Stack>(resample(flat, centre, {1, 1, 1}, flat.shape(), {})),
                           .plane = plane,
                           .look = {display_range(flat, 0.001), 1, kColours.at(c % kColours.size())}});

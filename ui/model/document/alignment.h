@@ -9,7 +9,8 @@ namespace parfocal::ui {
 class Alignment {
 public:
     /// It starts with the shifts in use, and pictures the image around a voxel of the view.
-    Alignment(Services& services, const Document& document, Index time, const Point& around, Notices& notices, Call changed);
+    Alignment(Services& services, const Document& document, Index time, const Point& around, Notices& notices,
+              Call changed);
 
     const ChannelShifts& shifts_um() const { return shifts_um_; }
     void set_shift(Index channel, int axis, double um);

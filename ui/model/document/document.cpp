@@ -63,17 +63,18 @@ struct Document::Opened {
     Point focus;
     PsfPtr demo_psf;
     ImageInfo file_info;
-    
+
     Paths psfs;
     std::optional<fs::path> psf_beside;
- std::optional<SavedRun> saved_run;
+    std::optional<SavedRun> saved_run;
 };
 
 Document::Document(Services& services)
     : services_(services),
       image_task_(services.files, [this] { emit progressed(); }),
       psf_task_(services.files, [this] { emit progressed(); }),
-      mask_task_(services.files, [this] { emit progressed(); }), microscope_task_(services.files, [this] { emit progressed(); }) {}
+      mask_task_(services.files, [this] { emit progressed(); }),
+      microscope_task_(services.files, [this] { emit progressed(); }) {}
 
 void Document::open_image(const fs::path& path, const Paths& psfs) {
     refused_ = path;
@@ -99,8 +100,13 @@ void Document::reopen(const Settings& reading) {
     // The voxel size stays with a skew, since it is a part of that.
     const bool skewed = Job{.image = image_, .settings = reading}.skew() || reading.skew_deg;
     open_as(to_path(info().name),
-            {.voxel_size = skewed ? reading.voxel_size : VoxelSize(), .series = reading.series, .axes = reading.axes,
-             .skew_deg = reading.skew_deg, .skew_axis = reading.skew_axis, .geometry = reading.geometry}, {});
+            {.voxel_size = skewed ? reading.voxel_size : VoxelSize(),
+             .series = reading.series,
+             .axes = reading.axes,
+             .skew_deg = reading.skew_deg,
+             .skew_axis = reading.skew_axis,
+             .geometry = reading.geometry},
+            {});
 }
 
 void Document::open_as(const fs::path& path, const Settings& reading, const Paths& psfs, bool finds_raw) {
@@ -122,8 +128,10 @@ void Document::open_as(const fs::path& path, const Settings& reading, const Path
                     emit progressed();
                 });
             }
-            Opened opened({.image = load_if_small(std::move(file), most, link.monitor), .settings = settings}, most, overview, link.monitor);
-            std::tie(opened.file_info, opened.psfs, opened.saved_run) = std::tie(file_info, saved ? saved->psfs : psfs, saved);
+            Opened opened({.image = load_if_small(std::move(file), most, link.monitor), .settings = settings}, most,
+                          overview, link.monitor);
+            std::tie(opened.file_info, opened.psfs, opened.saved_run) =
+                std::tie(file_info, saved ? saved->psfs : psfs, saved);
             opened.psf_beside = parfocal::psf_beside(to_path(opened.image->info().name));
             return [this, opened] { adopt(opened); };
         },
@@ -312,7 +320,7 @@ void Document::restore(const Recipe& recipe) {
     psfs_ = recipe.psfs;
     psf_origin_ = recipe.psf_origin;
     mask_ = recipe.mask;
- microscope_ = recipe.microscope;
+    microscope_ = recipe.microscope;
     emit job_changed();
 }
 

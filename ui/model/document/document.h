@@ -17,8 +17,8 @@ class Document : public QObject {
     Q_OBJECT
 
 public:
-    /// Says where the PSFs came from. Only those that the user chose outlast the image. They are Carried if the next one
-    /// lies in another folder, or has optics of its own.
+    /// Says where the PSFs came from. Only those that the user chose outlast the image. They are Carried if the next
+    /// one lies in another folder, or has optics of its own.
     enum class PsfOrigin : std::uint8_t { Chosen, Carried, Microscope, Demo };
     using MicroscopePtr = std::shared_ptr<const SavedMicroscope>;
     using PsfPtr = std::shared_ptr<const PsfFile>;
@@ -31,7 +31,7 @@ public:
         std::vector<PsfPtr> psfs;
         PsfOrigin psf_origin = PsfOrigin::Chosen;
         std::shared_ptr<const Source> mask;
- MicroscopePtr microscope;
+        MicroscopePtr microscope;
 
         bool operator==(const Recipe&) const = default;
     };
@@ -41,8 +41,10 @@ public:
     /// The PSFs are opened only if the image is. A result of Parfocal opens beside its raw image, if that is found.
     void open_image(const std::filesystem::path& path, const Paths& psfs = {});
     void open_result_alone();
- void open_series(const std::filesystem::path& path, const std::optional<Index>& series) { open_as(path, {.series = series}, {}); }
-/// Remembers where Fiji is, and tries again the file that could last not be opened.
+    void open_series(const std::filesystem::path& path, const std::optional<Index>& series) {
+        open_as(path, {.series = series}, {});
+    }
+    /// Remembers where Fiji is, and tries again the file that could last not be opened.
     void use_fiji(const std::filesystem::path& location);
     /// Opens the open file again, with the series, the axes and the skew of these settings.
     void reopen(const Settings& reading);
@@ -72,7 +74,9 @@ public:
     const Task& image_task() const { return image_task_; }
     void cancel_opening() { image_task_.cancel(); }
     bool opening_psf() const { return !psf_requests_.empty(); }
-    bool opening() const { return image_task_.running() || opening_psf() || mask_task_.running() || microscope_task_.running(); }
+    bool opening() const {
+        return image_task_.running() || opening_psf() || mask_task_.running() || microscope_task_.running();
+    }
 
     bool has_image() const { return image_ != nullptr; }
     bool is_demo() const { return demo_; }
@@ -126,8 +130,8 @@ public:
 
 signals:
     void image_opened();
- /// This follows image_opened() if there is a saved run.
- void run_opened();
+    /// This follows image_opened() if there is a saved run.
+    void run_opened();
     /// This is sent when anything that the job is made of changes.
     void job_changed();
     void progressed();
@@ -155,14 +159,14 @@ private:
     StackPtr glimpse_;
     std::shared_ptr<const Source> image_, mask_;
     Layer raw_;
- std::optional<Skew> skew_;
- std::optional<Deskewing> deskewing_;
+    std::optional<Skew> skew_;
+    std::optional<Deskewing> deskewing_;
     Point focus_;
     bool demo_ = false, is_result_ = false;
- std::optional<SavedRun> saved_run_;
- std::optional<std::filesystem::path> psf_beside_;
- MicroscopePtr microscope_;
- std::optional<Recipe> earlier_optics_;
+    std::optional<SavedRun> saved_run_;
+    std::optional<std::filesystem::path> psf_beside_;
+    MicroscopePtr microscope_;
+    std::optional<Recipe> earlier_optics_;
     std::vector<PsfPtr> psfs_;
     PsfOrigin psf_origin_ = PsfOrigin::Chosen;
     std::deque<PsfRequest> psf_requests_;

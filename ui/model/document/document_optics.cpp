@@ -11,10 +11,13 @@ void Document::open_microscope(const std::filesystem::path& path) {
             const auto microscope = std::make_shared<const SavedMicroscope>(std::filesystem::absolute(path));
             std::vector<PsfPtr> psfs;
             if (microscope->has_psfs)
-                psfs = {std::make_shared<PsfFile>(std::make_shared<Image>(Image::load(*parfocal::open_image(microscope->path), link.monitor)))};
+                psfs = {std::make_shared<PsfFile>(
+                    std::make_shared<Image>(Image::load(*parfocal::open_image(microscope->path), link.monitor)))};
             return [this, microscope, psfs] {
                 try {
-                    if (!image_) throw Error(Fault::Usage, "A microscope is chosen for an image, and none is open.", "Open the image first.");
+                    if (!image_)
+                        throw Error(Fault::Usage, "A microscope is chosen for an image, and none is open.",
+                                    "Open the image first.");
                     // It throws before anything has changed.
                     microscope->applied_to({}, info());
                 } catch (const Error& error) {
@@ -40,7 +43,8 @@ void Document::drop_microscope() {
     if (!microscope_) return;
     const MicroscopePtr dropped = std::exchange(microscope_, nullptr);
     for (const Setting& setting : all_settings()) {
-        if (setting.of_optics && setting.format(settings_) == setting.format(dropped->settings)) setting.set(settings_, setting.usual);
+        if (setting.of_optics && setting.format(settings_) == setting.format(dropped->settings))
+            setting.set(settings_, setting.usual);
     }
     for (int axis = 0; axis < 3 && !skew_; ++axis) {
         if (settings_.voxel_size[axis] == dropped->settings.voxel_size[axis]) settings_.voxel_size[axis].reset();

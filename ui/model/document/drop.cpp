@@ -15,8 +15,8 @@ Drop::Drop(std::vector<std::filesystem::path> paths, bool on_batch) {
             on_batch = true;
             batch.push_back(path);
         } else if (is_microscope_file(path)) {
- microscope = path;
- } else if (lower_case(to_utf8(path.extension())) == ".json") {
+            microscope = path;
+        } else if (lower_case(to_utf8(path.extension())) == ".json") {
             preset = path;
         } else {
             (is_psf_file(path) ? psfs : batch).push_back(path);

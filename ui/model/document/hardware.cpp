@@ -102,8 +102,8 @@ void Hardware::start_plan() {
             std::map<Index, PlannedPsf> psfs;
             for (const Index channel : job.selection().channels) {
                 const ChannelPsf& psf = made.operation->psfs[psfs.size()];
-                psfs.emplace(channel,
-                             PlannedPsf{{psf.psf.values, {}}, window_words(fmt::format("{}", fmt::join(psf.used.steps, "; ")))});
+                psfs.emplace(channel, PlannedPsf{{psf.psf.values, {}},
+                                                 window_words(fmt::format("{}", fmt::join(psf.used.steps, "; ")))});
             }
 
             return [this, made, psfs] {

@@ -36,15 +36,19 @@ void enter(std::vector<double>& list, Index channels, Index channel, double valu
 
 }  // namespace
 
-OpticalValue optical_value(const Document& document, const Setting& setting, Index channel, const std::optional<PsfParameters>& fitted) {
+OpticalValue optical_value(const Document& document, const Setting& setting, Index channel,
+                           const std::optional<PsfParameters>& fitted) {
     const Settings& settings = document.settings();
     const QString stated = stated_in_file(document.info(), settings, setting, channel);
     const bool needed = std::ranges::count(document.missing_optics(), &setting) > 0;
-    const QString unstated = setting.name == "modality" ? "Not stated" : setting.type == Option::Type::Choice ? qt(setting.choices.front().label) : "";
+    const QString unstated = setting.name == "modality"             ? "Not stated"
+                             : setting.type == Option::Type::Choice ? qt(setting.choices.front().label)
+                                                                    : "";
     const QString shown = stated.isEmpty() ? unstated : stated;
     if (needed) return {shown, "needed"};
     if (const std::string entered = setting.format(settings); entered != setting.usual)
-        return {shown, document.microscope() && entered == setting.format(document.microscope()->settings) ? "saved" : "you"};
+        return {shown,
+                document.microscope() && entered == setting.format(document.microscope()->settings) ? "saved" : "you"};
     if (!stated.isEmpty()) return {stated, "file"};
     if (setting.type != Option::Type::Number || setting.name == "depth-psfs") return {shown};
     if (fitted) return {value_in(fitted->optics, setting), "fit"};
@@ -54,19 +58,24 @@ OpticalValue optical_value(const Document& document, const Setting& setting, Ind
 std::string dye_of(const Settings& settings, Index channel) {
     const std::vector<double>& entered = settings.emission_nm;
     for (const std::string& dye : names_for("emission-nm")) {
-        if (!entered.empty() && value_named("emission-nm", dye) == entered.at(std::min<std::size_t>(channel, entered.size() - 1))) return dye;
+        if (!entered.empty() &&
+            value_named("emission-nm", dye) == entered.at(std::min<std::size_t>(channel, entered.size() - 1)))
+            return dye;
     }
     return {};
 }
 
 Settings with_dye(Settings settings, const ImageInfo& image, Index channel, const std::string& dye) {
     enter(settings.emission_nm, image.channels, channel, value_named("emission-nm", dye).value_or(0));
-    if (optics_of(image, settings, channel).modality != Modality::TwoPhoton) enter(settings.excitation_nm, image.channels, channel, 0);
+    if (optics_of(image, settings, channel).modality != Modality::TwoPhoton)
+        enter(settings.excitation_nm, image.channels, channel, 0);
     return with_lasers(settings, image);
 }
 
 Settings with_lasers(Settings settings, const ImageInfo& image) {
-    const auto fits = [&](const std::vector<double>& list) { return list.size() <= 1 || std::ssize(list) == image.channels; };
+    const auto fits = [&](const std::vector<double>& list) {
+        return list.size() <= 1 || std::ssize(list) == image.channels;
+    };
     for (Index c = 0; c < image.channels && fits(settings.emission_nm) && fits(settings.excitation_nm); ++c) {
         const Optics optics = optics_of(image, settings, c);
         const std::optional<double> laser = value_named("excitation-nm", dye_of(settings, c));

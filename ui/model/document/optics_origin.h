@@ -11,7 +11,8 @@ struct OpticalValue {
 };
 
 /// `fitted` is what the last run found for that `channel`, if it holds still.
-OpticalValue optical_value(const Document& document, const Setting& setting, Index channel, const std::optional<PsfParameters>& fitted);
+OpticalValue optical_value(const Document& document, const Setting& setting, Index channel,
+                           const std::optional<PsfParameters>& fitted);
 
 /// Gives the name of the dye that was entered for a channel, or empty text.
 std::string dye_of(const Settings& settings, Index channel);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/estimate/given_psfs.h"
 #include "core/base/text.h"
+#include "core/estimate/given_psfs.h"
 #include "core/estimate/psfs.h"
 #include "core/psf/measure.h"
 #include "core/psf/prepare.h"

@@ -87,7 +87,8 @@ std::map<Index, FittedPsf> picture_fits(const Job& job, const Record& record) {
         const Zyx<double> voxel_um = voxel_for_model(job.upright_voxel_um());
         pictures.emplace(job.selection().channels[c], FittedPsf{{model_psf(*psf.stated, psf.shape, voxel_um), {}},
                                                                 {model_psf(*psf.fitted, psf.shape, voxel_um), {}},
-                                                                qt(fit_words(*psf.stated, *psf.fitted)), *psf.fitted});
+                                                                qt(fit_words(*psf.stated, *psf.fitted)),
+                                                                *psf.fitted});
     }
     return pictures;
 }
@@ -105,7 +106,8 @@ QString step_names(const std::vector<FilterStep>& steps) {
         QStringList files;
         for (const std::string& file : step.files()) files << file_name(file);
         const bool aligns = step.name == "shift" && step.text("per") == "channel";
- names << (aligns ? "Alignment of the channels" : qt(find_filter(step.name).label)) + (files.isEmpty() ? "" : " (" + files.join(", ") + ')');
+        names << (aligns ? "Alignment of the channels" : qt(find_filter(step.name).label)) +
+                     (files.isEmpty() ? "" : " (" + files.join(", ") + ')');
     }
     return names.join(" and ");
 }

@@ -16,7 +16,7 @@ constexpr int kRawLayer = 0, kPreviewLayer = -1;
 struct FittedPsf {
     PsfPortrait ideal, fitted;
     QString words;
- PsfParameters parameters;
+    PsfParameters parameters;
 };
 
 /// Pictures the PSFs that a run has fitted. It takes a moment, so it belongs on the run's own thread.

@@ -45,7 +45,7 @@ Runs::Runs(Services& services, Document& document, const Hardware& hardware)
     pause_.setInterval(60);
     connect(&pause_, &QTimer::timeout, this, &Runs::start_preview);
     connect(&document, &Document::image_opened, this, &Runs::clear);
- connect(&document, &Document::run_opened, this, &Runs::adopt_saved_run);
+    connect(&document, &Document::run_opened, this, &Runs::adopt_saved_run);
     connect(&document, &Document::job_changed, this, [this] { set_preview(preview_box_, preview_time_); });
 }
 
@@ -113,7 +113,7 @@ void Runs::start_to_file(const Destination& destination, const std::optional<Job
                  fitted = picture_fits(job, made.value_or(Record())),
                  image = std::shared_ptr<const Source>(open_image(destination.path))] {
                     finish_file(id, image, record, fitted);
-};
+                };
         },
         failure_of(id));
     emit began(id);
@@ -124,13 +124,19 @@ void Runs::adopt_saved_run() {
     const SavedRun& saved = document_.saved_run().value();
     const Job job = document_.job();
     const int id = ++last_id_;
-    results_[id] = {.id = id, .job = job, .recipe = document_.recipe(), .latest = {job.result_box()}, .resumed = true, .file = saved.path};
+    results_[id] = {.id = id,
+                    .job = job,
+                    .recipe = document_.recipe(),
+                    .latest = {job.result_box()},
+                    .resumed = true,
+                    .file = saved.path};
     stop_ = std::make_shared<std::atomic<bool>>();
     finish_file(id, saved.result, saved.record, {});
     emit began(id);
 }
 
-void Runs::finish_file(int id, const std::shared_ptr<const Source>& image, const Record& record, const std::map<Index, FittedPsf>& fitted) {
+void Runs::finish_file(int id, const std::shared_ptr<const Source>& image, const Record& record,
+                       const std::map<Index, FittedPsf>& fitted) {
     Result& result = results_.at(id);
     const Selection selection = result.job.selection();
     result.latest.file = image;

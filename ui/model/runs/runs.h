@@ -69,8 +69,9 @@ signals:
 private:
     void clear();
     void adopt_saved_run();
- void prepare_run();
- void finish_file(int id, const std::shared_ptr<const Source>& image, const Record& record, const std::map<Index, FittedPsf>& fitted);
+    void prepare_run();
+    void finish_file(int id, const std::shared_ptr<const Source>& image, const Record& record,
+                     const std::map<Index, FittedPsf>& fitted);
     void launch(Task& task, int id, const Job& job);
     Task::Failed failure_of(int id);
     /// Sends what is seen of the run to the window.

@@ -6,7 +6,8 @@
 namespace parfocal::ui {
 
 Watcher::Watcher(const Job& job, std::uint64_t budget_bytes, bool thorough)
-    : selection_(job.selection()), deskewing_(job.deskewing()),
+    : selection_(job.selection()),
+      deskewing_(job.deskewing()),
       room_(static_cast<Index>(budget_bytes / job.result_info().bytes())),
       thorough_(thorough),
       copies_(budget_bytes > 0),

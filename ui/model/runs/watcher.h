@@ -41,7 +41,7 @@ private:
     std::optional<double> measure_change(const Iteration& iteration);
 
     Selection selection_;
- std::optional<Deskewing> deskewing_;
+    std::optional<Deskewing> deskewing_;
     Index room_;  ///< The budget holds this many iterations of the whole result.
     bool thorough_, copies_;
     std::set<Index> kept_;  ///< The first volume adds to these as time allows, and the others follow.

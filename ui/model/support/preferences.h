@@ -23,10 +23,10 @@ public:
     void add_recent_file(const QString& path);
 
     /// Lists the files of the microscopes that were saved or used.
- QStringList microscopes() const;
- void add_microscope(const QString& path);
+    QStringList microscopes() const;
+    void add_microscope(const QString& path);
 
-/// These keep the window's own values, such as its layout, theme and last folder.
+    /// These keep the window's own values, such as its layout, theme and last folder.
     QVariant window(const QString& key, const QVariant& otherwise = {}) const;
     void set_window(const QString& key, const QVariant& value);
 

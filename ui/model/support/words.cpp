@@ -12,7 +12,8 @@ namespace parfocal::ui {
 
 namespace {
 
-QString replaced(const QString& text, const QRegularExpression& pattern, const std::function<QString(const QRegularExpressionMatch&)>& by) {
+QString replaced(const QString& text, const QRegularExpression& pattern,
+                 const std::function<QString(const QRegularExpressionMatch&)>& by) {
     QString done;
     qsizetype end = 0;
     for (const QRegularExpressionMatch& match : pattern.globalMatch(text)) {
@@ -32,14 +33,17 @@ QString reversed(const QString& list, const QString& separator, const QString& j
 
 QString window_words(const std::string& message) {
     static const QRegularExpression aside(R"( \([a-z ]*--[a-z][^)]*\)| with --psf FILE)"),
-        flag(R"((?<![^\s(])--([a-z][a-z-]*)( [0-9?][0-9?,.]*[0-9?])?)"), sizes(R"((?<![\w.])[0-9.?]+( x [0-9.?]*[0-9?]){2,4})"),
+        flag(R"((?<![^\s(])--([a-z][a-z-]*)( [0-9?][0-9?,.]*[0-9?])?)"),
+        sizes(R"((?<![\w.])[0-9.?]+( x [0-9.?]*[0-9?]){2,4})"),
         triple(R"(([-0-9.e]+, [-0-9.e]+, [-0-9.e]+)(?=( voxels)? \(Z, Y, X\)| times as large))");
     QString text = replaced(qt(message).remove(aside), flag, [](const QRegularExpressionMatch& match) {
         const auto setting = std::ranges::find(all_settings(), match.captured(1).toStdString(), &Setting::name);
         return setting != all_settings().end() ? '\'' + qt(setting->label) + '\'' : match.captured(1).replace('-', ' ');
     });
-    text = replaced(text, sizes, [](const QRegularExpressionMatch& match) { return reversed(match.captured(), " x ", " × "); });
-    text = replaced(text, triple, [](const QRegularExpressionMatch& match) { return reversed(match.captured(), ", ", ", "); });
+    text = replaced(text, sizes,
+                    [](const QRegularExpressionMatch& match) { return reversed(match.captured(), " x ", " × "); });
+    text = replaced(text, triple,
+                    [](const QRegularExpressionMatch& match) { return reversed(match.captured(), ", ", ", "); });
     return text.replace("(T, C, Z, Y, X)", "(X, Y, Z, C, T)").replace("(Z, Y, X)", "(X, Y, Z)");
 }
 

@@ -20,7 +20,9 @@ BoxMeasurement::Figures sum_of(const Layer& layer, const VolumeId& id, const Box
         const Point origin = box.origin + runs[i].origin - layer.box.origin;
         const View part = spare.view(runs[i].shape);
         if (held && !held->coarse()) {
-            held->visit([&](auto view) { for_each_point(part.shape, [&](const Point& at) { part[at] = static_cast<float>(view[origin + at]); }); });
+            held->visit([&](auto view) {
+                for_each_point(part.shape, [&](const Point& at) { part[at] = static_cast<float>(view[origin + at]); });
+            });
         } else {
             layer.file->read(layer.in_file.at(id), origin, part);
         }
@@ -42,7 +44,8 @@ BoxMeasurement::Subject BoxMeasurement::subject(int id) const {
     const Result* beside = id == kRawLayer ? runs_.find(shown.front() == id ? shown.back() : shown.front()) : nullptr;
     const auto take = [&](const VolumeId& volume) {
         const Record::Solved* solved = beside != nullptr ? beside->solved(volume) : nullptr;
-        if (volume.c != viewer_.state().channel || (beside != nullptr && beside->finished() && solved == nullptr)) return;
+        if (volume.c != viewer_.state().channel || (beside != nullptr && beside->finished() && solved == nullptr))
+            return;
         made.offsets[volume.t] = solved != nullptr ? solved->offset + solved->background : 0;
     };
     std::ranges::for_each(std::views::keys(made.layer.volumes), take);
@@ -56,7 +59,8 @@ void BoxMeasurement::measure() {
     std::vector<const void*> volumes;
     for (const int id : box ? viewer_.shown_layers() : std::vector<int>()) {
         const Result* result = runs_.find(id);
-        volumes.insert(volumes.end(), {viewer_.layer(id).file.get(), result != nullptr ? result->image.get() : nullptr});
+        volumes.insert(volumes.end(),
+                       {viewer_.layer(id).file.get(), result != nullptr ? result->image.get() : nullptr});
         for (const auto& [volume, stack] : viewer_.layer(id).volumes) volumes.push_back(stack.get());
     }
     if (std::exchange(asked_, {box, channel, volumes}) == asked_) return;
@@ -68,7 +72,8 @@ void BoxMeasurement::measure() {
     }
     std::vector<Subject> subjects;
     for (const int id : viewer_.shown_layers()) {
-        const bool less = std::ranges::any_of(subjects.emplace_back(subject(id)).offsets, [](const auto& entry) { return entry.second != 0; });
+        const bool less = std::ranges::any_of(subjects.emplace_back(subject(id)).offsets,
+                                              [](const auto& entry) { return entry.second != 0; });
         series_.push_back({viewer_.value_name(id) + (less ? " less its offset" : "")});
     }
     task_.start(
@@ -102,10 +107,14 @@ std::string BoxMeasurement::csv(const Calibration& calibration) const {
         for (const auto& [time, figures] : one.by_time) times.insert(time);
     }
     for (const Index time : times) {
-        text += fmt::format("\r\n{}", time + 1) + (seconds ? fmt::format(",{:.7g}", *seconds * static_cast<double>(time)) : "");
+        text += fmt::format("\r\n{}", time + 1) +
+                (seconds ? fmt::format(",{:.7g}", *seconds * static_cast<double>(time)) : "");
         for (const Series& one : series_) {
             const auto found = one.by_time.find(time);
-            text += found == one.by_time.end() || found->second.voxels == 0 ? ",,," : fmt::format(",{:.8g},{:.10g},{}", found->second.mean(), found->second.sum, found->second.voxels);
+            text +=
+                found == one.by_time.end() || found->second.voxels == 0
+                    ? ",,,"
+                    : fmt::format(",{:.8g},{:.10g},{}", found->second.mean(), found->second.sum, found->second.voxels);
         }
     }
     return text + "\r\n";

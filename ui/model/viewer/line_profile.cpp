@@ -21,7 +21,8 @@ std::optional<double> mean_across(const Sheet& sheet, const Position& middle, do
         Position at = middle;
         at[sheet.plane.across] -= offset * down;
         at[sheet.plane.down] += offset * across;
-        if (const std::optional<double> value = sheet.interpolate(at)) std::tie(sum, count) = std::pair(sum + *value, count + 1);
+        if (const std::optional<double> value = sheet.interpolate(at))
+            std::tie(sum, count) = std::pair(sum + *value, count + 1);
     }
     return count > 0 ? std::optional(sum / count) : std::nullopt;
 }

@@ -39,7 +39,7 @@ void Viewer::start_over() {
 
 void Viewer::show_layer(int id) {
     const Selection part = runs_.find(id)->job.selection();
- const Box box = runs_.find(id)->latest.box;
+    const Box box = runs_.find(id)->latest.box;
     edit([&](ViewState& state) {
         // A preview that is redone must not move the view.
         if (state.right == id && id == kPreviewLayer) return;
@@ -49,8 +49,7 @@ void Viewer::show_layer(int id) {
         if (!std::ranges::binary_search(part.times, state.time)) state.time = part.times.front();
         if (!std::ranges::binary_search(part.channels, state.channel)) state.channel = part.channels.front();
         for (int axis = 0; axis < 3; ++axis) {
-            if (!box.holds(axis, state.cursor[axis]))
-                state.cursor[axis] = box.origin[axis] + box.shape[axis] / 2;
+            if (!box.holds(axis, state.cursor[axis])) state.cursor[axis] = box.origin[axis] + box.shape[axis] / 2;
         }
     });
 }
@@ -64,7 +63,7 @@ void Viewer::edit(const std::function<void(ViewState&)>& change) {
 
 void Viewer::settle() {
     const ImageInfo& info = document_.info();
- const Shape& shape = document_.raw().box.shape;
+    const Shape& shape = document_.raw().box.shape;
     for (int axis = 0; axis < 3; ++axis) {
         state_.cursor[axis] = std::max<Index>(std::min(state_.cursor[axis], shape[axis] - 1), 0);
         state_.centre[axis] = std::clamp(state_.centre[axis], 0.0, static_cast<double>(shape[axis]));
@@ -73,8 +72,7 @@ void Viewer::settle() {
     state_.channel = std::clamp<Index>(state_.channel, 0, info.channels - 1);
     state_.time = std::clamp<Index>(state_.time, 0, info.times - 1);
     state_.wipe = std::clamp(state_.wipe, 0.0, 1.0);
-    state_.zoom =
-        std::clamp(state_.zoom, 0.25, std::max(static_cast<double>(std::max(shape.x, shape.y)) / 8, 1.0));
+    state_.zoom = std::clamp(state_.zoom, 0.25, std::max(static_cast<double>(std::max(shape.x, shape.y)) / 8, 1.0));
     if (runs_.find(state_.left) == nullptr) state_.left = kRawLayer;
     if (state_.right != kRawLayer && runs_.find(state_.right) == nullptr)
         state_.right = runs_.results().empty() ? kRawLayer : runs_.results().rbegin()->first;
@@ -84,7 +82,8 @@ void Viewer::settle() {
 void Viewer::reset_camera() {
     edit([&](ViewState& state) {
         state.zoom = 1;
-        for (int axis = 0; axis < 3; ++axis) state.centre[axis] = static_cast<double>(document_.raw().box.shape[axis]) / 2;
+        for (int axis = 0; axis < 3; ++axis)
+            state.centre[axis] = static_cast<double>(document_.raw().box.shape[axis]) / 2;
     });
 }
 
@@ -312,7 +311,7 @@ void Viewer::select_box(const Plane& plane, const Point& from, const Point& to) 
         drawn.shape[axis] = inside(std::max(from[axis], to[axis])) + 1 - drawn.origin[axis];
     }
     if (state_.tool == Tool::Measure) return edit([&](ViewState& state) { state.measured = {plane, drawn}; });
- drawn = document_.to_scanned(drawn);
+    drawn = document_.to_scanned(drawn);
     if (voxels(drawn.shape) == 0) return;
     // Along the coverslip, the scan takes the place of the skew's axis.
     const bool turned = document_.shown_deskewed() && document_.settings().geometry == ResultGeometry::Coverslip;

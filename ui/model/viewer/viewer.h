@@ -52,7 +52,7 @@ struct ViewState {
     std::map<std::pair<int, Index>, DisplayRange> ranges;
     bool same_contrast = false;  ///< The left layer takes the right one's limits.
     std::optional<Line> line;
-    Index line_width = 1;       ///< The profile is the mean of so many voxels across the line.
+    Index line_width = 1;      ///< The profile is the mean of so many voxels across the line.
     bool peaks_alike = false;  ///< Each profile is scaled to run from 0 to 1.
     std::optional<Rectangle> measured;
     bool measures_all_planes = true;
@@ -105,8 +105,8 @@ public:
     std::optional<Sheet> sheet(int id, Index channel, const Plane& plane) const;
     std::vector<Sheet> sheets(int id, const Plane& plane) const;
     bool awaits_projection(int id) const;
- /// Whether anything that is to be shown has not arrived yet.
- bool awaits_frame() const;
+    /// Whether anything that is to be shown has not arrived yet.
+    bool awaits_frame() const;
     /// Returns a note for the caption if the layer is being read, or is shown coarsely.
     QString sheet_note(int id, const Plane& plane) const;
 
@@ -114,8 +114,8 @@ public:
     /// Finishes a drag with the preview, the crop or the measuring tool.
     void select_box(const Plane& plane, const Point& from, const Point& to);
     /// Gives the part of the measuring box that all shown layers cover, if there is any.
- std::optional<Box> measured_box() const;
-/// Previews a box of the usual size around the crosshair.
+    std::optional<Box> measured_box() const;
+    /// Previews a box of the usual size around the crosshair.
     void preview_at_cursor();
     void profile_at_cursor();
 

@@ -34,13 +34,13 @@ ImageControls::ImageControls(Session& session, const Actions& actions, Dialogs& 
         // It shows the choice once the image has it.
         refresh();
         Settings reading = session_.document.settings();
- if (std::exchange(reading.axes, axes) != axes) dialogs.reopen(reading);
+        if (std::exchange(reading.axes, axes) != axes) dialogs.reopen(reading);
     });
     skew_ = make_button(actions["filter-deskew"], "Skew…");
- axes_row_ = new QWidget;
+    axes_row_ = new QWidget;
     add_row(make_form(axes_row_), "Axes", axes_);
-    details_ =
-        make_column({facts_, series_, all_series_, axes_row_, skew_, make_grid(), adopt_size_, uncrop_, picks_, unmask_});
+    details_ = make_column(
+        {facts_, series_, all_series_, axes_row_, skew_, make_grid(), adopt_size_, uncrop_, picks_, unmask_});
     make_form(this)->addRow(make_column({make_row({make_button(actions["open"], "Open…"), mask}), details_}));
     connect(&document, &Document::job_changed, this, &ImageControls::refresh);
     connect(&document, &Document::image_opened, mask, [mask] { mask->setEnabled(true); });
@@ -99,8 +99,8 @@ bool ImageControls::take_size(int axis, const QString& text) {
 
 bool ImageControls::take_crop(int axis, bool last, const QString& text) {
     const Box whole{{}, session_.document.info().shape};
-    const Index voxel =
-        text.trimmed().isEmpty() ? (last ? whole.shape[axis] - 1 : 0) : parse_integer(typed_number(text)).value_or(0) - 1;
+    const Index voxel = text.trimmed().isEmpty() ? (last ? whole.shape[axis] - 1 : 0)
+                                                 : parse_integer(typed_number(text)).value_or(0) - 1;
     if (!whole.holds(axis, voxel)) return false;
     Box box = session_.document.job().selection().box;
     const Index stop = last ? voxel + 1 : box.origin[axis] + box.shape[axis];
@@ -143,12 +143,12 @@ void ImageControls::refresh() {
     const bool cropped = box.shape != info.shape;
     for (int axis = 0; axis < 3; ++axis) {
         const std::optional<double> size = document.scanned_voxel_um()[axis];
- // The geometry of a skewed image follows from its voxel size, so that is changed with the skew.
- size_[axis]->setEnabled(!document.skew());
+        // The geometry of a skewed image follows from its voxel size, so that is changed with the skew.
+        size_[axis]->setEnabled(!document.skew());
         size_[axis]->show_value(size ? number_text(*size, 6) : QString(), "?");
         first_[axis]->show_value(cropped ? QString::number(box.origin[axis] + 1) : QString(), "1");
         last_[axis]->show_value(cropped ? QString::number(box.origin[axis] + box.shape[axis]) : QString(),
- QString::number(info.shape[axis]));
+                                QString::number(info.shape[axis]));
     }
     adopt_size_->setVisible(size_from_psf() && !document.skew());
     skew_->setVisible(document.skew().has_value());

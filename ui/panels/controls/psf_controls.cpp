@@ -15,9 +15,7 @@ namespace {
 class PsfControls final : public QWidget {
 public:
     PsfControls(Session& session, Dialogs& dialogs)
-        : session_(session),
-          document_(session.document),
-          optics_(new OpticsControls(session)) {
+        : session_(session), document_(session.document), optics_(new OpticsControls(session)) {
         channel_ = make_choice("PSF for", "Open one PSF for all channels, or pick a channel to see or open its own.",
                                {}, [this](int) { refresh(); });
         QPushButton* open =
@@ -33,8 +31,9 @@ public:
         tiles_->setFixedHeight(92);
         describe(tiles_, "Views of the PSF", "Through the peak, on a log scale that spans four decades.");
         describe(facts_, "PSF widths", "The full width at half maximum: about the finest detail in the raw image.");
-        make_form(this)->addRow(make_column(
-            {make_microscope_choice(session, dialogs), make_row({open, model_}), channel_, optics_, tiles_, facts_, make_fit(dialogs), make_bead_row(dialogs)}));
+        make_form(this)->addRow(
+            make_column({make_microscope_choice(session, dialogs), make_row({open, model_}), channel_, optics_, tiles_,
+                         facts_, make_fit(dialogs), make_bead_row(dialogs)}));
         connect(&session.runs, &Runs::changed, this, [this] {
             // A run sends this for every iteration, which must not disturb a value that is being typed.
             const Result* run = session_.runs.fitted_run();
@@ -87,22 +86,27 @@ private:
     }
 
     QWidget* make_bead_row(Dialogs& dialogs) {
-        size_ = make_number_box("Bead diameter", "The beads' diameter, which is taken out of the PSF. Without it, their size stays in the PSF.",
-                                0, 5, session_.services.notices, [this](double size) {
-                                    bead_um_ = size;
-                                    refresh();
-                                });
+        size_ = make_number_box(
+            "Bead diameter",
+            "The beads' diameter, which is taken out of the PSF. Without it, their size stays in the PSF.", 0, 5,
+            session_.services.notices, [this](double size) {
+                bead_um_ = size;
+                refresh();
+            });
         QPushButton* distil = make_button(
             "From beads…", "Average the single beads of a stack into a PSF, save it and use it.", [this, &dialogs] {
                 dialogs.open_file(
                     "Open a stack of beads", Dialogs::image_filter(), [this, &dialogs](const Dialogs::Path& beads) {
-                        dialogs.save_file(
-                            "Save the PSF", beads.parent_path() / "psf.tif",
-                            [this, beads](const Dialogs::Path& output) {
-                                // Beads are scanned in the same way as the specimen.
- const Settings& own = document_.settings();
- session_.distil({beads, output, bead_um_, {.skew_deg = own.skew_deg, .skew_axis = own.skew_axis}, own.voxel_size});
-                            });
+                        dialogs.save_file("Save the PSF", beads.parent_path() / "psf.tif",
+                                          [this, beads](const Dialogs::Path& output) {
+                                              // Beads are scanned in the same way as the specimen.
+                                              const Settings& own = document_.settings();
+                                              session_.distil({beads,
+                                                               output,
+                                                               bead_um_,
+                                                               {.skew_deg = own.skew_deg, .skew_axis = own.skew_axis},
+                                                               own.voxel_size});
+                                          });
                     });
             });
         return make_row({distil, nullptr, make_label("Size", "muted"), size_, make_label("µm", "muted")});

@@ -23,7 +23,7 @@ QWidget* make_corrections(Document& document) {
     QObject::connect(&document, &Document::job_changed, box, [box, note, &document] {
         const std::vector<FilterStep>& steps = document.settings().before;
         set_note(note, "Corrected first: " + step_names(steps) + '.');
-        
+
         box->setVisible(!steps.empty());
     });
     return box;

@@ -104,8 +104,10 @@ QWidget* SettingsForm::make_names(const Setting& setting) {
     button->setIconSize({12, 12});
     auto* menu = new QMenu(button);
     for (const std::string& name : names_for(setting.name))
-        menu->addAction(qt(name) + '\t' + number_text(*value_named(setting.name, name)), this, [this, &setting, name] { assign(setting, name); });
-    connect(button, &QToolButton::clicked, menu, [menu, button] { menu->popup(button->mapToGlobal(button->rect().bottomLeft())); });
+        menu->addAction(qt(name) + '\t' + number_text(*value_named(setting.name, name)), this,
+                        [this, &setting, name] { assign(setting, name); });
+    connect(button, &QToolButton::clicked, menu,
+            [menu, button] { menu->popup(button->mapToGlobal(button->rect().bottomLeft())); });
     return button;
 }
 
@@ -124,8 +126,7 @@ QWidget* SettingsForm::make_field(const Setting& setting, Notices& notices) {
         QComboBox* box = make_choice(name, help, {},
                                      [this, &setting](int index) { assign(setting, setting.choices.at(index).value); });
         for (const Option::Choice& choice : setting.choices) box->addItem(qt(choice.label), qt(choice.value));
-        showers_.emplace_back(
-            [this, box, &setting](const Settings& now) {
+        showers_.emplace_back([this, box, &setting](const Settings& now) {
             if (hints_.contains(setting.name)) box->setItemText(0, hints_[setting.name]);
             box->setCurrentIndex(box->findData(qt(setting.format(now))));
         });

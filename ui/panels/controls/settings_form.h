@@ -23,19 +23,19 @@ public:
     void show_row(const std::string& name, bool visible);
     /// Sets what an empty box says in place of "auto", from the next refresh on.
     void set_hint(const std::string& name, const QString& hint) { hints_[name] = hint; }
- /// Says beside an optical value where it came from.
- void set_origin(const std::string& name, const QString& origin) { origins_.at(name)->setText(origin); }
+    /// Says beside an optical value where it came from.
+    void set_origin(const std::string& name, const QString& origin) { origins_.at(name)->setText(origin); }
 
 private:
     bool assign(const Setting& setting, const std::string& value);
     QWidget* make_slider_field(const Setting& setting);
- QWidget* make_names(const Setting& setting);
+    QWidget* make_names(const Setting& setting);
     QWidget* make_field(const Setting& setting, Notices& notices);
 
     QFormLayout* form_;
     std::vector<std::string> names_;
     std::map<std::string, QString> hints_;
- std::map<std::string, QLabel*> origins_;
+    std::map<std::string, QLabel*> origins_;
     Get get_;
     Set set_;
     std::vector<std::function<void(const Settings&)>> showers_;

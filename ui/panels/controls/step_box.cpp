@@ -23,12 +23,14 @@ QIcon mark_icon(StepStatus::Mark mark) {
 
 }  // namespace
 
-StepBox::StepBox(Session& session, const QString& title, Status status, QWidget* controls, std::optional<bool> unfolded, int lines)
-    : session_(session), lines_(lines),
+StepBox::StepBox(Session& session, const QString& title, Status status, QWidget* controls, std::optional<bool> unfolded,
+                 int lines)
+    : session_(session),
+      lines_(lines),
       title_(title),
       status_(status),
       text_(make_note("muted")),
-      
+
       controls_(controls) {
     setObjectName("step");
     const auto toggle = [this] {
@@ -84,7 +86,7 @@ void StepBox::refresh() {
     set_note(text_, lines_ > 0 ? fontMetrics().elidedText(status.text, Qt::ElideRight, room) : status.text);
     text_->setToolTip(plain_tip(status.text));
     text_->setAccessibleDescription(status.text);
-    
+
     if (std::exchange(last_mark_, status.mark) == status.mark) return;
     heading_->setIcon(mark_icon(status.mark));
     if (status.mark == StepStatus::Mark::Blocked) unfold(true);

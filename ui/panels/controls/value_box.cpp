@@ -38,7 +38,9 @@ void ValueBox::show_value(const QString& text, const QString& placeholder) {
 bool ValueBox::commit() {
     const QString typed = lineEdit()->text();
     mark_refused(false);
-    if (notices_.error() && notices_.error()->fault() == Fault::Usage && (typed != shown_ || window()->inherits("QDialog"))) notices_.dismiss();
+    if (notices_.error() && notices_.error()->fault() == Fault::Usage &&
+        (typed != shown_ || window()->inherits("QDialog")))
+        notices_.dismiss();
     if (typed == shown_) return true;
     lineEdit()->setText(shown_);
     if (take_(typed)) return true;
@@ -47,7 +49,8 @@ bool ValueBox::commit() {
         lineEdit()->setText(typed);
         mark_refused(true);
     }
-    notices_.report({Fault::Usage, QString("%1 cannot be '%2'.").arg(accessibleName(), typed).toStdString(), ("Give " + expected_ + '.').toStdString()});
+    notices_.report({Fault::Usage, QString("%1 cannot be '%2'.").arg(accessibleName(), typed).toStdString(),
+                     ("Give " + expected_ + '.').toStdString()});
     return false;
 }
 

@@ -34,7 +34,7 @@ protected:
 private:
     void mark_refused(bool refused);
 
- QString expected_, shown_;
+    QString expected_, shown_;
     Notices& notices_;
     Take take_;
     double step_ = 0, least_ = 0, most_ = 0;

@@ -20,7 +20,8 @@ QWidget* make_bead_report(const BeadOutcome& outcome) {
     QStringList shifts;
     for (Index c = 0; c < std::ssize(outcome.beads); ++c) {
         for (const auto& [place, verdict, centre, widths] : outcome.beads[c]) {
-            QStringList cells{QString::number(c + 1), QString("%1, %2, %3").arg(place.x + 1).arg(place.y + 1).arg(place.z + 1)};
+            QStringList cells{QString::number(c + 1),
+                              QString("%1, %2, %3").arg(place.x + 1).arg(place.y + 1).arg(place.z + 1)};
             for (const int axis : {kAxisX, kAxisY, kAxisZ})
                 cells << (widths[axis] ? length_text(*widths[axis], outcome.voxel_um[axis]) : "?");
             cells << qt(verdict_name(verdict));

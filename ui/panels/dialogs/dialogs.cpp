@@ -150,13 +150,14 @@ void Dialogs::open_microscope(const Chosen& chosen) {
 }
 
 void Dialogs::save_microscope() {
-    save_file("Save the microscope under its name", std::string("My microscope") + kMicroscopeEnding, [this](const Path& path) {
-        const Path named = is_microscope_file(path) ? path : output_beside(path, kMicroscopeEnding);
-        const auto save = [this, named] { session_.save_microscope(named); };
-        // The file dialog has asked only about the name that was typed.
-        if (std::error_code unknown; named == path || !std::filesystem::exists(named, unknown)) return save();
-        confirm(file_name(to_utf8(named)) + " already exists.", "Replace it?", "Replace it", save);
-    });
+    save_file("Save the microscope under its name", std::string("My microscope") + kMicroscopeEnding,
+              [this](const Path& path) {
+                  const Path named = is_microscope_file(path) ? path : output_beside(path, kMicroscopeEnding);
+                  const auto save = [this, named] { session_.save_microscope(named); };
+                  // The file dialog has asked only about the name that was typed.
+                  if (std::error_code unknown; named == path || !std::filesystem::exists(named, unknown)) return save();
+                  confirm(file_name(to_utf8(named)) + " already exists.", "Replace it?", "Replace it", save);
+              });
 }
 
 void Dialogs::locate_fiji() {
@@ -167,8 +168,9 @@ void Dialogs::choose_series() {
     pick_series(session_, window_, [this](Index series) {
         // Other series have other sizes, to which a correction of the axes need not fit.
         Settings reading = session_.document.settings();
- reading.series = series; reading.axes.clear();
- if (series != session_.document.info().series_number) reopen(reading);
+        reading.series = series;
+        reading.axes.clear();
+        if (series != session_.document.info().series_number) reopen(reading);
     });
 }
 
@@ -177,7 +179,8 @@ void Dialogs::reopen(const Settings& reading) {
 }
 
 void Dialogs::show_filter(const FilterKind& kind) {
-    kind.name == kDeskew ? show_skew_dialog(session_, *this, window_) : show_filter_dialog(session_, *this, window_, kind);
+    kind.name == kDeskew ? show_skew_dialog(session_, *this, window_)
+                         : show_filter_dialog(session_, *this, window_, kind);
 }
 
 void Dialogs::show_alignment() { show_alignment_dialog(session_, *this, window_); }

@@ -37,15 +37,15 @@ public:
     void unless_losing(bool closing, const Call& go_on);
     void open_image(const Path& path);
     void locate_fiji();
- void open_microscope(const Chosen& chosen);
- void save_microscope();
+    void open_microscope(const Chosen& chosen);
+    void save_microscope();
     void choose_series();
     /// Opens the open file again, as another of its images or in another geometry.
     void reopen(const Settings& reading);
     void show_filter(const FilterKind& kind);
     void show_alignment();
- void show_figure();
- void save_result();
+    void show_figure();
+    void save_result();
     void run_to_file();
     /// Resumes the interrupted run, but asks first if a file has the name of its result.
     void resume();

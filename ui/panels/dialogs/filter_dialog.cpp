@@ -39,7 +39,7 @@ public:
         resize(1000, 440);
 
         connect(&filtering_, &Filtering::changed, this, &FilterDialog::refresh);
- connect(&filtering_.notices, &Notices::changed, this, &FilterDialog::refresh);
+        connect(&filtering_.notices, &Notices::changed, this, &FilterDialog::refresh);
         connect(&filtering_, &Filtering::saved, this, [this](const Dialogs::Path& path) {
             accept();
             if (!open_->isChecked()) return;
@@ -120,7 +120,7 @@ private:
         use_ = make_button("Use before deconvolution",
                            "Correct the image as it is read, in every run and batch, without saving it.", [this] {
                                if (!commit_all(*this)) return;
- filtering_.use_before_deconvolution();
+                               filtering_.use_before_deconvolution();
                                accept();
                            });
         save_ = make_button("Apply and save…",
@@ -136,7 +136,7 @@ private:
     }
 
     void save() {
- if (!commit_all(*this)) return;
+        if (!commit_all(*this)) return;
         const QString title = "Save the result of " + qt(kind_.label);
         const auto start = [this, self = QPointer<QDialog>(this)](const Dialogs::Path& path) {
             if (self) filtering_.save(path);
@@ -156,7 +156,9 @@ private:
 
         const auto& [before, after, problem, keeps_units] = filtering_.preview();
         const std::optional<Error>& error = filtering_.notices.error();
-        set_note(problem_, window_words(without_folder(error ? error->what() : problem, session_.document.info().name).toStdString()));
+        set_note(
+            problem_,
+            window_words(without_folder(error ? error->what() : problem, session_.document.info().name).toStdString()));
         const DisplayRange raw = before ? before->range() : DisplayRange();
         // One contrast for both shows what was done, unless the result would be all black or all white.
         const bool alike = after && keeps_units && after->range().high < raw.high + (raw.high - raw.low) / 2 &&

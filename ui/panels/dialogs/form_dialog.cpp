@@ -17,7 +17,8 @@ FormDialog::FormDialog(QWidget* window, const QString& title, const QString& con
     connect(buttons_, &QDialogButtonBox::rejected, this, &QDialog::reject);
     error_->setAccessibleName("Error in the dialog");
     error_->setFixedHeight(2 * fontMetrics().lineSpacing());
-    connect(&notices_, &Notices::changed, this, [this] { error_->setText(notices_.error() ? window_words(notices_.error()->what()) : QString()); });
+    connect(&notices_, &Notices::changed, this,
+            [this] { error_->setText(notices_.error() ? window_words(notices_.error()->what()) : QString()); });
 }
 
 void FormDialog::accept() {

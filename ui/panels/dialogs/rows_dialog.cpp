@@ -11,21 +11,25 @@ namespace {
 class RowsDialog final : public FormDialog {
 public:
     RowsDialog(Batch& batch, const Batch::Ids& ids, QWidget* window)
-        : FormDialog(window, "Change " + counted(std::ssize(ids), "row"), "Change the rows", "Give all selected rows the values that you have changed."),
+        : FormDialog(window, "Change " + counted(std::ssize(ids), "row"), "Change the rows",
+                     "Give all selected rows the values that you have changed."),
           settings_(std::ranges::find(batch.rows(), *ids.begin(), &BatchRow::id)->job.settings) {
         std::vector<std::string> solving;
         for (const Setting& setting : all_settings()) {
-            if (!setting.of_image && !setting.of_optics && !setting.of_machine && !setting.advanced) solving.push_back(setting.name);
+            if (!setting.of_image && !setting.of_optics && !setting.of_machine && !setting.advanced)
+                solving.push_back(setting.name);
         }
         solving.insert(solving.end(), {"dtype", "channels", "times"});
         SettingsForm* optics = make_settings(optics_names());
-        for (const char* name : {"na", "immersion-index", "emission-nm", "excitation-nm", "pinhole-au"}) optics->set_hint(name, "as in the file");
+        for (const char* name : {"na", "immersion-index", "emission-nm", "excitation-nm", "pinhole-au"})
+            optics->set_hint(name, "as in the file");
         lay_out({make_row({make_column({make_label("Optics", "heading"), make_sizes(), optics, nullptr}, 6),
                            make_column({make_label("Settings", "heading"), make_settings(solving), nullptr}, 6)})});
         connect(this, &QDialog::accepted, &batch, [this, &batch, ids, before = settings_] {
             batch.choose(ids, [&](BatchRow::Choice& choice) {
                 for (const Setting& setting : all_settings()) {
-                    if (setting.format(settings_) != setting.format(before)) choice.settings[setting.name] = setting.format(settings_);
+                    if (setting.format(settings_) != setting.format(before))
+                        choice.settings[setting.name] = setting.format(settings_);
                 }
             });
         });
@@ -46,14 +50,16 @@ private:
         auto* sizes = new QWidget;
         QFormLayout* form = make_form(sizes);
         const Setting& size = find_setting("voxel-size");
-        pixel_ = make_number_box("Pixel size", "The size of a pixel in the specimen.", size.min, size.max, notices(), [this](double um) {
-            settings_.voxel_size.x = settings_.voxel_size.y = um;
-            refresh();
-        });
-        step_ = make_number_box("Z step", "The distance from one plane to the next.", size.min, size.max, notices(), [this](double um) {
-            settings_.voxel_size.z = um;
-            refresh();
-        });
+        pixel_ = make_number_box("Pixel size", "The size of a pixel in the specimen.", size.min, size.max, notices(),
+                                 [this](double um) {
+                                     settings_.voxel_size.x = settings_.voxel_size.y = um;
+                                     refresh();
+                                 });
+        step_ = make_number_box("Z step", "The distance from one plane to the next.", size.min, size.max, notices(),
+                                [this](double um) {
+                                    settings_.voxel_size.z = um;
+                                    refresh();
+                                });
         for (ValueBox* box : {pixel_, step_}) add_row(form, box->accessibleName() + ", µm", box);
         return sizes;
     }
@@ -71,6 +77,8 @@ private:
 
 }  // namespace
 
-void show_rows_dialog(Batch& batch, const Batch::Ids& ids, QWidget* window) { (new RowsDialog(batch, ids, window))->open(); }
+void show_rows_dialog(Batch& batch, const Batch::Ids& ids, QWidget* window) {
+    (new RowsDialog(batch, ids, window))->open();
+}
 
 }  // namespace parfocal::ui

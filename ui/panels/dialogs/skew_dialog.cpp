@@ -1,6 +1,5 @@
 #include "ui/panels/dialogs/skew_dialog.h"
 
-
 #include <QRadioButton>
 
 #include "ui/model/document/side_views.h"
@@ -29,58 +28,71 @@ public:
             done(Accepted);
         });
         buttons().addButton(none, QDialogButtonBox::ResetRole);
-connect(this, &QDialog::accepted, window, [this, &dialogs, stated = session.document.info().calibration.voxel_um] {
-            std::tie(settings_.skew_deg, settings_.skew_axis) = std::tie(skew_.degrees, skew_.axis);
-            settings_.voxel_size = size_ == stated ? VoxelSize() : size_;
-            dialogs.reopen(settings_);
-        });
+        connect(this, &QDialog::accepted, window,
+                [this, &dialogs, stated = session.document.info().calibration.voxel_um] {
+                    std::tie(settings_.skew_deg, settings_.skew_axis) = std::tie(skew_.degrees, skew_.axis);
+                    settings_.voxel_size = size_ == stated ? VoxelSize() : size_;
+                    dialogs.reopen(settings_);
+                });
         connect(&session.document, &Document::image_opened, this, &QDialog::reject);
         lay_out({make_fields(), advice_, make_lean(0), make_lean(1)});
-resize(620, 640);
+        resize(620, 640);
         refresh();
     }
 
 private:
     /// The skew of the first view, or that of the second, which leans the other way.
-    Skew lean(std::size_t number) const { return (std::abs(skew_.degrees) > 90) == (number == 1) ? skew_ : skew_.opposite(); }
+    Skew lean(std::size_t number) const {
+        return (std::abs(skew_.degrees) > 90) == (number == 1) ? skew_ : skew_.opposite();
+    }
 
     QWidget* make_fields() {
         auto* fields = new QWidget;
         QFormLayout* form = make_form(fields);
-        const auto add_number = [&](const QString& name, const QString& help, const QString& unit, double least, double most,
-                                    const std::function<void(double)>& take) {
+        const auto add_number = [&](const QString& name, const QString& help, const QString& unit, double least,
+                                    double most, const std::function<void(double)>& take) {
             ValueBox* box = make_number_box(name, help, least, most, notices(), [this, take](double value) {
                 take(value);
-                
+
                 refresh();
             });
             add_row(form, name, box, unit);
             return box;
         };
-        angle_ = add_number("Angle", "The angle between the light sheet and the scan. A negative one turns the stack upside down.", "degrees", -89, 89,
-                            [this](double degrees) { skew_ = std::abs(skew_.degrees) > 90 ? Skew{degrees, skew_.axis}.opposite() : Skew{degrees, skew_.axis}; });
-        step_ = add_number("Scan step", "How far the stage or the sheet moves from one plane to the next.", "µm", 1e-4, 1e4,
-                           [this](double step) { size_.z = step; });
-        pixel_ = add_number("Pixel size", "The size of a pixel in the specimen.", "µm", 1e-4, 1e4, [this](double pixel) { size_.y = size_.x = pixel; });
-        QComboBox* axis = make_choice("Skew along", "The axis along which the specimen moves from one plane to the next.", {"X", "Y"}, [this](int index) {
-            skew_.axis = index == 0 ? kAxisX : kAxisY;
-            refresh();
-        });
+        angle_ = add_number(
+            "Angle", "The angle between the light sheet and the scan. A negative one turns the stack upside down.",
+            "degrees", -89, 89, [this](double degrees) {
+                skew_ = std::abs(skew_.degrees) > 90 ? Skew{degrees, skew_.axis}.opposite() : Skew{degrees, skew_.axis};
+            });
+        step_ = add_number("Scan step", "How far the stage or the sheet moves from one plane to the next.", "µm", 1e-4,
+                           1e4, [this](double step) { size_.z = step; });
+        pixel_ = add_number("Pixel size", "The size of a pixel in the specimen.", "µm", 1e-4, 1e4,
+                            [this](double pixel) { size_.y = size_.x = pixel; });
+        QComboBox* axis =
+            make_choice("Skew along", "The axis along which the specimen moves from one plane to the next.", {"X", "Y"},
+                        [this](int index) {
+                            skew_.axis = index == 0 ? kAxisX : kAxisY;
+                            refresh();
+                        });
         axis->setCurrentIndex(skew_.axis == kAxisX ? 0 : 1);
         add_row(form, "Skew along", axis);
-        form->addRow(new SettingsForm({"geometry"}, notices(), [this] { return settings_; }, [this](const Settings& settings) { settings_ = settings; }));
+        form->addRow(new SettingsForm(
+            {"geometry"}, notices(), [this] { return settings_; },
+            [this](const Settings& settings) { settings_ = settings; }));
         return fields;
     }
 
     QWidget* make_lean(std::size_t number) {
         QRadioButton* choice = choices_.at(number) = new QRadioButton;
-        describe(choice, number == 0 ? "Planes move forwards" : "Planes move backwards", "Take the stack to lean this way.");
+        describe(choice, number == 0 ? "Planes move forwards" : "Planes move backwards",
+                 "Take the stack to lean this way.");
         connect(choice, &QRadioButton::clicked, this, [this, number] {
             skew_ = lean(number);
             refresh();
         });
         Tile* tile = tiles_.at(number) = new Tile({}, kXZ);
-        describe(tile, choice->accessibleName() + ", from the side", "The maximum through the image around the crosshair.");
+        describe(tile, choice->accessibleName() + ", from the side",
+                 "The maximum through the image around the crosshair.");
         tile->setMinimumHeight(120);
         tile->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
         return make_column({choice, tile});
@@ -91,7 +103,8 @@ private:
         step_->show_value(size_.z ? number_text(*size_.z, 6) : QString(), "needed");
         pixel_->show_value(size_[skew_.axis] ? number_text(*size_[skew_.axis], 6) : QString(), "needed");
         for (std::size_t number = 0; number < 2; ++number) {
-            choices_.at(number)->setText(choices_.at(number)->accessibleName() + " (" + local(format_skew(lean(number))) + ')');
+            choices_.at(number)->setText(choices_.at(number)->accessibleName() + " (" +
+                                         local(format_skew(lean(number))) + ')');
             choices_.at(number)->setAutoExclusive(false);
             choices_.at(number)->setChecked(lean(number) == skew_);
             const StackPtr view = views_.under(lean(number), size_);
@@ -100,10 +113,12 @@ private:
         }
         const bool possible = shear_of(skew_, size_).has_value();
         confirm_button().setEnabled(possible);
-        set_note(advice_, possible ? "Choose the side view in which small spots stand upright and the specimen has its natural shape." : "Enter the scan step, the pixel size and an angle of at least 5°.");
+        set_note(advice_,
+                 possible
+                     ? "Choose the side view in which small spots stand upright and the specimen has its natural shape."
+                     : "Enter the scan step, the pixel size and an angle of at least 5°.");
     }
 
-    
     Settings settings_;
     VoxelSize size_;
     Skew skew_;
@@ -116,6 +131,8 @@ private:
 
 }  // namespace
 
-void show_skew_dialog(Session& session, Dialogs& dialogs, QWidget* window) { (new SkewDialog(session, dialogs, window))->open(); }
+void show_skew_dialog(Session& session, Dialogs& dialogs, QWidget* window) {
+    (new SkewDialog(session, dialogs, window))->open();
+}
 
 }  // namespace parfocal::ui
