@@ -1,4 +1,4 @@
-"""Restoring a skewed stack as it was scanned beside deskewing it first, and an Airyscan's reassigned sum beside its plain one."""
+"""Restores a skewed stack as scanned and after deskewing, and an Airyscan's reassigned and plain sums."""
 
 import sys
 import tempfile

@@ -45,23 +45,38 @@ def test_an_olympus_vsi_with_its_optics_and_without_its_overview(cli, temporary)
     assert not list(temporary.iterdir())
 
 
+def whole_metamorph_set(folder):
+    """The public sample promises 42 planes, but its stacks were cut down to 5."""
+    shutil.copytree(REAL / "metamorph", folder, copy_function=shutil.copyfile)
+    folder.chmod(0o700)
+    index = folder / "sample_3ch_2pos_mixed-z.nd"
+    index.write_bytes(index.read_bytes().replace(b'"NZSteps", 42', b'"NZSteps", 5'))
+    return folder
+
+
+@needs_data
+@pytest.mark.usefixtures("temporary")
+def test_a_metamorph_set_that_lacks_planes_is_refused():
+    with pytest.raises(parfocal.FileError, match="all files that belong to it"):
+        parfocal.read(REAL / "metamorph/sample_3ch_2pos_mixed-z.nd", series=3)
+
+
 @needs_data
 @pytest.mark.usefixtures("temporary")
 def test_a_metamorph_set_under_an_awkward_name_gives_the_voxels_of_its_stacks(tmp_path, monkeypatch):
     monkeypatch.setenv("LC_ALL", "C")
-    folder = shutil.copytree(REAL / "metamorph", tmp_path / "细胞 $(x) 100% 'a' +")
+    folder = whole_metamorph_set(tmp_path / "细胞 $(x) 100% 'a' +")
     served = parfocal.read(folder / "sample_3ch_2pos_mixed-z.nd", series=3)
     stacks = [parfocal.read(folder / f"sample_3ch_2pos_mixed-z_{name}_s2.stk") for name in ("w2Conf561", "w3Conf488")]
-    assert served.shape == (1, 2, 42, 3, 2) and np.array_equal(served.ravel(), np.concatenate(stacks).ravel())
+    assert served.shape == (1, 2, 5, 3, 2) and np.array_equal(served.ravel(), np.concatenate(stacks).ravel())
 
 
 @needs_data
 @pytest.mark.usefixtures("temporary")
 def test_a_batch_takes_the_parts_of_a_set_only_through_it(cli, tmp_path):
     parfocal.write(tmp_path / "kernel.tif", np.ones((1, 1, 1), "f4"))
-    report = cli(
-        "deconvolve", REAL / "metamorph", "--psf", "kernel.tif", "--iterations", 1, "--device", "cpu", "-o", "out"
-    )
+    folder = whole_metamorph_set(tmp_path / "set")
+    report = cli("deconvolve", folder, "--psf", "kernel.tif", "--iterations", 1, "--device", "cpu", "-o", "out")
     assert (len(report["results"]), len(report["left_out"])) == (4, 6)
 
 
@@ -153,8 +168,9 @@ def test_results_open_in_imagej(tmp_path, result):
     (tmp_path / "Show.java").write_text("""public class Show { public static void main(String[] names) {
         ij.ImagePlus image = new ij.io.Opener().openImage(names[0]);
         ij.measure.Calibration size = image.getCalibration();
-        System.out.println(image.getNFrames() + " " + image.getNSlices() + " " + image.getNChannels() + " " + size.pixelDepth
-            + " " + size.pixelHeight + " " + size.pixelWidth + " " + image.getStack().getSliceLabel(1));
+        System.out.println(image.getNFrames() + " " + image.getNSlices() + " " + image.getNChannels() + " "
+            + size.pixelDepth + " " + size.pixelHeight + " " + size.pixelWidth + " "
+            + image.getStack().getSliceLabel(1));
         for (int plane = 1; plane <= image.getStackSize(); ++plane)
             for (float value : (float[]) image.getStack().getPixels(plane)) System.out.println(value);
         System.exit(0);
