@@ -26,7 +26,7 @@ jobs:
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 120
     env:
-      SIGN_WINDOWS: ${{ github.ref_type == 'tag' && secrets.WINDOWS_CERTIFICATE != '' }}
+      SIGN_WINDOWS: ${{ github.ref_type == 'tag' && secrets.WINDOWS_SIGN_COMMAND != '' }}
       SIGN_MACOS: ${{ github.ref_type == 'tag' && secrets.MACOS_CERTIFICATE != '' }}
     steps:
       - uses: actions/checkout@v4
@@ -35,24 +35,24 @@ jobs:
         shell: cmd
         run: reg add HKLM\SOFTWARE\Khronos\OpenCL\Vendors /v "%CD%\.deps-pocl\Library\bin\pocl.dll" /t REG_DWORD /d 0 /f
       - run: ./dev test
+      - name: Say what these tests leave out
+        run: |
+          echo "::warning::The vendor readers were tested only on files that the tests write, since this runner has no real ones."
+          echo "Before a release, run ./dev test with PARFOCAL_TEST_DATA set to a folder of real files." >>"$GITHUB_STEP_SUMMARY"
       - run: ./dev lint
         if: runner.os == 'Linux'
       - name: The tag is the version
         if: github.ref_type == 'tag'
         run: test "$(./dev run --version)" = "parfocal ${GITHUB_REF_NAME#v}"
 
-      - name: Take the certificate for Windows
+      - name: Take the signing command for Windows
         if: runner.os == 'Windows' && env.SIGN_WINDOWS == 'true'
-        shell: pwsh
         env:
-          CERTIFICATE: ${{ secrets.WINDOWS_CERTIFICATE }}
-          PASSWORD: ${{ secrets.WINDOWS_CERTIFICATE_PASSWORD }}
+          SETUP: ${{ secrets.WINDOWS_SIGN_SETUP }}
+          COMMAND: ${{ secrets.WINDOWS_SIGN_COMMAND }}
         run: |
-          $file = "$env:RUNNER_TEMP\signer.pfx"
-          [IO.File]::WriteAllBytes($file, [Convert]::FromBase64String($env:CERTIFICATE))
-          $password = ConvertTo-SecureString $env:PASSWORD -AsPlainText -Force
-          $print = (Import-PfxCertificate $file -CertStoreLocation Cert:\CurrentUser\My -Password $password).Thumbprint
-          "PARFOCAL_SIGN=signtool sign /sha1 $print /fd SHA256 /td SHA256 /tr http://timestamp.digicert.com" >> $env:GITHUB_ENV
+          bash -e -c "$SETUP"
+          echo "PARFOCAL_SIGN=$COMMAND" >>"$GITHUB_ENV"
       - name: Take the certificate for macOS
         if: runner.os == 'macOS' && env.SIGN_MACOS == 'true'
         env:

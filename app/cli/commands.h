@@ -74,6 +74,8 @@ Report fit_psf(const PsfArguments& arguments, const Monitor& monitor);
 Report measure_psf(const std::string& file, const Settings& settings);
 Report devices(bool test, const Monitor& monitor);
 Report fiji(const std::string& folder);
+Report install_plugin(const std::string& folder);
+Report list_settings();
 Report info(const FileArguments& arguments, const Monitor& monitor);
 Report convert(const FileArguments& arguments, const Monitor& monitor);
 Report filter(const FilterArguments& arguments, const Monitor& monitor);

@@ -48,6 +48,15 @@ public:
                 app.add_option("folder", file_, "The folder of Fiji, or bioformats_package.jar. It is remembered")
                     ->type_name("DIR");
             });
+        add_command(
+            "install-plugin", "Add Parfocal to the Plugins menu of Fiji or ImageJ",
+            [this](const Monitor&) { return install_plugin(file_); },
+            [this](CLI::App& app) {
+                app.add_option("folder", file_, "The folder of Fiji or ImageJ")->required()->type_name("DIR");
+            });
+        add_command(
+            "settings", "List the settings, for programs that build a form from them",
+            [](const Monitor&) { return list_settings(); }, [](CLI::App&) {});
         add_psf();
         add_bench();
         add_simulate();

@@ -22,9 +22,11 @@ Warning wrong_lean(const std::string& what, const Skew& stated, const Skew& seen
                         format_skew(seen), seen.degrees, seen.axis == kAxisX ? 'x' : 'y')};
 }
 
+namespace {
+
 // Every point is drawn out along the lens's axis, whatever the specimen. So two planes match better when they are moved
 // the right way than when they are moved as far the other way.
-void check_lean(const Job& job, const Monitor& monitor) {
+std::optional<Skew> other_lean(const Job& job, const VolumeId& id) {
     constexpr Index kPairs = 16;
     constexpr double kClear = 0.08;
     const double pixels = job.shear().value().pixels;
@@ -32,17 +34,12 @@ void check_lean(const Job& job, const Monitor& monitor) {
     const Index gap = std::llround(std::ceil(2 / std::max(std::abs(pixels), 0.1)));
     const Index moved = std::llround(static_cast<double>(gap) * pixels), margin = std::abs(moved);
     const Box window = box_around(middle(whole), {1, 320, 320}, whole);
-    if (gap >= whole.z || margin == 0 || std::min(window.shape.y, window.shape.x) < 2 * margin + 8) return;
-    std::vector<Index> channels = job.selection().channels;
-    std::erase_if(channels, [&](Index channel) { return job.passes_on(channel); });
-    if (channels.empty()) return;
-    const VolumeId id{job.selection().times.front(), channels.front()};
+    if (gap >= whole.z || margin == 0 || std::min(window.shape.y, window.shape.x) < 2 * margin + 8) return std::nullopt;
 
     Zyx<double> lead;
     double power = 0;
     const Index pairs = std::min(kPairs, whole.z - gap);
     std::mutex adding;
-    monitor.check();
     Workers(std::min(Workers::available_cores(), 8)).run(pairs, [&](Index pair, int) {
         const auto details = [&](Index further) {
             Volume plane(window.shape);
@@ -65,8 +62,21 @@ void check_lean(const Job& job, const Monitor& monitor) {
     const Skew best = std::ranges::max(leans_like(stated), {}, support);
     // Noise alone gives a lead of about this share.
     const double chance = 5 / std::sqrt(static_cast<double>(pairs * voxels(window.shape)));
-    if (support(best) > (kClear + 3 * chance) * power + 3 * std::max(support(stated), 0.0))
-        monitor.warn(wrong_lean(job.image->info().name, stated, best));
+    if (support(best) > (kClear + 3 * chance) * power + 3 * std::max(support(stated), 0.0)) return best;
+    return std::nullopt;
+}
+
+}  // namespace
+
+void check_lean(const Job& job, const Monitor& monitor) {
+    const auto selection = job.selection();
+    // Any one channel may hold nothing but noise.
+    for (const Index channel : selection.channels) {
+        monitor.check();
+        if (job.passes_on(channel)) continue;
+        if (const std::optional<Skew> seen = other_lean(job, {selection.times.front(), channel}))
+            return monitor.warn(wrong_lean(job.image->info().name, job.skew().value(), *seen));
+    }
 }
 
 }  // namespace parfocal

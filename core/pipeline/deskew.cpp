@@ -28,7 +28,8 @@ public:
         if (!job.shear()) {
             throw Error(Fault::Usage,
                         fmt::format("{} is not a stack that is known to be skewed.", job.image->info().name),
-                        "Give its angle with --skew-deg and its axis with --skew-axis.");
+                        "If it was scanned at an angle other than 90°, give that with --skew-deg and its axis with "
+                        "--skew-axis. A stack that is deskewed already must not be deskewed again.");
         }
         check_lean(job, monitor);
         result = job.result_info();

@@ -105,6 +105,10 @@ std::vector<ChannelPsf> preflight(const Job& job, const Monitor& monitor) {
     ImageInfo image = job.image->info();
     image.calibration.voxel_um = job.upright_voxel_um();
     if (job.shear()) check_lean(job, monitor);
+    if (!image.skew && !settings.skew_deg && (settings.skew_axis || settings.geometry == ResultGeometry::Coverslip)) {
+        throw Error(Fault::Usage, image.name + " does not state the angle of its skew.",
+                    "Give the angle with --skew-deg, or none if the stack is upright.");
+    }
     if (is_restored(image))
         monitor.warn(
             {"already-processed",

@@ -7,6 +7,7 @@
 
 #include "core/base/system.h"
 #include "core/base/text.h"
+#include "core/io/imagej_plugin/plugin.h"
 #include "ui/model/support/words.h"
 #include "ui/model/viewer/line_profile.h"
 #include "ui/panels/dialogs/help.h"
@@ -95,6 +96,17 @@ Entries file_entries(Session& session, Dialogs& dialogs, const WindowHooks& wind
         {},
         {"quit", "Quit", "Ctrl+Q", "Close Parfocal.", window.quit},
     };
+}
+
+void install_plugin(Session& session, Dialogs& dialogs) {
+    dialogs.choose_folder("Choose the folder of Fiji or ImageJ", [&](const Path& folder) {
+        try {
+            imagej::install_plugin(folder);
+        } catch (const Error& error) {
+            return session.services.notices.report(error);
+        }
+        dialogs.show_page("The plugin is installed", "Restart Fiji, and look under <b>Plugins &gt; Parfocal</b>.");
+    });
 }
 
 Entries run_entries(Session& session, Dialogs& dialogs, const WindowHooks& window) {
@@ -290,6 +302,8 @@ void add_menus(Actions& actions, Session& session, Dialogs& dialogs, const Windo
           [&] { dialogs.show_page("Mouse and keys", with_own_keys(kMouseHelp) + actions.keys_html()); }},
          {"diagnostics", "Diagnostics", "", "Test the devices, and make a report to paste into a bug.",
           [&] { show_diagnostics(session, dialogs); }},
+         {"install-plugin", "Install the Fiji plugin…", "", "Add Parfocal to the Plugins menu of Fiji or ImageJ.",
+          [&] { install_plugin(session, dialogs); }},
          {"about", "About Parfocal", "", "The version and the licence.",
           [&dialogs, about] { dialogs.show_page("About Parfocal", about); }}});
 }

@@ -170,3 +170,24 @@ def test_a_real_lattice_stack_with_a_late_shutter():
     assert np.corrcoef(*blurred)[0, 1] > 0.95
     light = result[2:10].sum((1, 2))
     assert light.max() < 1.25 * light.min()
+
+
+@pytest.mark.parametrize("flag", ["--geometry=coverslip", "--skew-axis=y"])
+def test_a_geometry_or_an_axis_without_an_angle_is_refused(cli, tmp_path, noisy, flag):
+    parfocal.write(tmp_path / "plain.tif", noisy((9, 24, 24)))
+    assert "angle of its skew" in str(cli("deconvolve", "plain.tif", "--psf=plain.tif", flag, status=2)["error"])
+
+
+def test_a_wrong_lean_is_seen_behind_an_empty_channel(cli, tmp_path):
+    z, y, x = np.mgrid[:40, :48, :64]
+    rods = sum(
+        np.exp(-((x + 2.56 * (z - at) - 32) ** 2 + (y - at) ** 2) / 4 - (z - at) ** 2 / 18) for at in (12, 20, 28)
+    )
+    stack = np.random.default_rng(1).poisson(20 + np.stack([0 * rods, 2000 * rods])).astype("u2")
+    parfocal.write(tmp_path / "two.tif", stack[None])
+
+    def warns(angle):
+        flags = ["--voxel-size=0.3,0.1,0.1", f"--skew-deg={angle}", "--overwrite"]
+        return "skew-contradicted" in str(cli("filter", "deskew", "two.tif", "-o", "upright.tif", *flags)["warnings"])
+
+    assert [warns(31.5), warns(148.5)] == [False, True]

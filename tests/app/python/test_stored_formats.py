@@ -164,3 +164,12 @@ def test_the_manual_names_every_fixture():
     """The folder of screens holds pictures of the window, which are no format."""
     page = (FIXTURES.parents[1] / "docs/formats.md").read_text("utf-8")
     assert not [path.name for path in FIXTURES.iterdir() if path.name != "screens" and f"`{path.name}`" not in page]
+
+
+def test_a_microscope_of_format_1_gives_its_psf_voxel_size_and_shifts(cli, tmp_path, noisy):
+    parfocal.write(tmp_path / "plain.tif", noisy((1, 2, 9, 24, 24)))
+    microscope = FIXTURES / "room-1.microscope.tif"
+    record = cli("deconvolve", "plain.tif", "--microscope", microscope, "--iterations", 1, "--device", "cpu")
+    assert [Path(psf["file"]).name for psf in record["psfs"]] == [microscope.name] * 2
+    assert "1.5,-2" in record["settings"]["before"]
+    assert None not in parfocal.info(tmp_path / "plain_deconvolved.tif")["voxel_um"]
