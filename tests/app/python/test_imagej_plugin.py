@@ -86,3 +86,10 @@ def test_the_settings_are_listed_with_their_groups(cli):
     listed = {one["key"]: one for one in cli("settings")["settings"]}
     assert listed["na"]["group"] == "optics" and listed["iterations"]["usual"] == "auto"
     assert "widefield" in listed["modality"]["choices"]
+
+
+@needs_imagej
+def test_a_check_opens_its_maps(macro):
+    printed = macro("""run("Deconvolve", "psf=spot.tif iterations=3 device=cpu check");
+        print(isOpen("cell_noise"), isOpen("cell_residual"), getTitle());""")
+    assert "1 1 cell_deconvolved" in printed

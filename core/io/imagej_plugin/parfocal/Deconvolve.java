@@ -50,11 +50,16 @@ public final class Deconvolve {
             String title = (String) call(image, "getTitle");
             for (String line : lines) {
                 // The result's files are about to be removed, so the lines that name them would mislead.
-                if (!line.contains(output.getPath())) {
-                    call("ij.IJ", "log", line.replace(input.getPath(), title));
+                if (!line.contains(folder.resolve("result").toString())) {
+                    call("ij.IJ", "log", line.replace(input.getPath(), title).replace(folder + File.separator, ""));
                 }
             }
-            show(output, image);
+            for (String[] map : new String[][] {{"result_trust.tif", "_noise"}, {"result_residual.tif", "_residual"}}) {
+                if (Files.exists(folder.resolve(map[0]))) {
+                    show(folder.resolve(map[0]).toFile(), image, map[1]);
+                }
+            }
+            show(output, image, "_deconvolved");
         } finally {
             remove(folder);
         }
@@ -76,13 +81,13 @@ public final class Deconvolve {
             + (box.x + box.width);
     }
 
-    private static void show(File file, Object original) throws Exception {
+    private static void show(File file, Object original, String suffix) throws Exception {
         Object result = call("ij.IJ", "openImage", file.getPath());
         if (result == null) {
             throw new ImageJ.Failure("ImageJ could not open the result. Give it more memory, or select a smaller part.");
         }
         call(result, "setTitle",
-            ((String) call(original, "getTitle")).replaceFirst("\\.\\w{2,4}$", "") + "_deconvolved");
+            ((String) call(original, "getTitle")).replaceFirst("\\.\\w{2,4}$", "") + suffix);
         int channels = (Integer) call(result, "getNChannels");
         Object[] colours = (Object[]) call(original, "getLuts");
         if (colours.length == channels && (Boolean) call(result, "isComposite")) {

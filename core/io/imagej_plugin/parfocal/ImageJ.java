@@ -37,9 +37,11 @@ final class ImageJ {
         } catch (Failure failure) {
             // Without ImageJ's own window nobody is there to close a dialog, so the message is printed.
             if (call("ij.IJ", "getInstance") == null) {
-                call("ij.IJ", "redirectErrorMessages");
+                call("ij.IJ", "log", failure.getMessage());
+                call("ij.Macro", "abort");
+            } else {
+                call("ij.IJ", "error", "Parfocal", failure.getMessage());
             }
-            call("ij.IJ", "error", "Parfocal", failure.getMessage());
         }
     }
 
