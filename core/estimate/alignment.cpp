@@ -48,7 +48,8 @@ private:
         for (int axis = 0; axis < 3; ++axis) {
             for (const Index way : {-1, 1}) {
                 Point next = shift;
-                if (std::abs(next[axis] += way) <= reach_[axis]) all.push_back(next);
+                next[axis] += way;
+                if (std::abs(next[axis]) <= reach_[axis]) all.push_back(next);
             }
         }
         return all;

@@ -216,7 +216,7 @@ std::vector<ChannelPsf> make_psfs(const Job& job, const Monitor& monitor) {
         }
         if (const auto first = std::ranges::find_if(psfs, [](const ChannelPsf& psf) { return !psf.used.file.empty(); });
             given.size() == 1 && !modelled && first != psfs.end()) {
-            psfs.push_back(ChannelPsf(*first));
+            psfs.push_back(*first);
             continue;
         }
         ChannelPsf& made = psfs.emplace_back();

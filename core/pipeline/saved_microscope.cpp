@@ -24,8 +24,8 @@ Settings optics_in_force(const Job& job) {
     const ImageInfo& image = job.image->info();
     Settings settings = with_group({}, &Setting::of_optics, job.settings);
     settings.voxel_size = job.scanned_info().calibration.voxel_um;
-    std::vector<Optics> all;
-    for (Index c = 0; c < image.channels; ++c) all.push_back(optics_of(image, job.settings, c));
+    std::vector<Optics> all(image.channels);
+    for (Index c = 0; c < image.channels; ++c) all[c] = optics_of(image, job.settings, c);
     const Optics lens = std::ranges::min(all, {}, &Optics::transmitted);
     std::tie(settings.modality, settings.na, settings.immersion_index, settings.pinhole_au, settings.sheet_um) =
         std::tie(lens.modality, lens.numerical_aperture, lens.immersion_index, lens.pinhole_au, lens.sheet_um);

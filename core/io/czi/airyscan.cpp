@@ -221,7 +221,7 @@ Index take_elements_as_channels(CziDirectory& directory, const std::string& name
         const Xml channel = c >= 0 && c < std::ssize(described) ? described[c] : Xml();
         const std::string type = value_of(channel, "ChannelType"),
                           mode = value_of(child(channel, "AiryscanSettings"), "Mode");
-        const std::string kind = lower_case(type + ' ' + mode);
+        const std::string kind = lower_case(fmt::format("{} {}", type, mode));
         if (own.size() == 1) {
             // ZEN describes the channel of a preview with nothing but its number.
             if (kind.starts_with("airyscan") || (c > 0 && !channel.attribute("Name"))) previews.insert(c);

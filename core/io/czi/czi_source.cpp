@@ -281,8 +281,8 @@ SourcePtr open_czi(const InputPtr& file, const Series& series) {
     SourcePtr source = std::make_unique<FileSource>(std::move(info), czi_reader(file, pixel, std::move(planes), kept),
                                                     block, 2 * voxels(block) * pixel.bytes());
     if (elements == 1) return source;
-    std::vector<Index> detector_of;
-    for (Index c = 0; c < source->info().channels; ++c) detector_of.push_back(detectors[kept[c / pixel.samples]]);
+    std::vector<Index> detector_of(source->info().channels);
+    for (Index c = 0; c < std::ssize(detector_of); ++c) detector_of[c] = detectors[kept[c / pixel.samples]];
     return reassigned(std::move(source), detector_of);
 }
 

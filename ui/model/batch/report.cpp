@@ -33,7 +33,7 @@ QString section(const BatchRow& row) {
                           ". Settings: " + row.check->settings + '.',
                       "facts");
     for (const auto& [name, png] : row.pictures) {
-        html += "<figure><img alt=\"Before and after\" src=\"data:image/png;base64," +
+        html += R"(<figure><img alt="Before and after" src="data:image/png;base64,)" +
                 QByteArray::fromStdString(png).toBase64() + "\"><figcaption>" + name.toHtmlEscaped() +
                 "</figcaption></figure>\n";
     }
