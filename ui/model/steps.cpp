@@ -149,9 +149,10 @@ StepStatus psf_status(const Session& session) {
     if (document.psf_origin() == Document::PsfOrigin::Demo) text = "The demo's own";
     Warnings cautions = planned(session, Concern::Psf);
     if (document.psf_origin() == Document::PsfOrigin::Carried)
-        cautions.push_back({"psf-carried", text.toStdString() +
-                                               " was opened for an earlier image. This one lies in another folder, "
-                                               "or states optics of its own. Check that the PSF fits it."});
+        cautions.push_back(
+            {"psf-carried", text.toStdString() +
+                                " was opened for an earlier image. This one lies in another folder, "
+                                "has another voxel size, or states optics of its own. Check that the PSF fits it."});
     return ready(text, cautions);
 }
 

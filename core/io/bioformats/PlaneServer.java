@@ -9,7 +9,11 @@ import java.io.OutputStream;
 import java.lang.reflect.InvocationTargetException;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.stream.Stream;
 
 /**
  * Reads one file with the user's Bio-Formats, and hands its planes to Parfocal. It calls Bio-Formats by reflection,
@@ -115,14 +119,13 @@ public final class PlaneServer {
     }
 
     /** Removes a folder only if it is the one that holds this class. */
-    private static void remove(File folder) {
-        File[] files = folder.listFiles();
-        if (files == null || !new File(folder, "PlaneServer.class").exists()) {
+    private static void remove(File folder) throws IOException {
+        if (!new File(folder, "PlaneServer.class").exists()) {
             return;
         }
-        for (File file : files) {
-            file.delete();
+        // Some codecs unpack their libraries into folders of their own.
+        try (Stream<Path> paths = Files.walk(folder.toPath())) {
+            paths.sorted(Comparator.reverseOrder()).forEach(path -> path.toFile().delete());
         }
-        folder.delete();
     }
 }

@@ -77,6 +77,15 @@ TEST_F(WhoseOptics, TypedOnesAreOfferedToTheNextImageAndNeverBeatAFile) {
     EXPECT_EQ(session.document.psfs().size(), 1U);
 }
 
+TEST_F(WhoseOptics, APsfThatStaysIsPointedOutBesideAnotherVoxelSize) {
+    open(1);
+    open_file(write_stack("alike.tif"));
+    EXPECT_TRUE(all("The PSF is that of an earlier image").empty());
+    write_image(folder / "coarse.tif", Image("coarse", read_volume(folder / "alike.tif", {0, 0}), {0.5, 0.2, 0.2}));
+    open_file(folder / "coarse.tif");
+    EXPECT_EQ(all("The PSF is that of an earlier image").size(), 1U);
+}
+
 TEST(RememberedOptics, AreOnlyOfferedAfterARestart) {
     const TemporaryFolder folder;
     const QString path = ui::qt(to_utf8(folder / "preferences.ini"));

@@ -199,7 +199,9 @@ void Document::carry_psfs(const Opened& opened) {
     const bool fit = psfs_.size() == 1 || std::ssize(psfs_) == opened.image->info().channels;
     if (!chosen || !fit || !opened.psfs.empty()) psfs_.clear();
     if (psfs_.empty() || !image_ || demo_ || opened.image->info().name == info().name) return;
-    if (missing_for_model({opened.image}).empty()) psf_origin_ = PsfOrigin::Carried;
+    if (missing_for_model({opened.image}).empty() ||
+        opened.image->info().calibration.voxel_um != image_->info().calibration.voxel_um)
+        psf_origin_ = PsfOrigin::Carried;
     const fs::path folder = folder_of(*opened.image);
     const fs::path psf_folder = folder_of(*job().psfs.front());
     if (folder == folder_of(*image_) || folder == psf_folder) return;

@@ -18,7 +18,7 @@ class Document : public QObject {
 
 public:
     /// Says where the PSFs came from. Only those that the user chose outlast the image. They are Carried if the next
-    /// one lies in another folder, or has optics of its own.
+    /// one lies in another folder, has another voxel size, or has optics of its own.
     enum class PsfOrigin : std::uint8_t { Chosen, Carried, Microscope, Demo };
     using MicroscopePtr = std::shared_ptr<const SavedMicroscope>;
     using PsfPtr = std::shared_ptr<const PsfFile>;

@@ -38,7 +38,7 @@ final class ImageJ {
             // Without ImageJ's own window nobody is there to close a dialog, so the message is printed.
             if (call("ij.IJ", "getInstance") == null) {
                 call("ij.IJ", "log", failure.getMessage());
-                call("ij.Macro", "abort");
+                call("ij.macro.Interpreter", "abort");
             } else {
                 call("ij.IJ", "error", "Parfocal", failure.getMessage());
             }
