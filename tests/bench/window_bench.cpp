@@ -71,7 +71,7 @@ public:
     /// The same job in turns, watched in the window and not watched at all.
     void cost_of_watching() {
         write_tiled_demo({60, 384, 384});
-        session.document.open_image(folder / "large.tif");
+        session.document.open_image(folder / "large.tif", {folder / "psf.tif"});
         set("iterations", "40");
         set("device", "cpu");
         settle();
