@@ -19,7 +19,6 @@ VolumeSolver::VolumeSolver(Attempt& attempt, const VolumeTask& task, Input input
       earlier_(journal_ != nullptr ? journal_->checkpoint(task.id) : std::nullopt) {
     parameters_.background = solved_.background;
     parameters_.glow = solved_.glow;
-    // A count that is given asks for exactly those iterations.
     // The plain iteration also brings back noise, so other stacks, whose error it raises, go without.
     parameters_.ends_plain = job_.skew().has_value();
     if (parameters_.prior.kind == kRoughness) parameters_.prior = {kRoughness, solved_.weight, solved_.sparing};

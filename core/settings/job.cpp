@@ -13,9 +13,10 @@ namespace {
 Settings with_deskew_options(const Job& job) {
     Settings settings = job.settings;
     if (!job.filter) return settings;
-    if (job.filter->name != kDeskew) settings.geometry = ResultGeometry::Skewed;
-    for (const auto& [name, text] : job.filter->options) {
-        if (job.filter->name == kDeskew) find_setting(name).set(settings, text);
+    if (job.filter->name == kDeskew) {
+        for (const auto& [name, text] : job.filter->options) find_setting(name).set(settings, text);
+    } else {
+        settings.geometry = ResultGeometry::Skewed;
     }
     return settings;
 }
