@@ -1,12 +1,13 @@
 // The kernels around clFFT's transforms. The work buffer is the whole grid with its rows folded and twisted as in
 // rows.cl, so clFFT only has to transform complex data in place.
 //
-// Windows come as three int4, Z first. One work-item a complex point.
+// Windows come as three int4, Z first. One work-item a complex point. The rows lie an odd number of points apart;
+// clfft_workspace.cpp says why.
 
 #define MY_POINT                                                                  \
     const int j = get_global_id(0), py = get_global_id(1), pz = get_global_id(2); \
     if (j >= length || py >= grid_rows) return;                                   \
-    __global cplx* point = work + ((ulong)pz * grid_rows + py) * length + j
+    __global cplx* point = work + ((ulong)pz * grid_rows + py) * (length | 1) + j
 
 #ifdef UPDATE
 

@@ -12,6 +12,9 @@
     DO(clfftSetup)                   \
     DO(clfftTeardown)                \
     DO(clfftCreateDefaultPlan)       \
+    DO(clfftSetPlanInStride)         \
+    DO(clfftSetPlanOutStride)        \
+    DO(clfftSetPlanDistance)         \
     DO(clfftSetPlanScale)            \
     DO(clfftBakePlan)                \
     DO(clfftGetTmpBufSize)           \

@@ -16,10 +16,15 @@ Shape points_of(const Problem& problem) {
     return {grid.z, grid.y, transform_length(grid, kAxisX)};
 }
 
+/// With even strides, clFFT 2.12 generates kernels that convert between pointers without a cast, which recent
+/// compilers refuse. So the rows lie an odd number of points apart, as in pointwise.cl.
+Index odd(Index stride) { return stride | 1; }
+
 /// The grid, two more for several terms, the twists, with a periodic boundary an array in which results are repeated,
 /// and the OTF of each term.
 std::vector<Shape> clfft_buffers(const Problem& problem) {
-    const Shape grid{1, 1, voxels(problem.grid())}, more = problem.terms > 1 ? grid : Shape();
+    const Shape points = points_of(problem);
+    const Shape grid{1, 1, 2 * points.z * points.y * odd(points.x)}, more = problem.terms > 1 ? grid : Shape();
     std::vector<Shape> shapes{
         grid, more, more, {1, 1, problem.axes.x.grid}, problem.periodic() ? problem.shape(Space::Image) : Shape()};
     shapes.insert(shapes.end(), problem.terms, grid);
@@ -29,17 +34,26 @@ std::vector<Shape> clfft_buffers(const Problem& problem) {
 }  // namespace
 
 ClFftWorkspace::Plan::Plan(Queue& queue, const ClFftApi& clfft, const Shape& points) : queue_(queue), clfft_(clfft) {
-    std::vector<std::size_t> lengths;
-    for (const Index length : {points.x, points.y, points.z}) {
-        if (length > 1) lengths.push_back(length);
+    std::vector<std::size_t> lengths, strides;
+    Index stride = 1;
+    for (int axis = kAxisX; axis >= kAxisZ; --axis) {
+        if (points[axis] > 1) {
+            lengths.push_back(points[axis]);
+            strides.push_back(stride);
+        }
+        stride *= axis == kAxisX ? odd(points.x) : points[axis];
     }
     if (lengths.empty()) return;
     // A default plan is single precision, interleaved complex and in place.
     clfftPlanHandle handle = 0;
-    queue_.check(
-        clfft_.clfftCreateDefaultPlan(&handle, queue_.context(), static_cast<clfftDim>(lengths.size()), lengths.data()),
-        "plan a clFFT transform");
+    const auto axes = static_cast<clfftDim>(lengths.size());
+    queue_.check(clfft_.clfftCreateDefaultPlan(&handle, queue_.context(), axes, lengths.data()),
+                 "plan a clFFT transform");
     handle_ = handle;
+    // These only store their arguments, so they cannot fail for a plan that exists.
+    clfft_.clfftSetPlanInStride(handle, axes, strides.data());
+    clfft_.clfftSetPlanOutStride(handle, axes, strides.data());
+    clfft_.clfftSetPlanDistance(handle, odd(stride), odd(stride));
 }
 
 ClFftWorkspace::Plan::~Plan() {

@@ -39,6 +39,7 @@ const std::vector<Case>& cases() {
         {"EvenSizesAndEvenPsf", {8, 32, 40}, {4, 6, 8}, {.accelerated = true}},
         {"PrimeSizes", {7, 13, 67}, {3, 5, 4}},
         {"SinglePlane", {1, 29, 30}, {1, 7, 6}, kEverything},
+        {"PlaneOfPowersOfTwo", {1, 32, 122}, {1, 5, 7}, {.boundary = Boundary::Periodic}},
         {"PsfLargerThanImage", {1, 6, 5}, {5, 9, 12}},
         {"PeriodicEvenSizes", {8, 12, 16}, {4, 5, 6}, {.boundary = Boundary::Periodic}},
         {"PeriodicPrimeSizesWithEveryOption", {17, 19, 23}, {4, 3, 6}, kEverythingPeriodic, true},
