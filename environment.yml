@@ -50,6 +50,7 @@ dependencies:
   - numpy=2.5
   - dask-core=2026.1  # The newest that ome-zarr takes
   - distributed=2026.1
+  - xarray=2026.9
   # Tests, lint and benchmarks; nothing that ships links FFTW
   - gtest=1.18
   - fftw=3.3

@@ -3,40 +3,23 @@
 #include "app/cli/commands.h"
 #include "core/base/monitor.h"
 #include "core/base/text.h"
-#include "core/estimate/given_psfs.h"
+#include "core/pipeline/psf_report.h"
 #include "core/pipeline/result_files.h"
-#include "core/psf/clean.h"
-#include "core/psf/measure.h"
-#include "core/psf/prepare.h"
 #include "core/settings/job.h"
 
 namespace parfocal::cli {
 
 Report measure_psf(const std::string& file, const Settings& settings) {
-    const std::unique_ptr<Source> source = open_input(to_path(file), settings);
-    const VoxelSize size = overridden(source->info().calibration.voxel_um, settings.voxel_size);
-    Report report;
-    Json channels = Json::array();
-    for (Volume& values : read_psf_volumes(*source)) {
-        Psf psf = prepare_psf(std::move(values), false, file);
-        const auto level = static_cast<float>(Pedestal(psf.values, psf.origin).level);
-        for (float& value : psf.values.values()) value -= level;
-        const Zyx<std::optional<double>> widths = psf_widths(psf.values, psf.origin);
-        const Zyx<double> centre = fine_centre(psf.values, psf.origin);
-        VoxelSize lengths;
+    const std::vector<MeasuredPsf> channels = measure_psfs(*open_input(to_path(file), settings), settings.voxel_size);
+    Report report{widths_json(channels)};
+    for (const auto& [centre, widths, lengths] : channels) {
         for (int axis = 0; axis < 3; ++axis) {
-            if (widths[axis] && size[axis]) lengths[axis] = *widths[axis] * *size[axis];
             report.text +=
                 fmt::format("{}  centre {:7.2f}  FWHM {}{}\n", "ZYX"[axis], centre[axis],
                             lengths[axis] ? fmt::format("{:.3g} µm, ", *lengths[axis]) : "",
                             widths[axis] ? fmt::format("{:.3g} voxels", *widths[axis]) : "not within the stack");
         }
-        channels.push_back({{"fwhm_um", json_of(lengths)},
-                            {"fwhm_voxels", json_of(widths)},
-                            {"centre", {centre.z, centre.y, centre.x}}});
     }
-    report.json = channels.front();
-    report.json["channels"] = channels;
     return report;
 }
 
@@ -44,7 +27,7 @@ Report model_psf(const PsfArguments& arguments, const Monitor& monitor) {
     std::vector<Warning> warnings;
     const std::vector<Volume> psfs =
         model_psfs(arguments.settings, arguments.shape, recording_warnings(monitor, warnings));
-    save_centred(psfs, arguments.settings.voxel_size, to_path(arguments.output), {arguments.overwrite});
+    save_psfs(*centred(psfs, arguments.settings.voxel_size), to_path(arguments.output), {arguments.overwrite});
     Report report = measure_psf(arguments.output, {});
     report.json.update({{"output", arguments.output}, {"warnings", json_of(warnings)}});
     return report;
@@ -60,9 +43,8 @@ Report fit_psf(const PsfArguments& arguments, const Monitor& monitor) {
     std::vector<Warning> warnings;
     Machine machine(cli_drivers());
     const std::vector<PsfUsed> psfs = fit_psfs(job, machine, recording_warnings(monitor, warnings));
-    save_fitted(psfs, job.scanned_info(),
-                voxels(arguments.fitted_shape) > 0 ? std::optional(arguments.fitted_shape) : std::nullopt,
-                to_path(arguments.output), policy, monitor);
+    const auto shape = voxels(arguments.fitted_shape) > 0 ? std::optional(arguments.fitted_shape) : std::nullopt;
+    save_psfs(*fitted_image(psfs, job.scanned_info(), shape, monitor), to_path(arguments.output), policy);
     Report report = measure_psf(arguments.output, {});
     report.json.update({{"output", arguments.output}, {"psfs", json_of(psfs)}, {"warnings", json_of(warnings)}});
     for (const PsfUsed& psf : psfs)
@@ -77,7 +59,8 @@ Report distil_psf(const PsfArguments& arguments, const Monitor& monitor) {
     if (arguments.bead_um == 0)
         monitor.note("The beads' own size stays in the PSF. Give it with --bead-um to take it out.");
     Report report = measure_psf(arguments.output, {});
-    report.json.update({{"output", arguments.output}, {"beads", Json::array()}, {kChannelShiftKey, Json::array()}});
+    report.json["output"] = arguments.output;
+    report.json.update(json_of(outcome));
     const VoxelSize& size = outcome.voxel_um;
     const bool calibrated = size.z && size.y && size.x;
     report.text +=
@@ -85,23 +68,15 @@ Report distil_psf(const PsfArguments& arguments, const Monitor& monitor) {
     std::string shifts;
     for (Index c = 0; c < std::ssize(outcome.beads); ++c) {
         for (const auto& [place, verdict, centre, widths] : outcome.beads[c]) {
-            VoxelSize lengths;
+            const VoxelSize lengths = widths_in_um(widths, size);
             report.text += fmt::format("{:7} {:6} {:6} {:6}  ", c + 1, place.z, place.y, place.x);
             for (int axis = 0; axis < 3; ++axis) {
-                if (widths[axis] && size[axis]) lengths[axis] = *widths[axis] * *size[axis];
                 report.text +=
                     widths[axis] ? fmt::format("{:7.3f}", calibrated ? *lengths[axis] : *widths[axis]) : "      -";
             }
             report.text += fmt::format("  {}\n", verdict_name(verdict));
-            report.json["beads"].push_back({{"c", c},
-                                            {"place", json_of(place)},
-                                            {"used", verdict == Bead::Verdict::Used},
-                                            {"verdict", verdict_name(verdict)},
-                                            {"fwhm_um", json_of(lengths)},
-                                            {"fwhm_voxels", json_of(widths)}});
         }
         const auto& [z, y, x] = outcome.shifts[c];
-        report.json[kChannelShiftKey].push_back({z, y, x});
         if (std::hypot(z, y, x) > 0)
             shifts += fmt::format(
                 "Channel {} lies {:.2f}, {:.2f}, {:.2f} voxels (Z, Y, X) from channel 1. This PSF aligns it.\n", c + 1,

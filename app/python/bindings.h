@@ -8,6 +8,7 @@
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
@@ -29,10 +30,12 @@ auto without_gil(const nanobind::handle& progress, const Work& work) {
 }
 
 /// Each key is a flag of the command line.
-Settings settings_of(const std::map<std::string, std::string>& flags);
+using Flags = std::map<std::string, std::string>;
+Settings settings_of(const Flags& flags, Settings settings = {});
 
 void bind_images(nanobind::module_& module);
 void bind_jobs(nanobind::module_& module);
+void bind_psfs(nanobind::module_& module);
 void bind_cluster(nanobind::module_& module);
 
 }  // namespace parfocal::python

@@ -34,6 +34,8 @@ void run_without_gil(const nb::handle& progress, const std::function<void(const 
         const nb::gil_scoped_release release;
         work(monitor);
         if (!raised) return;
+    } catch (const nb::python_error&) {
+        throw;
     } catch (...) {
         if (!raised) throw as_error(std::current_exception());
     }
@@ -56,9 +58,11 @@ NB_MODULE(_core, module) {
             PyErr_SetObject(nb::module_::import_("parfocal.errors").attr(name).ptr(), message.ptr());
         }
     });
+    // A viewer or a notebook may still hold lazy images when Python ends, which is no leak to tell users about.
+    nb::set_leak_warnings(false);
     module.attr("version") = version();
     python::bind_images(module);
     python::bind_jobs(module);
-
+    python::bind_psfs(module);
     python::bind_cluster(module);
 }

@@ -13,8 +13,7 @@
 
 namespace parfocal {
 
-BeadOutcome distil_file(const BeadJob& job, OutputPolicy policy, const Monitor& monitor) {
-    const std::shared_ptr<const Source> source = open_input(job.beads, job.settings);
+BeadOutcome distil_beads(const std::shared_ptr<const Source>& source, const BeadJob& job, const Monitor& monitor) {
     const ImageInfo& info = source->info();
     require_host_memory(3 * voxels(info.shape) * sizeof(float), "Distilling " + info.name);
     const VoxelSize own = overridden(job.assumed_voxel_um, info.calibration.voxel_um);
@@ -39,9 +38,16 @@ BeadOutcome distil_file(const BeadJob& job, OutputPolicy policy, const Monitor& 
         outcome.beads.push_back(std::move(distilled.beads));
         options.reference = outcome.beads.front();
     }
-    policy.protect(info.files);
-    save_centred(psfs, options.voxel_um, job.output, policy, record_of_shifts(outcome.shifts));
     outcome.voxel_um = options.voxel_um;
+    outcome.psfs = centred(psfs, options.voxel_um, record_of_shifts(outcome.shifts));
+    return outcome;
+}
+
+BeadOutcome distil_file(const BeadJob& job, OutputPolicy policy, const Monitor& monitor) {
+    const std::shared_ptr<const Source> source = open_input(job.beads, job.settings);
+    BeadOutcome outcome = distil_beads(source, job, monitor);
+    policy.protect(source->info().files);
+    save_psfs(*outcome.psfs, job.output, policy);
     return outcome;
 }
 
@@ -59,8 +65,8 @@ std::vector<PsfUsed> fit_psfs(Job job, Machine& machine, const Monitor& monitor)
     return estimate(plan(job, machine, monitor), machine, {}, monitor).psfs;
 }
 
-void save_fitted(const std::vector<PsfUsed>& psfs, const ImageInfo& image, const std::optional<Shape>& shape,
-                 const std::filesystem::path& path, const OutputPolicy& policy, const Monitor& monitor) {
+std::shared_ptr<Image> fitted_image(const std::vector<PsfUsed>& psfs, const ImageInfo& image,
+                                    const std::optional<Shape>& shape, const Monitor& monitor) {
     const VoxelSize size = upright_voxel(image.skew, image.calibration.voxel_um);
     const Zyx<double> voxel_um = voxel_for_model(size);
     if (shape)
@@ -76,7 +82,7 @@ void save_fitted(const std::vector<PsfUsed>& psfs, const ImageInfo& image, const
         if (shifts.emplace_back(psf.shift) == Zyx<double>{}) continue;
         values = resample(values, {-psf.shift.z, -psf.shift.y, -psf.shift.x}, {1, 1, 1}, values.shape(), {});
     }
-    save_centred(volumes, size, path, policy, record_of_shifts(shifts));
+    return centred(volumes, size, record_of_shifts(shifts));
 }
 
 }  // namespace parfocal

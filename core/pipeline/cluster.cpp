@@ -126,7 +126,7 @@ Json ClusterRun::solve(const VolumeId& id, const Json& estimated, Machine& machi
 Json ClusterRun::solve_chunk(const VolumeId& id, const Json& estimated, const Box& chunk, View out, Machine& machine,
                              const Monitor& monitor) const {
     if (is_finished(id)) return {};
-    Job job = job_of(id);
+    Job job = job_.for_volume(id);
     job.whole = job.selection().box;
     job.settings.crop = crop_of({job.whole->origin + chunk.origin, chunk.shape});
     // A worker with a smaller card splits the chunk again, exactly.
@@ -204,17 +204,8 @@ Json ClusterRun::publish(const Json& volumes) const {
     return record;
 }
 
-Job ClusterRun::job_of(const VolumeId& id) const {
-    const VolumeId source = job_.selection().source(id);
-    Job job = job_;
-    job.part_of_all = job.settings.channels.size() != 1;
-    job.settings.times = {source.t};
-    job.settings.channels = {source.c};
-    return job;
-}
-
 Job ClusterRun::sharing_job_of(const VolumeId& id, Machine& machine, const Monitor& monitor) const {
-    Job job = job_of(id);
+    Job job = job_.for_volume(id);
     if (!job.settings.same_smoothing) return job;
     const Json shared = once("shared", {}, [&] {
         return Json{{"volumes", {json_of(Record::Solved{{shared_smoothing(job_, machine, monitor)}})}}};

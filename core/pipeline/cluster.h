@@ -33,7 +33,6 @@ public:
     Json publish(const Json& volumes) const;
 
 private:
-    Job job_of(const VolumeId& id) const;
     /// Adds the smoothing that all volumes share, if the settings ask for one.
     Job sharing_job_of(const VolumeId& id, Machine& machine, const Monitor& monitor) const;
     Json signed_json(Record record) const;

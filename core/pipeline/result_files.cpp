@@ -10,6 +10,7 @@
 #include "core/estimate/given_psfs.h"
 #include "core/image/statistics.h"
 #include "core/io/writer.h"
+#include "core/pipeline/sixteen_bits.h"
 #include "core/record/json.h"
 
 namespace parfocal {
@@ -143,30 +144,7 @@ std::vector<double> ResultFiles::write_spooled(const Monitor& monitor) {
         spool_->file().read(first * sizeof(float), std::as_writable_bytes(values));
     };
     const Index each = voxels(info_.shape);
-    std::vector<float> values;
-    const auto for_each_piece = [&](const std::function<void(Index channel)>& visit) {
-        for (Index number = 0; number < info_.volumes(); ++number) {
-            for (Index first = 0; first < each; first += std::ssize(values)) {
-                monitor.check();
-                values.resize(std::min(each - first, Index{1} << 18));
-                read(number * each + first, values);
-                visit(info_.volume(number).c);
-            }
-        }
-    };
-    std::vector<Statistics> exact(info_.channels), rounded(info_.channels);
-    for_each_piece([&](Index c) { exact[c].add(values); });
-    const double shared = scale_for_16_bits(std::ranges::max(exact, {}, &Statistics::max).max);
-    for_each_piece([&](Index c) {
-        for (float& value : values) value = std::rint(static_cast<float>(value * shared));
-        rounded[c].add(values);
-    });
-    // A channel gets a scale of its own only if the shared one would round off a noticeable part of its light.
-    std::vector<double> scales(info_.channels, shared);
-    for (Index c = 0; c < info_.channels; ++c) {
-        if (std::abs(rounded[c].sum - shared * exact[c].sum) > 0.005 * shared * exact[c].sum)
-            scales[c] = std::max(std::exp2(std::floor(std::log2(65535 / exact[c].max))), shared);
-    }
+    const std::vector<double> scales = scales_for_16_bits(info_, read, monitor);
     for (Index number = 0; number < info_.volumes(); ++number) {
         monitor.report({"Converting to 16 bits", static_cast<double>(number) / static_cast<double>(info_.volumes())});
         image_->write(info_.volume(number), [&](const Point& origin, View out) {
@@ -176,8 +154,7 @@ std::vector<double> ResultFiles::write_spooled(const Monitor& monitor) {
             });
         });
     }
-    if (std::ranges::count(scales, scales.front()) == info_.channels) scales.resize(1);
-    return scales;
+    return as_recorded(scales);
 }
 
 void ResultFiles::publish(Record& record, const Monitor& monitor, const std::function<void()>& written) {
@@ -213,20 +190,29 @@ void ResultFiles::publish(Record& record, const Monitor& monitor, const std::fun
     Output::publish(outputs);
 }
 
-void save_centred(const std::vector<Volume>& channels, const VoxelSize& voxel_um, const fs::path& path,
-                  const OutputPolicy& policy, const Json& record) {
-    ImageInfo info{.channels = std::ssize(channels), .calibration = {.voxel_um = voxel_um}};
+std::shared_ptr<Image> centred(const std::vector<Volume>& channels, const VoxelSize& voxel_um, const Json& record) {
+    ImageInfo info{.name = "The PSF",
+                   .channels = std::ssize(channels),
+                   .calibration = {.voxel_um = voxel_um},
+                   .record = record.is_null() ? "" : json_text(record)};
     for (const Volume& channel : channels) {
         for (int axis = 0; axis < 3; ++axis) info.shape[axis] = std::max(info.shape[axis], channel.shape()[axis]);
     }
-    const std::unique_ptr<ImageWriter> writer = make_writer(path, info, policy);
+    auto image = std::make_shared<Image>(info);
     for (Index c = 0; c < info.channels; ++c) {
         Volume padded(info.shape);
         const Box box = box_around(middle(info.shape), channels[c].shape(), info.shape);
         copy(channels[c].view(), padded.view().crop(box.origin, box.shape));
-        writer->write({0, c}, reader_of(padded.view()));
+        image->write({0, c}, reader_of(padded.view()));
     }
-    Output::publish({&writer->finish(record.is_null() ? "" : json_text(record))});
+    return image;
+}
+
+void save_psfs(const Source& psfs, const fs::path& path, const OutputPolicy& policy) {
+    const std::unique_ptr<ImageWriter> writer = make_writer(path, psfs.info(), policy);
+    for (Index c = 0; c < psfs.info().channels; ++c)
+        writer->write({0, c}, [&](const Point& origin, View out) { psfs.read({0, c}, origin, out); });
+    Output::publish({&writer->finish()});
 }
 
 Json record_of_shifts(const std::vector<Zyx<double>>& shifts) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include "core/image/image.h"
 #include "core/io/writer.h"
 #include "core/pipeline/plan.h"
 #include "core/record/record.h"
@@ -55,9 +56,9 @@ private:
     std::atomic<bool> clipped_ = false;
 };
 
-/// Saves volumes as the channels of one file, each with its middle voxel in the middle.
-void save_centred(const std::vector<Volume>& channels, const VoxelSize& voxel_um, const std::filesystem::path& path,
-                  const OutputPolicy& policy, const Json& record = {});
+/// Makes volumes the channels of one image, each with its middle voxel in the middle.
+std::shared_ptr<Image> centred(const std::vector<Volume>& channels, const VoxelSize& voxel_um, const Json& record = {});
+void save_psfs(const Source& psfs, const std::filesystem::path& path, const OutputPolicy& policy);
 /// Gives the record of PSFs that lie off the middle by these `shifts` on purpose, or null if none does.
 Json record_of_shifts(const std::vector<Zyx<double>>& shifts);
 

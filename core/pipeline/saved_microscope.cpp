@@ -111,8 +111,8 @@ void save_microscope(const Job& job, const fs::path& path, const OutputPolicy& p
     // A TIFF must have a pixel, even where the PSF is left to the model.
     if (psfs.empty()) psfs.emplace_back(Shape{1, 1, 1});
     // A PSF that states no voxel size has that of the image, which need not be that of the next one.
-    save_centred(psfs, given.empty() ? VoxelSize() : overridden(job.upright_voxel_um(), given.front().voxel_um), path,
-                 policy, record);
+    const VoxelSize voxel_um = given.empty() ? VoxelSize() : overridden(job.upright_voxel_um(), given.front().voxel_um);
+    save_psfs(*centred(psfs, voxel_um, record), path, policy);
 }
 
 }  // namespace parfocal

@@ -21,7 +21,20 @@ Settings with_deskew_options(const Job& job) {
     return settings;
 }
 
+VoxelSize scanned_voxel_um(const Job& job) {
+    return overridden(job.image->info().calibration.voxel_um, job.settings.voxel_size);
+}
+
 }  // namespace
+
+Job Job::for_volume(const VolumeId& id) const {
+    const VolumeId source = selection().source(id);
+    Job job = *this;
+    job.part_of_all = settings.channels.size() != 1;
+    job.settings.times = {source.t};
+    job.settings.channels = {source.c};
+    return job;
+}
 
 std::optional<Skew> Job::skew() const {
     const Settings given = with_deskew_options(*this);
@@ -33,7 +46,7 @@ std::optional<Skew> Job::skew() const {
 std::optional<Shear> Job::shear() const {
     const std::optional<Skew> own = skew();
     if (!own) return std::nullopt;
-    const VoxelSize size = overridden(image->info().calibration.voxel_um, settings.voxel_size);
+    const VoxelSize size = scanned_voxel_um(*this);
     if (const std::optional<Shear> found = shear_of(*own, size)) return found;
     if (!size.z || !size[own->axis]) {
         throw Error(Fault::Usage,
@@ -46,13 +59,11 @@ std::optional<Shear> Job::shear() const {
                 "Give an angle of at least 5°, or none if the stack is upright, and a step of 0.05 to 200 pixels.");
 }
 
-VoxelSize Job::upright_voxel_um() const {
-    return upright_voxel(skew(), overridden(image->info().calibration.voxel_um, settings.voxel_size));
-}
+VoxelSize Job::upright_voxel_um() const { return upright_voxel(skew(), scanned_voxel_um(*this)); }
 
 std::optional<Deskewing> Job::deskewing() const {
     const std::optional<Skew> own = skew();
-    const VoxelSize size = overridden(image->info().calibration.voxel_um, settings.voxel_size);
+    const VoxelSize size = scanned_voxel_um(*this);
     const ResultGeometry geometry = own ? with_deskew_options(*this).geometry : ResultGeometry::Skewed;
     if (geometry == ResultGeometry::Skewed || !shear_of(*own, size)) return std::nullopt;
     return Deskewing(*own, size, geometry, image->info().shape, selection().box);

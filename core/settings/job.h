@@ -43,9 +43,11 @@ struct Job {
     std::shared_ptr<Choices> choices;
     /// On a cluster, the crop may be one chunk of a volume. This is then the box of that whole volume.
     std::optional<Box> whole;
-    bool part_of_all = false;  ///< On a cluster, its one channel may be one of several that the user has chosen.
+    bool part_of_all = false;  ///< Its one channel is one of several that the user has chosen.
 
     Selection selection() const { return {image->info(), settings.crop, settings.channels, settings.times}; }
+    /// Gives the job that makes only volume `id` of the result.
+    Job for_volume(const VolumeId& id) const;
     /// Describes the selected part, as float32 and with the voxel size of the settings.
     ImageInfo scanned_info() const;
     /// Is the same, unless the result is deskewed.

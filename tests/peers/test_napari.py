@@ -2,9 +2,11 @@
 
 import time
 
+import dask.array
 import napari
 import numpy as np
 import pytest
+import tifffile
 from qtpy.QtCore import Qt
 from qtpy.QtTest import QTest
 from scipy import ndimage
@@ -68,7 +70,7 @@ def test_a_file_opens_calibrated_and_is_deconvolved_in_place(tmp_path, viewer, w
 def test_the_window_answers_during_a_run_and_cancels_it(viewer, widget, pair):
     viewer.add_image(pair[0], name="image")
     viewer.add_image(pair[1], name="psf")
-    widget.forms["deconvolve"].fields["psf"].setCurrentText("psf")
+    widget.psf.fields["psf"].setCurrentText("psf")
     assert not widget.optics.isVisible()
     run(widget, "deconvolve", iterations=100000)
     wait_until(lambda: "Iteration" in widget.status.text())
@@ -107,3 +109,49 @@ def test_a_picture_over_its_flat_is_not_rounded_to_black(viewer, widget):
     run(widget, "flat-field")
     wait_until(lambda: not widget.running)
     np.testing.assert_allclose(viewer.layers[-1].data, 0.3, rtol=1e-6)
+
+
+def test_every_series_opens_lazily_and_the_one_in_view_is_checked(tmp_path, viewer, widget):
+    random = np.random.default_rng(5)
+    light = ndimage.gaussian_filter(20 + 1e5 * (random.random((12, 48, 50)) < 0.002), 1.5)
+    wells = random.poisson(light, (3, *light.shape)).astype(np.uint16)
+    psf = ndimage.gaussian_filter(np.pad([[[1.0]]], 5), 1.5)
+    with tifffile.TiffWriter(tmp_path / "plate.ome.tif") as writer:
+        for values in (*wells, wells[0, :2]):
+            writer.write(values, photometric="minisblack", metadata={"axes": "ZYX"})
+    plate, other = viewer.open(tmp_path / "plate.ome.tif", plugin="parfocal")
+    assert isinstance(plate.data, dask.array.Array) and plate.axis_labels[0] == "series"
+    assert np.array_equal(plate.data, wells) and np.array_equal(other.data, wells[0, :2]) and not other.visible
+
+    viewer.add_image(psf, name="psf")
+    widget.psf.fields["psf"].setCurrentText("psf")
+    viewer.dims.set_point(0, 2)
+    run(widget, "deconvolve", iterations=5, check="true")
+    wait_until(lambda: not widget.running)
+    maps, record = {}, {}
+    right = parfocal.deconvolve(wells[2], psf, iterations=5, maps=maps, record=record)
+    for what, values in {"deconvolved": right, **maps}.items():
+        layer = viewer.layers[f"{plate.name} series 2 {what}"]
+        np.testing.assert_allclose(layer.data[0], values, rtol=1e-3, atol=1e-3)
+        assert layer.translate[0] == 2
+    assert parfocal.verdict(record) in widget.status.text()
+
+
+def test_a_skewed_layer_gives_an_upright_one_at_its_true_scale(viewer, widget, pair):
+    viewer.add_image(pair[0], scale=(0.4, 0.1, 0.1))
+    run(widget, "deskew", skew_deg=30)
+    wait_until(lambda: not widget.running)
+    right = parfocal.filters.deskew(pair[0], 30, voxel_size=(0.4, 0.1, 0.1))
+    np.testing.assert_allclose(viewer.layers[-1].data, right, rtol=1e-5)
+    np.testing.assert_allclose(viewer.layers[-1].scale, (0.2, 0.1, 0.1))
+
+
+def test_what_a_layer_states_is_shown_but_not_typed_in(viewer, widget, pair):
+    optics = {"modality": "widefield", "na": 1.2, "excitation_nm": 488}
+    viewer.add_image(pair[0], metadata={"parfocal": {"optics": optics}})
+    assert widget.optics.fields["na"].placeholderText() == "1.2" and widget.optics.texts() == {}
+    assert widget.optics.fields["modality"].currentText() == "Automatic: Widefield"
+    widget.grid.set("voxel_size", "1,1,1")
+    viewer.add_image(pair[0], name="next")
+    widget.image.setCurrentText("next")
+    assert widget.grid.texts() == {} and widget.optics.fields["na"].placeholderText() == "auto"

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "core/base/text.h"
+#include "core/pipeline/result_files.h"
 #include "core/record/command.h"
 #include "core/settings/preset.h"
 #include "ui/model/support/words.h"
@@ -94,7 +95,7 @@ void Session::save_fitted_psf(const std::filesystem::path& path) {
         [this, path, psfs = run->record.psfs, image = run->job.scanned_info(),
          policy = document.output_policy()](const Task::Link& link) -> Call {
             link.monitor.report({"Saving the fitted PSF"});
-            save_fitted(psfs, image, {}, path, policy, link.monitor);
+            save_psfs(*fitted_image(psfs, image, {}, link.monitor), path, policy);
             return [this, path] { emit services.notices.told("Saved " + qt(to_utf8(path))); };
         },
         services.notices.reporter());

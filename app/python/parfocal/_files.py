@@ -2,22 +2,30 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from parfocal import _core, _jobs
+from parfocal import _coordinates, _core, _jobs
+from parfocal._settings import flags, warn
+from parfocal._stacks import Stack, VoxelSize
+from parfocal.errors import UsageError
 
 
 def _open(path: _jobs.FilePath, series: int | None, axes: str | None) -> tuple[_core.Source, dict[str, Any]]:
-    source = _core.file_source(path, _jobs.flags({"series": series, "axes": axes}))
+    source = _core.file_source(path, flags({"series": series, "axes": axes}))
     return source, json.loads(source.describe())
 
 
 def info(path: _jobs.FilePath, *, series: int | None = None, axes: str | None = None) -> dict[str, Any]:
     """What `parfocal info --json` gives: sizes, voxel size, channels, optics and warnings. Reads only headers."""
     return _open(path, series, axes)[1]
+
+
+def series_numbers(facts: dict[str, Any]) -> list[int]:
+    """Lists the series that belong to a file. In a set of files, the others have the rest."""
+    return list(facts["own_series"] or range(facts["series"]))
 
 
 def read(path: _jobs.FilePath, *, series: int | None = None, axes: str | None = None) -> NDArray[Any]:
@@ -29,29 +37,49 @@ def read(path: _jobs.FilePath, *, series: int | None = None, axes: str | None = 
         axes: What its axes really are, as `--axes` takes it: "ZCT" swaps Z and T.
     """
     source, facts = _open(path, series, axes)
-    _jobs.warn(facts["warnings"])
-    image = np.empty([facts["sizes"][axis] for axis in "TCZYX"], facts["dtype"])
+    warn(facts["warnings"])
+    image = _jobs.empty(facts)
     source.read(image)
     return image
 
 
+def open_image(path: _jobs.FilePath, *, series: int | None = None, axes: str | None = None) -> Any:
+    """An xarray DataArray with the dimensions t, c, z, y and x, whose voxels are read when they are needed.
+
+    Its coordinates hold the voxel size, and each channel's name and optics. The arguments are those of `read`.
+    It needs `parfocal[xarray]`.
+    """
+    from parfocal._lazy import LazyFile
+
+    values, facts = LazyFile(path, axes).array(series)
+    warn(facts["warnings"])
+    return _coordinates.labelled(values, facts)
+
+
 def write(
     path: _jobs.FilePath,
-    image: ArrayLike,
+    image: _jobs.Image,
     *,
-    voxel_size: Sequence[float | None] | None = None,
+    voxel_size: VoxelSize | None = None,
     channel_names: Sequence[str] = (),
     overwrite: bool = False,
 ) -> None:
-    """Saves an array. Its type is kept if the format has it; if a value changes, there is a warning.
+    """Saves an image. Its type is kept if the format has it; if a value changes, there is a warning.
 
     Args:
         path: Its ending names the format: .tif, .ome.tif, .ome.zarr or .png.
-        image: An array whose axes are the last 2 to 5 of T, C, Z, Y, X.
-        voxel_size: Z, Y, X in µm, with None for unknown.
-        channel_names: One for each channel.
+        image: An array or a `Psf`, or a file to convert. A Dask array is computed piece by piece.
+        voxel_size: Z, Y, X in µm, with None for a length that stays as the image has it.
+        channel_names: One for each channel of an array.
         overwrite: Whether an existing file may be replaced.
     """
-    names = [channel_names] if isinstance(channel_names, str) else list(channel_names)
-    settings = _jobs.flags({"voxel_size": voxel_size})
-    _jobs.warn(json.loads(_core.write_array(path, _jobs.as_tczyx(image, "`image`"), names, settings, overwrite)))
+    given = _jobs.input_of(image, "`image`")
+    if names := [channel_names] if isinstance(channel_names, str) else list(channel_names):
+        if not isinstance(given, Stack):
+            raise UsageError("`channel_names` is for arrays. To rename a file's channels, give open_image(file).")
+        stated = dict(enumerate(given.facts.get("channels", [])))
+        channels = [stated.get(c, {}) | {"name": name} for c, name in enumerate(names)]
+        given = replace(given, facts={**given.facts, "channels": channels})
+    source = _jobs.source(given)
+    warn(json.loads(source.describe())["warnings"])
+    warn(json.loads(_core.write_image(path, source, flags({"voxel_size": voxel_size}), overwrite)))

@@ -1,15 +1,20 @@
 """Brings any array to the engine's filters, which work along the last three of five axes."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypedDict
+from dataclasses import replace
+from typing import Any, ParamSpec, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from parfocal import _core, _jobs
 from parfocal._jobs import is_file
+from parfocal._settings import as_flag, flags
+from parfocal._stacks import Stack
 from parfocal.errors import UsageError
 
+Arguments = ParamSpec("Arguments")
 Axes = int | str | Sequence[int] | None
 
 
@@ -33,8 +38,30 @@ _FOR_FILES = ("series", "file_axes", "crop", "channels", "times")
 
 
 def loaded(image: _jobs.Image) -> Any:
-    """A file's name as it is, and anything else as an array."""
-    return image if is_file(image) else np.asarray(image)
+    """A file's name as it is, and anything else as a NumPy array whose axes are the last of T, C, Z, Y, X."""
+    if is_file(image):
+        return image
+    if np.ndim(image) == 0:
+        return np.asarray(image)
+    stack = Stack.of(image, "An array", least_axes=1)
+    return np.asarray(stack.values)[(0,) * min(map("TCZYX".index, stack.axes))]
+
+
+def keeping_kind(function: Callable[Arguments, Any]) -> Callable[Arguments, Any]:
+    """For a filter that works on what loaded() gives. Its result gets the kind and the labels of its first argument."""
+
+    @functools.wraps(function)
+    def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Any:
+        image = arguments[0] if arguments else keywords.get("image")
+        if image is None or is_file(image):
+            return function(*arguments, **keywords)
+        stack = Stack.of(image, "`image`", least_axes=1)
+        if not "TCZYX".endswith(stack.axes) and not isinstance(keywords.get("axes"), str | None):
+            raise UsageError("The dimensions of `image` go by their names, so give `axes` as letters, as in 'YX'.")
+        result = function(*arguments, **keywords)
+        return stack.like(result[(np.newaxis,) * (5 - result.ndim)])
+
+    return call
 
 
 def rank(image: Any) -> int:
@@ -76,8 +103,8 @@ def run(
     images: Mapping[str, Any] | None = None,
     alpha: bool = False,
     voxel_size: Sequence[float | None] | None = None,
-) -> NDArray[Any]:
-    """`image` and `images` have been loaded()."""
+) -> Any:
+    """The result is of the kind of `image`."""
     for key in common.keys() - Common.__annotations__.keys():
         raise UsageError(
             f"{name} has no argument '{key}'. Beside its own it takes {', '.join(Common.__annotations__)}."
@@ -86,23 +113,24 @@ def run(
         if common.get(key) is not None and not is_file(image):
             raise UsageError(f"`{key}` is for files. Index or transpose `image` itself.")
     given = {key.replace("file_", ""): value for key, value in common.items() if key not in ("progress", "record")}
-    settings = _jobs.flags(given | {"voxel_size": voxel_size})
-    job = _core.Job(_source(name, "image", image, settings, alpha), [], None, settings, None)
+    settings = flags(given | {"voxel_size": voxel_size})
+    first = _input(name, "image", image)
+    if alpha and isinstance(first, Stack):
+        first = replace(first, facts={**first.facts, "alpha": True})
+    job = _core.Job(_jobs.source(first, settings), [], None, settings, None)
     job.set_filter(
         name,
-        {key.replace("_", "-"): _jobs.as_flag(value) for key, value in options.items() if value is not None},
-        {key: _source(name, key, value, {}, False) for key, value in (images or {}).items() if value is not None},
+        {key.replace("_", "-"): as_flag(value) for key, value in options.items() if value is not None},
+        {key: _jobs.source(_input(name, key, value)) for key, value in (images or {}).items() if value is not None},
     )
-    result = _jobs.run(job, common.get("progress"), common.get("record"))
-    return result if is_file(image) else result.reshape(result.shape[5 - image.ndim :])
+    return _jobs.run(job, first, common.get("progress"), common.get("record"))
 
 
-def _source(name: str, role: str, values: Any, settings: dict[str, str], alpha: bool) -> _core.Source:
-    if is_file(values):
-        return _core.file_source(values, settings)
-    if values.dtype.kind == "c":
+def _input(name: str, role: str, values: Any) -> _jobs.Input:
+    given = _jobs.input_of(values, f"`{role}`", least_axes=1)
+    if isinstance(given, Stack) and given.values.dtype.kind == "c":
         raise UsageError(f"{name} is not linear, so `{role}` cannot be complex. Give its magnitude, or each part.")
-    return _core.array_source(_jobs.as_tczyx(values, f"`{role}`", least_axes=1), f"`{role}`", settings, alpha)
+    return given
 
 
 def along(image: Any, axes: list[int], call: Callable[[Any, str], NDArray[Any]]) -> NDArray[Any]:

@@ -1,15 +1,12 @@
-"""Turns Python's arguments into the engine's."""
+"""Hands images and settings to the engine, and runs it."""
 
 import atexit
-import difflib
-import functools
-import inspect
 import json
 import os
 import sys
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from parfocal import _core
-from parfocal.errors import ParfocalWarning, UsageError
+from parfocal._settings import warn
+from parfocal._stacks import Stack, VoxelSize
+from parfocal.errors import UsageError
 
 if TYPE_CHECKING:
     from typing_extensions import TypeIs
@@ -25,6 +24,8 @@ if TYPE_CHECKING:
 FilePath = str | os.PathLike[str]
 Image = ArrayLike | FilePath
 Psfs = Image | Sequence[Image] | None
+Progress = Callable[[float, str], object] | None
+Input = Stack | FilePath
 
 # The command line lies beside this file. It tests each driver first, so that one which crashes does not end Python.
 PROGRAM = Path(__file__).with_name("parfocal.exe" if sys.platform == "win32" else "parfocal")
@@ -53,100 +54,98 @@ def is_file(image: object) -> "TypeIs[FilePath]":
     return isinstance(image, str | os.PathLike)
 
 
-def as_tczyx(values: ArrayLike, name: str, least_axes: int = 2) -> NDArray[Any]:
-    """A view where the engine can read the samples as they are, and otherwise a copy."""
-    array = np.asarray(values)
-    if array.dtype.kind not in "buif":
-        raise UsageError(f"{name} holds {array.dtype.name} values. Give real numbers.")
-    if not least_axes <= array.ndim <= 5 or array.size == 0:
-        raise UsageError(
-            f"{name} has the shape {array.shape}. Give {least_axes} to 5 axes, in the order T, C, Z, Y, X."
-        )
-    usable = array.dtype.newbyteorder("=")
-    if usable.kind == "b" or (usable.kind == "f" and usable.itemsize not in (4, 8)):
-        usable = np.dtype(np.float32)
-    if array.dtype != usable or any(stride % array.itemsize for stride in array.strides):
-        array = array.astype(usable, order="C")
-    return array[(np.newaxis,) * (5 - array.ndim)]
+def input_of(image: Image | Stack, name: str, least_axes: int = 2) -> Input:
+    return image if is_file(image) else Stack.of(image, name, least_axes)
 
 
-def source(image: Image, name: str, settings: dict[str, str] | None = None) -> _core.Source:
-    """`settings` may choose a file's series and correct its axes, or give an array's voxel size."""
-    if is_file(image):
+def psf_inputs(psf: Psfs | Stack, voxel_size: VoxelSize | None = None) -> list[Input]:
+    """A list of arrays or files has one for each channel."""
+    each = isinstance(psf, list | tuple) and all(is_file(one) or hasattr(one, "__array__") for one in psf)
+    listed: Any = [] if psf is None else psf if each else [psf]
+    return [one if is_file(one) else Stack.of(one, "`psf`").sized(voxel_size) for one in listed]
+
+
+def lasting(given: Input | None) -> Any:
+    """Readies an input for a task, which may run later and elsewhere: a name is absolute, and an array is computed."""
+    if isinstance(given, Stack):
+        return replace(given, values=np.asarray(given.values), relabel=None)
+    return None if given is None else Path(given).absolute()
+
+
+def source(image: Input, settings: dict[str, str] | None = None, reader: Any = None) -> _core.Source:
+    """`settings` may choose a file's series and correct its axes."""
+    if not isinstance(image, Stack):
         return _core.file_source(image, settings or {})
     if any((settings or {}).get(key, "auto") != "auto" for key in ("series", "axes")):
-        raise UsageError(f"`series` and `axes` are for files. Index or transpose {name} itself, into T, C, Z, Y, X.")
-    return _core.array_source(as_tczyx(image, name), name, settings or {})
+        raise UsageError(
+            f"`series` and `axes` are for files. Index or transpose {image.name} itself, into T, C, Z, Y, X."
+        )
+    return image.source(reader)
 
 
-def listed(psf: Psfs) -> list[Any]:
-    """A list of arrays or files is one for each channel."""
-    if isinstance(psf, list | tuple) and all(is_file(one) or hasattr(one, "__array__") for one in psf):
-        return list(psf)
-    return [] if psf is None else [psf]
+@dataclass(frozen=True, eq=False)
+class Request:
+    """All that a deconvolution needs. Unlike the engine's job, it can be sent to another process."""
+
+    image: Input
+    psfs: list[Input] = field(default_factory=list)
+    mask: Input | None = None
+    settings: dict[str, str] = field(default_factory=dict)
+    scratch: FilePath | None = None
+    preset: FilePath | None = None
+    microscope: FilePath | None = None
+
+    def job(self, reader: Any = None) -> _core.Job:
+        return _core.Job(
+            source(self.image, self.settings, reader),
+            [source(psf) for psf in self.psfs],
+            None if self.mask is None else source(self.mask),
+            self.settings,
+            self.scratch,
+            self.preset,
+            self.microscope,
+        )
 
 
-def as_flag(value: object) -> str:
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
-    if isinstance(value, list | tuple):
-        return ",".join("" if part is None else as_flag(part) for part in value)
-    if isinstance(value, slice) and value.step in (None, 1):
-        return f"{value.start or 0}:{'' if value.stop is None else value.stop}"
-    return value.__name__ if isinstance(value, type) else str(value)
+def empty(facts: dict[str, Any]) -> NDArray[Any]:
+    """Makes room for an image of which `parfocal.info` would give these facts."""
+    return np.empty([facts["sizes"][axis] for axis in "TCZYX"], facts["dtype"])
 
 
-@functools.cache
-def _setting_names() -> list[str]:
-    return list(json.loads(_core.declarations())["settings"])
-
-
-def flags(settings: Mapping[str, object]) -> dict[str, str]:
-    """As the command line would give them. None stands for the default."""
-    known = _setting_names()
-    for name in settings:
-        if name not in known:
-            nearest = difflib.get_close_matches(name, known, 1, 0)[0]
-            raise UsageError(f"There is no setting '{name}'. The nearest is '{nearest}'.")
-    given = {name.replace("_", "-"): as_flag(value) for name, value in settings.items() if value is not None}
-    if (steps := settings.get("before")) is not None:
-        given["before"] = _core.absolute_steps(" | ".join(steps) if isinstance(steps, list | tuple) else str(steps))
-    return given
-
-
-def warn(found: Iterable[Mapping[str, str]]) -> None:
-    """At the line that called the package."""
-    for warning in found:
-        level, frame = 1, inspect.currentframe()
-        while frame is not None and str(frame.f_globals.get("__package__")).partition(".")[0] == "parfocal":
-            level, frame = level + 1, frame.f_back
-        warnings.warn(warning["message"], ParfocalWarning, stacklevel=level)
-
-
-def job(
-    image: Image,
-    psf: Psfs,
-    mask: Image | None,
-    settings: dict[str, str],
-    scratch: FilePath | None,
-    psf_voxel_size: Sequence[float | None] | None = None,
-) -> _core.Job:
-    if settings.get("dtype", "float32") != "float32" or settings.get("check", "false").lower() != "false":
-        raise UsageError("From Python, results are float32 and come without the check. Use the command line for those.")
-    psfs = [source(one, "`psf`", flags({"voxel_size": psf_voxel_size})) for one in listed(psf)]
-    return _core.Job(
-        source(image, "`image`", settings), psfs, None if mask is None else source(mask, "`mask`"), settings, scratch
-    )
-
-
-def run(job: _core.Job, progress: Callable[[float, str], object] | None, record: dict[str, Any] | None) -> NDArray[Any]:
-    """Deconvolves or filters into a new array with the axes T, C, Z, Y, X."""
+def run(
+    job: _core.Job,
+    image: Input,
+    progress: Progress,
+    record: dict[str, Any] | None,
+    maps: dict[str, Any] | None = None,
+) -> Any:
+    """Deconvolves or filters into a new array, which is of the kind of `image`. A file gives T, C, Z, Y, X."""
     with machine() as taken:
         plan = taken.plan(job, progress)
-        facts = json.loads(plan.describe())
-        result = np.empty([facts["result"]["sizes"][axis] for axis in "TCZYX"], facts["result"]["dtype"])
-        done = json.loads(taken.run(plan, result, progress))
+        planned = json.loads(plan.describe())
+        result = empty(planned["result"])
+        checks = {} if maps is None else {name: np.full_like(result, np.nan) for name in ("noise", "residual")}
+        done = json.loads(taken.run(plan, result, list(checks.values()), progress))
     warn(done["warnings"])
+    if "filter" not in done and done["settings"]["dtype"] == "uint16":
+        result = _in_16_bits(result, done["output_scale"])
     if record is not None:
-        record.update(done, **({"keeps_units": facts["keeps_units"]} if "filter" in done else {}))
-    return result
+        record.update(done, **({"keeps_units": planned["keeps_units"]} if "filter" in done else {}))
+    part = json.loads(job.describe()) | planned | {"record": done}
+    # Of the filters, only one makes a skewed stack upright.
+    part["deskewed"] &= part["result"]["skew"] is None
+    if maps is not None:
+        maps.update({name: _like(image, values, part) for name, values in checks.items()})
+    return _like(image, result, part)
+
+
+def _like(image: Input, result: NDArray[Any], part: dict[str, Any]) -> Any:
+    return image.like(result, part) if isinstance(image, Stack) else result
+
+
+def _in_16_bits(result: NDArray[np.float32], scale: float | list[float]) -> NDArray[np.uint16]:
+    """`scale` is one for all channels, or one for each. The result is used up."""
+    np.multiply(result, np.reshape(scale, (-1, 1, 1, 1)), out=result, casting="same_kind")
+    # A half is rounded up, as it is in a file.
+    result += 0.5
+    return result.clip(0, 65535, out=result).astype(np.uint16)

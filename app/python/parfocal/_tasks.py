@@ -51,13 +51,13 @@ class Tasks:
         settings: dict[str, str],
     ) -> "Tasks":
         """Takes names that do not depend on a worker's current folder."""
-        psfs = [Path(one).absolute() if _jobs.is_file(one) else np.asarray(one) for one in _jobs.listed(psf)]
+        psfs = [_jobs.lasting(one) for one in _jobs.psf_inputs(psf)]
         names = [device] if isinstance(device, str) else list(device or [])
         image, output, mask = Path(image).absolute(), Path(output).absolute(), Path(mask).absolute() if mask else None
         return Tasks(image, output, psfs, mask, names, scratch, overwrite, resume, settings, uuid.uuid4().hex)
 
     def job(self, **changes: str) -> _core.Job:
-        return _jobs.job(self.image, self.psfs, self.mask, self.settings | changes, self.scratch)
+        return _jobs.Request(self.image, self.psfs, self.mask, self.settings | changes, self.scratch).job()
 
     def check_output(self) -> None:
         if not self.output.parent.is_dir():
@@ -90,7 +90,7 @@ class Tasks:
     def prepare(self) -> None:
         step_files = map(Path, json.loads(self.job().describe())["step_files"])
         stamps = [
-            _core.file_stamp(one) if isinstance(one, Path) else hashlib.sha256(one.tobytes()).hexdigest()
+            _core.file_stamp(one) if isinstance(one, Path) else hashlib.sha256(one.values.tobytes()).hexdigest()
             for one in (self.image, *self.psfs, self.mask, *step_files)
             if one is not None
         ]

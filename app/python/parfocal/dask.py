@@ -14,7 +14,8 @@ import distributed
 from dask.delayed import Delayed, delayed
 
 from parfocal import _core, _jobs
-from parfocal._files import info
+from parfocal._files import info, series_numbers
+from parfocal._settings import flags
 from parfocal._tasks import Cut, Id, Tasks, usable_cards
 from parfocal.errors import UsageError
 
@@ -68,28 +69,33 @@ def deconvolve(
     """
     if not _jobs.is_file(image) or not os.fspath(output).rstrip("/\\").lower().endswith(".zarr"):
         raise UsageError("On a cluster the image is a file, and the output's name ends in .ome.zarr.")
+    given = flags(settings)
+    if given.get("dtype", "float32") != "float32" or given.get("check", "false").lower() != "false":
+        raise UsageError(
+            "On a cluster, results are float32 and come without the check. Use deconvolve_files for those."
+        )
     runs = [
-        _one_series(Tasks.of(image, name, psf, mask, device, scratch, overwrite, resume, flags))
-        for name, flags in _each_series(image, Path(output), _jobs.flags(settings))
+        _one_series(Tasks.of(image, name, psf, mask, device, scratch, overwrite, resume, own))
+        for name, own in _each_series(image, Path(output), given)
     ]
     result: Delayed = runs[0] if len(runs) == 1 else delayed(_joined)(runs)
     return result
 
 
-def _each_series(image: _jobs.FilePath, output: Path, flags: dict[str, str]) -> list[tuple[Path, dict[str, str]]]:
+def _each_series(image: _jobs.FilePath, output: Path, given: dict[str, str]) -> list[tuple[Path, dict[str, str]]]:
     """Gives the output and the settings for each series that is to be restored."""
-    if flags.get("series", "all") not in ("all", "auto"):
-        return [(output, flags)]
+    if given.get("series", "all") not in ("all", "auto"):
+        return [(output, given)]
     facts = info(image)
     ending = output.name[-len(".ome.zarr" if output.name.lower().endswith(".ome.zarr") else ".zarr") :]
     return [
-        (output, flags)
+        (output, given)
         if number == facts["series_number"]
         else (
             output.with_name(f"{output.name.removesuffix(ending)}_s{number}{ending}"),
-            flags | {"series": str(number)},
+            given | {"series": str(number)},
         )
-        for number in facts["own_series"] or range(facts["series"])
+        for number in series_numbers(facts)
     ]
 
 

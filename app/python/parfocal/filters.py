@@ -3,6 +3,9 @@
 An image is an array whose axes are the last 1 to 5 of T, C, Z, Y, X, or a file, which gives all five. The result has
 its shape and is float32, unless a function says otherwise. A complex image gives complex64 where the filter is linear.
 
+An xarray DataArray or a Dask array gives one of its own kind, which is computed at once. Dimensions with the names t,
+c, z, y and x count as those axes of a file, in whatever order they lie.
+
 Every function also takes `device`, `engine`, `memory`, `host_memory`, `progress` and `record` as `parfocal.deconvolve`
 does, and for a file `series`, `file_axes`, `crop`, `channels` and `times`.
 """
@@ -14,8 +17,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from parfocal._files import info
-from parfocal._filtering import Axes, Common, along, by_parts, from_end, loaded, rank, run
-from parfocal._jobs import Image, as_flag, is_file
+from parfocal._filtering import Axes, Common, along, by_parts, from_end, keeping_kind, loaded, rank, run
+from parfocal._jobs import Image, is_file
+from parfocal._settings import as_flag
+from parfocal._stacks import Stack
 from parfocal.errors import UsageError
 
 if TYPE_CHECKING:
@@ -38,6 +43,7 @@ Method = Literal["auto", "direct", "fft"]
 Widths = float | Sequence[float]
 
 
+@keeping_kind
 def convolve(
     image: Image,
     kernel: Image,
@@ -46,7 +52,7 @@ def convolve(
     axes: Axes = None,
     method: Method = "auto",
     **common: "Unpack[Common]",
-) -> NDArray[Any]:
+) -> Any:
     """As `scipy.ndimage.convolve`, repeated over the axes that the kernel does not have.
 
     Args:
@@ -60,6 +66,7 @@ def convolve(
     return _apply_kernel("convolve", loaded(image), loaded(kernel), {"mode": mode, "method": method}, axes, common)
 
 
+@keeping_kind
 def correlate(
     image: Image,
     kernel: Image,
@@ -68,7 +75,7 @@ def correlate(
     axes: Axes = None,
     method: Method = "auto",
     **common: "Unpack[Common]",
-) -> NDArray[Any]:
+) -> Any:
     """As `scipy.ndimage.correlate`, which conjugates a complex kernel. The arguments are those of `convolve`."""
     weights = loaded(kernel)
     weights = weights.conj() if np.iscomplexobj(weights) else weights
@@ -107,6 +114,7 @@ def _apply_kernel(
     return along(image, chosen, apply)
 
 
+@keeping_kind
 def blur(
     image: Image,
     sigma: Widths | None = None,
@@ -116,7 +124,7 @@ def blur(
     axes: Axes = None,
     alpha: bool = False,
     **common: "Unpack[Common]",
-) -> NDArray[Any]:
+) -> Any:
     """As `scipy.ndimage.gaussian_filter`, or with `box` as `uniform_filter`.
 
     Args:
@@ -147,7 +155,7 @@ def blur(
             raise UsageError(f"`{key}` has {widths.size} values for {rank(values)} axes. At most three can blur.")
         axes, options[key] = used, widths[used]
     elif axes is None and not is_file(values):
-        axes = range(-min(values.ndim, 3), 0)
+        axes = "".join(axis for axis in "ZYX" if axis in Stack.of(image, "`image`", least_axes=1).axes)
     return along(
         values,
         from_end(axes, values),
@@ -157,13 +165,14 @@ def blur(
     )
 
 
+@keeping_kind
 def shift(
     image: Image,
     by: ArrayLike,
     *,
     per: Literal["auto", "time", "channel", "plane"] = "auto",
     **common: "Unpack[Common]",
-) -> NDArray[Any]:
+) -> Any:
     """`out[i] = image[i + by]`, interpolated linearly, with zeros past the edges.
 
     Args:
@@ -179,7 +188,7 @@ def shift(
 
 def flat_field(
     image: Image, flat: Image, dark: Image | None = None, *, keep_counts: bool = False, **common: "Unpack[Common]"
-) -> NDArray[np.float32]:
+) -> Any:
     """`(image - dark) / (flat - dark)`. Where that divisor is not positive the result is zero, with a warning.
 
     Args:
@@ -193,12 +202,10 @@ def flat_field(
         size = info(references["flat"])["sizes"] if is_file(flat) else None
         plane = (size["Y"], size["X"]) if size else references["flat"].shape[-2:]
         references["dark"] = np.broadcast_to(references["dark"], plane)
-    return run("flat-field", loaded(image), {"keep_counts": keep_counts}, common, images=references)
+    return run("flat-field", image, {"keep_counts": keep_counts}, common, images=references)
 
 
-def double_flat_field(
-    image: Image, sigma: float = 0, *, keep_counts: bool = False, **common: "Unpack[Common]"
-) -> NDArray[np.float32]:
+def double_flat_field(image: Image, sigma: float = 0, *, keep_counts: bool = False, **common: "Unpack[Common]") -> Any:
     """Divides each channel by the mean of its planes, over Z and T, which removes what stays in place.
 
     Args:
@@ -206,7 +213,7 @@ def double_flat_field(
         sigma: Above zero, the mean is first divided by its own Gaussian blur, so that only fine patterns go.
         keep_counts: Multiplies by the divisor's mean.
     """
-    return run("double-flat-field", loaded(image), {"sigma": sigma, "keep_counts": keep_counts}, common)
+    return run("double-flat-field", image, {"sigma": sigma, "keep_counts": keep_counts}, common)
 
 
 def ctf(
@@ -218,7 +225,7 @@ def ctf(
     pixel_um: Widths | None = None,
     regularization: tuple[float, float] | None = None,
     **common: "Unpack[Common]",
-) -> NDArray[np.float32]:
+) -> Any:
     """The phase, in radians, of a weak object, from each plane of flat-fielded X-ray intensity.
 
     Args:
@@ -236,7 +243,7 @@ def ctf(
         "pixel_um": pixel_um,
         "regularization": regularization,
     }
-    return run("ctf", loaded(image), options, common)
+    return run("ctf", image, options, common)
 
 
 def deskew(
@@ -247,7 +254,7 @@ def deskew(
     voxel_size: Sequence[float | None] | None = None,
     geometry: Literal["deskewed", "coverslip", "skewed"] = "deskewed",
     **common: "Unpack[Common]",
-) -> NDArray[Any]:
+) -> Any:
     """Makes a stack upright that was scanned at an angle. The result is larger, and its planes are step * sin apart.
 
     Args:
@@ -258,10 +265,11 @@ def deskew(
         geometry: "coverslip" also turns the result, so that its planes are parallel to the coverslip.
     """
     options = {"skew_deg": skew_deg, "skew_axis": skew_axis, "geometry": geometry}
-    return run("deskew", loaded(image), options, common, voxel_size=voxel_size)
+    return run("deskew", image, options, common, voxel_size=voxel_size)
 
 
-def dilate_labels(image: Image, radius: Widths, **common: "Unpack[Common]") -> NDArray[Any]:
+@keeping_kind
+def dilate_labels(image: Image, radius: Widths, **common: "Unpack[Common]") -> Any:
     """As `skimage.segmentation.expand_labels`: each zero takes the nearest label within `radius`. Keeps the type.
 
     Args:

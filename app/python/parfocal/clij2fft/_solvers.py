@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from parfocal import _jobs
+from parfocal._stacks import Stack, readable_type
 from parfocal.clij2fft.libs import getlib
 from parfocal.clij2fft.pad import get_next_smooth, get_pad_size, pad, unpad
 from parfocal.errors import FileError, ResourceError, UsageError
@@ -17,7 +17,8 @@ Floats = NDArray[np.float32]
 
 
 def as_volume(values: ArrayLike, name: str, like: Floats | None = None) -> Floats:
-    array = _jobs.as_tczyx(values, f"`{name}`")
+    array = Stack.of(np.asarray(values), f"`{name}`").values
+    readable_type(array.dtype, f"`{name}`")
     if array.shape[:2] != (1, 1) or (like is not None and array.shape[2:] != like.shape):
         raise UsageError(
             f"`{name}` has the shape {np.shape(values)}. Give {'Z, Y, X' if like is None else like.shape}."

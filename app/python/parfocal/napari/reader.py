@@ -1,15 +1,22 @@
-"""Opens microscope files as calibrated layers, one for each channel."""
+"""Opens microscope files as calibrated layers, one for each channel. A plane is read when it is shown."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import dask.array
+
 import parfocal
+from parfocal._files import series_numbers
+from parfocal._lazy import LazyFile
+from parfocal._settings import warn
 
 LayerData = tuple[Any, dict[str, Any], str]
 Paths = str | Sequence[str]
+Series = tuple[Any, dict[str, Any]]  # Its Dask array, and what `parfocal.info` says of it.
 
 _COLOURS = ("green", "magenta", "cyan", "yellow", "red", "blue")
+_ALIKE_IN = ("sizes", "dtype", "voxel_um", "skew", "channels")
 
 
 def get_reader(path: Paths) -> Callable[[Paths], list[LayerData]] | None:
@@ -32,26 +39,56 @@ def _listed(path: Paths) -> Sequence[str]:
 
 
 def _layers_of(path: str) -> list[LayerData]:
-    facts, image = parfocal.info(path), parfocal.read(path)
+    """Series that are alike, as the wells of a plate are, share their layers and get a slider. Others are hidden."""
+    file = LazyFile(path)
+    first = file.array(None)
+    groups: dict[str, list[Series]] = {}
+    for number in series_numbers(first[1]):
+        values, facts = first if first[1]["series"] == 1 else file.array(number)
+        warn(facts["warnings"])
+        groups.setdefault(repr([facts[key] for key in _ALIKE_IN]), []).append((values, facts))
+    layers = []
+    for group in groups.values():
+        facts = group[0][1]
+        name = Path(path).name
+        if len(groups) > 1:
+            name += f" {facts['series_name'] or 'series ' + str(facts['series_number'])}"
+        visible = any(own["series_number"] == first[1]["series_number"] for _, own in group)
+        layers += _channels_of(group, name, visible)
+    return layers
+
+
+def _channels_of(group: list[Series], name: str, visible: bool) -> list[LayerData]:
+    facts = group[0][1]
     z, y, x = facts["voxel_um"]
+    sizes = {"series": len(group)} | {axis: facts["sizes"][axis.upper()] for axis in "tzyx"}
     # napari needs a number. An unknown step is shown as wide as a pixel, and stays unknown in the metadata.
-    axes = {
-        "t": (1, "pixel"),
-        **{name: (size or x or 1, "µm" if x else "pixel") for name, size in zip("zyx", (z, y, x), strict=True)},
-    }
-    axes = {name: axis for name, axis in axes.items() if name in "yx" or facts["sizes"][name.upper()] > 1}
+    scales = {"series": 1, "t": 1} | {axis: size or x or 1 for axis, size in zip("zyx", (z, y, x), strict=True)}
+    axes = [axis for axis, size in sizes.items() if axis in ("y", "x") or size > 1]
+    kept = tuple(slice(None) if axis in axes else 0 for axis in sizes)
     several = len(facts["channels"]) > 1
     layers = []
     for number, channel in enumerate(facts["channels"]):
+        stated = {key: value for key, value in channel.items() if value is not None}
         options = {
-            "name": Path(path).name + (f" {channel['name'] or number + 1}" if several else ""),
-            "scale": [size for size, _ in axes.values()],
-            "units": [unit for _, unit in axes.values()],
-            "axis_labels": list(axes),
+            "name": name + (f" {channel['name'] or number + 1}" if several else ""),
+            "visible": visible,
+            "scale": [scales[axis] for axis in axes],
+            "units": ["µm" if x and axis in ("z", "y", "x") else "pixel" for axis in axes],
+            "axis_labels": axes,
             "rgb": False,
+            "multiscale": False,
             "colormap": (channel["color"] or _COLOURS[number % len(_COLOURS)]) if several else "gray",
             "blending": "additive" if several else "translucent",
-            "metadata": {"parfocal": {"voxel_um": facts["voxel_um"], "optics": channel}},
+            "metadata": {
+                "parfocal": {
+                    "voxel_um": facts["voxel_um"],
+                    "optics": stated,
+                    "skew": facts["skew"],
+                    "bit_depth": facts["optics"]["bit_depth"],
+                    "record": facts["record"],
+                }
+            },
         }
-        layers.append((image[:, number].reshape([facts["sizes"][name.upper()] for name in axes]), options, "image"))
+        layers.append((dask.array.stack([values[:, number] for values, _ in group])[kept], options, "image"))
     return layers

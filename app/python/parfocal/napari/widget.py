@@ -6,17 +6,33 @@ from collections.abc import Callable
 from typing import Any
 
 import napari
+import numpy as np
 from napari.layers import Layer
 from napari.qt.threading import create_worker
 from qtpy.QtCore import Qt, Signal
-from qtpy.QtWidgets import QComboBox, QFormLayout, QLabel, QProgressBar, QPushButton, QVBoxLayout, QWidget
+from qtpy.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QLabel,
+    QProgressBar,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
 
 import parfocal
 from parfocal import _core, _filtering
-from parfocal.napari.form import Form, LayerBox
-from parfocal.napari.layers import Snapshot, voxel_um
+from parfocal.napari.form import Form, LayerBox, align_labels
+from parfocal.napari.layers import LayerData, Snapshot, stated_facts
 
-_SETTINGS = ("voxel_size", "method", "iterations", "sharpness", "tv", "background", "saturation")
+# A result covers its whole layer, so nothing picks a part of it, and corrections are operations of their own here.
+_LEFT_OUT = ("crop", "channels", "times", "series", "axes", "before")
+_MAPS: dict[str, dict[str, object]] = {
+    "noise": {"colormap": "inferno"},
+    "residual": {"colormap": "twilight_shifted", "contrast_limits": (-4, 4)},
+}
 _PSF = {
     "name": "psf",
     "label": "PSF",
@@ -39,32 +55,42 @@ class ParfocalWidget(QWidget):
         self._viewer = napari_viewer
         self._stop: threading.Event | None = None
         declared = json.loads(_core.declarations())
-        settings = declared["settings"]
+        settings = [setting for name, setting in declared["settings"].items() if name not in _LEFT_OUT]
+
+        def form_of(**marks: bool) -> Form:
+            wanted = {"advanced": False, "of_optics": False, "of_image": False, "of_machine": False} | marks
+            return Form(napari_viewer, [one for one in settings if wanted.items() <= one.items()])
 
         self.image = LayerBox(napari_viewer)
         self.operation = QComboBox()
-        self.forms = {"deconvolve": Form(napari_viewer, [*(settings[name] for name in _SETTINGS), _PSF])}
+        self.forms = {"deconvolve": form_of()}
         self.operation.addItem("Deconvolve", "deconvolve")
-        # A result lies on the grid of its layer, which a deskewed one would not.
-        for kind in (kind for kind in declared["filters"] if kind["name"] != "deskew"):
+        for kind in declared["filters"]:
             self.forms[kind["name"]] = Form(napari_viewer, kind["options"])
             self.operation.addItem(kind["label"], kind["name"])
             self.operation.setItemData(self.operation.count() - 1, kind["help"], Qt.ItemDataRole.ToolTipRole)
-        self.optics = Form(napari_viewer, [setting for setting in settings.values() if setting["of_optics"]])
-        self.machine = Form(napari_viewer, [settings["device"], settings["memory"]])
+        self.grid = Form(napari_viewer, [declared["settings"]["voxel_size"]])
+        self.skew = Form(napari_viewer, [one for one in settings if one["of_image"] and one["name"] != "voxel_size"])
+        self.psf = Form(napari_viewer, [_PSF])
+        self.optics = form_of(of_optics=True)
+        self.more = QCheckBox("Advanced settings")
+        self.advanced = form_of(advanced=True)
+        self.machine = Form(napari_viewer, [setting for setting in settings if setting["of_machine"]])
         self.button = QPushButton()
         self.progress = QProgressBar()
         self.status = QLabel()
         self._lay_out()
 
-        self.image.currentIndexChanged.connect(self._take_optics)
-        self.image.currentIndexChanged.connect(self._refresh)
-        self.operation.currentIndexChanged.connect(self._refresh)
-        self.forms["deconvolve"].fields["psf"].currentIndexChanged.connect(self._refresh)
+        self.image.currentIndexChanged.connect(self._take_layer)
+        for changed in (
+            self.operation.currentIndexChanged,
+            self.psf.fields["psf"].currentIndexChanged,
+            self.more.toggled,
+        ):
+            changed.connect(self._refresh)
         self.button.clicked.connect(self._start_or_cancel)
         self._progressed.connect(self._show_progress)
-        self._take_optics()
-        self._refresh()
+        self._take_layer()
 
     @property
     def running(self) -> bool:
@@ -73,30 +99,63 @@ class ParfocalWidget(QWidget):
     def _lay_out(self) -> None:
         self.status.setTextFormat(Qt.TextFormat.PlainText)
         self.status.setWordWrap(True)
-        self.forms["deconvolve"].fields["voxel_size"].setPlaceholderText("the layer's scale")
+        self.status.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         head = QFormLayout()
         head.addRow("Layer", self.image)
         head.addRow("Operation", self.operation)
+        settings = QWidget()
+        column = QVBoxLayout(settings)
+        column.setContentsMargins(0, 0, 0, 0)
+        for widget in (
+            self.grid,
+            self.psf,
+            self.optics,
+            *self.forms.values(),
+            self.more,
+            self.skew,
+            self.advanced,
+            self.machine,
+        ):
+            column.addWidget(widget)
+        column.addStretch()
+        scrolled = QScrollArea()
+        scrolled.setWidget(settings)
+        scrolled.setWidgetResizable(True)
+        scrolled.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         layout = QVBoxLayout(self)
         layout.addLayout(head)
-        for widget in (*self.forms.values(), self.optics, self.machine, self.button, self.progress, self.status):
+        for widget in (scrolled, self.button, self.progress, self.status):
             layout.addWidget(widget)
-        layout.addStretch()
+        align_labels(self.findChildren(QFormLayout))
+        self.setMinimumWidth(settings.minimumSizeHint().width() + 3 * scrolled.verticalScrollBar().sizeHint().width())
 
     def _refresh(self, _: object = None) -> None:
         chosen = self.operation.currentData()
         for name, form in self.forms.items():
             form.setVisible(name == chosen)
-        self.optics.setVisible(chosen == "deconvolve" and not self.forms[chosen].layers())
+        restores, more = chosen == "deconvolve", self.more.isChecked()
+        self.grid.setVisible(chosen in ("deconvolve", "deskew", "ctf"))
+        self.psf.setVisible(restores)
+        self.optics.setVisible(restores and not self.psf.layers())
+        self.skew.setVisible(restores and (more or bool(stated_facts(self.image.layer()).get("skew"))))
+        self.advanced.setVisible(restores and more)
+        self.machine.setVisible(more)
         self.button.setText("Cancel" if self.running else self.operation.currentText())
         self.button.setEnabled(self.running or self.image.layer() is not None)
         self.progress.setVisible(self.running)
 
-    def _take_optics(self, _: object = None) -> None:
-        layer = self.image.layer()
-        optics = {} if layer is None else layer.metadata.get("parfocal", {}).get("optics", {})
-        for name in self.optics.fields:
-            self.optics.set(name, optics.get(name))
+    def _take_layer(self, _: object = None) -> None:
+        """What was typed about the last layer's voxels does not hold for this one. The optics often do."""
+        for form in (self.grid, self.skew):
+            for name in form.fields:
+                form.set(name, None)
+        stated = stated_facts(self.image.layer())
+        skew = {f"skew_{key}": value for key, value in (stated.get("skew") or {}).items()}
+        for form in (self.skew, self.forms["deskew"]):
+            form.show_stated(skew)
+        self.optics.show_stated(stated.get("optics", {}))
+        self.grid.show_stated({"voxel_size": "the layer's scale"})
+        self._refresh()
 
     def _start_or_cancel(self) -> None:
         if self._stop is not None:
@@ -121,35 +180,32 @@ class ParfocalWidget(QWidget):
 
     def _make_work(self, stop: threading.Event) -> Callable[[], Any]:
         """Reads the form now. What it gives touches no widget and no layer."""
-        name, image = self.operation.currentData(), Snapshot(self.image.layer())
-        form = self.forms[name]
-        options, others = form.texts(), {key: Snapshot(layer) for key, layer in form.layers().items()}
-        size = voxel_um(self.image.layer())
-        record: dict[str, Any] = {}
+        name = self.operation.currentData()
+
+        def stack_of(layer: Any) -> Any:
+            return Snapshot(layer, self._viewer.dims.point).stack
+
+        image, size = stack_of(self.image.layer()), self.grid.texts().get("voxel_size")
 
         def progress(fraction: float, stage: str) -> None:
             if stop.is_set():
                 raise _CancelledError
             self._progressed.emit(fraction, stage)
 
-        common: Any = {**self.machine.texts(), "progress": progress, "record": record}
+        common: Any = {**self.machine.texts(), "progress": progress}
+        options = self.forms[name].texts()
         if name != "deconvolve":
-            if name == "ctf" and size[1] and size[2]:
-                options.setdefault("pixel-um", f"{size[1]},{size[2]}")
+            images = {key: stack_of(layer) for key, layer in self.forms[name].layers().items()}
+            given: Any = None if self.grid.isHidden() else size
+            return lambda: {name: _filtering.run(name, image, options, common, images=images, voxel_size=given)}
 
-            def apply_filter() -> Any:
-                images = {key: other.tczyx() for key, other in others.items()}
-                result = _filtering.run(name, image.tczyx(), options, common, images=images, alpha=image.alpha)
-                return image.layer_data(result, name, record)
+        psf = stack_of(self.psf.layers()["psf"]) if self.psf.layers() else None
+        common |= options | self.skew.texts() | self.advanced.texts() | ({} if psf else self.optics.texts())
 
-            return apply_filter
-
-        common |= {"voxel_size": size} | options | ({} if others else self.optics.texts())
-        common["psf_voxel_size"] = voxel_um(form.layers()["psf"]) if others else None
-
-        def deconvolve() -> Any:
-            result = parfocal.deconvolve(image.tczyx(), others["psf"].tczyx() if others else None, **common)
-            return image.layer_data(result, "deconvolved", record)
+        def deconvolve() -> dict[str, LayerData]:
+            maps: dict[str, Any] | None = {} if options.get("check") else None
+            result = parfocal.deconvolve(image, psf, voxel_size=size, maps=maps, **common)
+            return {"deconvolved": result} | (maps or {})
 
         return deconvolve
 
@@ -157,19 +213,23 @@ class ParfocalWidget(QWidget):
         self.progress.setValue(round(100 * fraction))
         self.status.setText(stage)
 
-    def _add_result(self, layer_data: Any) -> None:
-        self._viewer.add_layer(Layer.create(*layer_data))
-        record = layer_data[1]["metadata"]["parfocal_record"]
+    def _add_result(self, layers: dict[str, LayerData]) -> None:
+        for what, (data, state, kind) in layers.items():
+            if what in _MAPS:
+                if not np.isfinite(data).any():
+                    continue
+                state |= _MAPS[what] | {"visible": False, "blending": "translucent"}
+            self._viewer.add_layer(Layer.create(data, state | {"name": f"{state['name']} {what}"}, kind))
+        record = state["metadata"]["parfocal_record"]
         count = f", {record['volumes'][0]['iterations']} iterations" if "volumes" in record else ""
         lines = [f"Done in {record['seconds']:.2g} s on {record['devices'][0]['name']}{count}."]
-        self._say("\n".join(lines + [warning["message"] for warning in record["warnings"]]))
+        warnings = [warning["message"] for warning in record["warnings"]]
+        verdict = parfocal.verdict(record)
+        lines += [verdict] if verdict and not any(verdict in warning for warning in warnings) else []
+        self.status.setText("\n".join(lines + warnings))
 
     def _fail(self, error: BaseException) -> None:
-        self._say("Cancelled." if isinstance(error, _CancelledError) else str(error))
-
-    def _say(self, message: str) -> None:
-        """The engine knows a layer only as an argument."""
-        self.status.setText(message.replace("`image`", "The layer"))
+        self.status.setText("Cancelled." if isinstance(error, _CancelledError) else str(error))
 
     def _finish(self) -> None:
         self._stop = None

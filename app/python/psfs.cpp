@@ -1,0 +1,67 @@
+// Models, fits, distils and measures PSFs. Each that is made comes with the report of the command `parfocal psf`.
+#include "app/python/bindings.h"
+#include "core/pipeline/psf_report.h"
+#include "core/pipeline/result_files.h"
+
+namespace nb = nanobind;
+
+namespace parfocal::python {
+namespace {
+
+using Made = std::pair<std::shared_ptr<Source>, std::string>;
+using Lengths = std::array<Index, 3>;
+
+/// `make` may add keys of its own to the report.
+Made with_report(const nb::handle& progress,
+                 const std::function<std::shared_ptr<Source>(const Monitor&, Json& report)>& make) {
+    return without_gil(progress, [&](const Monitor& monitor) -> Made {
+        std::vector<Warning> warnings;
+        Json own = Json::object();
+        const std::shared_ptr<Source> psf = make(recording_warnings(monitor, warnings), own);
+        Json report = widths_json(measure_psfs(*psf));
+        report.update(own);
+        report["warnings"] = json_of(warnings);
+        return {psf, json_text(report)};
+    });
+}
+
+Made model(const Lengths& shape, const Flags& flags) {
+    const Settings settings = settings_of(flags);
+    return with_report(nb::none(), [&](const Monitor& monitor, Json&) {
+        return centred(model_psfs(settings, {shape[0], shape[1], shape[2]}, monitor), settings.voxel_size);
+    });
+}
+
+Made fit(const Job& job, const std::optional<Lengths>& lengths, Machine& machine, const nb::handle& progress) {
+    const auto shape = lengths ? std::optional(Shape{(*lengths)[0], (*lengths)[1], (*lengths)[2]}) : std::nullopt;
+    return with_report(progress, [&](const Monitor& monitor, Json& report) {
+        const std::vector<PsfUsed> psfs = fit_psfs(job, machine, monitor);
+        report["psfs"] = json_of(psfs);
+        return fitted_image(psfs, job.scanned_info(), shape, monitor);
+    });
+}
+
+Made distil(const std::shared_ptr<Source>& beads, double bead_um, const Flags& flags, const nb::handle& progress) {
+    const Settings settings = settings_of(flags);
+    return with_report(progress, [&](const Monitor& monitor, Json& report) {
+        const BeadOutcome outcome = distil_beads(beads, {.bead_um = bead_um, .settings = settings}, monitor);
+        report = json_of(outcome);
+        return outcome.psfs;
+    });
+}
+
+}  // namespace
+
+void bind_psfs(nb::module_& module) {
+    module.def("model_psf", model);
+    module.def("fit_psf", fit, nb::arg("job"), nb::arg("shape").none(), nb::arg("machine"), nb::arg("progress").none());
+    module.def("distil_psf", distil, nb::arg("beads"), nb::arg("bead_um"), nb::arg("settings"),
+               nb::arg("progress").none());
+    module.def("measure_psf", [](const Source& psf, const Flags& flags) {
+        return without_gil(nb::none(), [&, given = settings_of(flags).voxel_size](const Monitor&) {
+            return json_text(widths_json(measure_psfs(psf, given)));
+        });
+    });
+}
+
+}  // namespace parfocal::python
