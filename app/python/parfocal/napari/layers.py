@@ -45,7 +45,7 @@ class Snapshot:
         facts = {key: stated.get(key) for key in ("skew", "bit_depth", "record")}
         facts["alpha"] = rgb and data.shape[-1] == 4
         facts["channels"] = [stated["optics"]] if "optics" in stated and "C" not in self._axes else []
-        stack = Stack.along(self._axes.lstrip(_SERIES), data, "The layer")
+        stack = Stack.along(self._axes.lstrip(_SERIES), data, self._name)
         self.stack = replace(stack, voxel_size=voxel_um(layer), facts=facts, relabel=self._layer_data)
 
     def _layer_data(self, result: Any, part: Any) -> LayerData:

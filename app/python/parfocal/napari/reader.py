@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import dask.array
+import numpy as np
 
 import parfocal
 from parfocal._files import series_numbers
@@ -80,6 +81,7 @@ def _channels_of(group: list[Series], name: str, visible: bool) -> list[LayerDat
             "multiscale": False,
             "colormap": (channel["color"] or _COLOURS[number % len(_COLOURS)]) if several else "gray",
             "blending": "additive" if several else "translucent",
+            "contrast_limits": _limits(group[0][0][0, number]) if visible else None,
             "metadata": {
                 "parfocal": {
                     "voxel_um": facts["voxel_um"],
@@ -92,3 +94,10 @@ def _channels_of(group: list[Series], name: str, visible: bool) -> list[LayerDat
         }
         layers.append((dask.array.stack([values[:, number] for values, _ in group])[kept], options, "image"))
     return layers
+
+
+def _limits(volume: Any) -> tuple[float, float] | None:
+    """Goes by the middle plane. napari would take the first, which is often out of focus and dark."""
+    plane = np.asarray(volume[len(volume) // 2], float)
+    finite = plane[np.isfinite(plane)]
+    return (min(finite.min(), 0), finite.max()) if finite.size and finite.max() > min(finite.min(), 0) else None

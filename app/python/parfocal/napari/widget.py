@@ -126,8 +126,12 @@ class ParfocalWidget(QWidget):
         layout.addLayout(head)
         for widget in (scrolled, self.button, self.progress, self.status):
             layout.addWidget(widget)
+        self.setMinimumWidth(58 * self.fontMetrics().averageCharWidth())
+
+    def showEvent(self, event: Any) -> None:
+        # Only now do the labels have napari's font.
         align_labels(self.findChildren(QFormLayout))
-        self.setMinimumWidth(settings.minimumSizeHint().width() + 3 * scrolled.verticalScrollBar().sizeHint().width())
+        super().showEvent(event)
 
     def _refresh(self, _: object = None) -> None:
         chosen = self.operation.currentData()
