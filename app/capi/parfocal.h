@@ -1,4 +1,4 @@
-/* Parfocal's C interface. docs/scripting.md has an example.
+/* Parfocal's C interface. docs/libraries.md has an example.
  *
  * Text is UTF-8. Arrays run T, C, Z, Y, X with X fastest. A function that can fail takes a context and returns a
  * status; parfocal_message() then says why. One context serves one thread at a time, and any number may be in use at

@@ -1,4 +1,4 @@
-// The C interface of clij2-fft, on Parfocal's engine. docs/scripting.md lists what differs.
+// The C interface of clij2-fft, on Parfocal's engine. docs/libraries.md lists what differs.
 //
 // Arrays are dense float32 with N0 running fastest, and may have any size. Each function blocks until it is done, and
 // returns 0 or an OpenCL status. After a failure the cause is on standard error, and a host result is all NaN.

@@ -1,6 +1,6 @@
 // The tasks of a run whose volumes, or chunks, go to several processes that share a disk. Dask only schedules them.
 // Any task may run twice or late, since a worker may die with its result. Each returns its record, and keeps it in the
-// run's work folder, from which an interrupted run is resumed. docs/formats.md gives the format.
+// run's work folder, from which an interrupted run is resumed. docs/stored-files.md gives the format.
 #pragma once
 
 #include "core/io/zarr/zarr_writer.h"

@@ -1,6 +1,6 @@
 // Lets an interrupted run go on. The journal is the hidden folder beside an output in which that is made, and the list
-// of what is safely there. Whenever the process ends, the list names only work that is complete. docs/formats.md gives
-// the format.
+// of what is safely there. Whenever the process ends, the list names only work that is complete. docs/stored-files.md
+// gives the format.
 #pragma once
 
 #include <map>

@@ -1,4 +1,4 @@
-// Settings as JSON, and as a file to keep or to share. docs/formats.md gives the format.
+// Settings as JSON, and as a file to keep or to share. docs/stored-files.md gives the format.
 #pragma once
 
 #include <nlohmann/json.hpp>

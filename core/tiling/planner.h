@@ -1,4 +1,4 @@
-// Fits a job to the memory there is: whole on each device, or cut into chunks. docs/large-data.md explains the choices.
+// Fits a job to the memory there is: whole on each device, or cut into chunks. docs/engine.md explains the choices.
 #pragma once
 
 #include "core/compute/backend.h"

@@ -1,4 +1,4 @@
-// The figures of docs/large-data.md.
+// The figures for large stacks in docs/performance.md.
 //
 //   large_data chunks [DEVICE]   the time of chunks beside that of the whole
 //   large_data giant [DEVICE]    a stack of over 2^31 voxels

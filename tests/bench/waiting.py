@@ -2,13 +2,15 @@
 
     waiting.py PARFOCAL RELEASED [PART...]
 
-The parts are card, processor, scaling, skewed, cufft and clij2. Without any, those run that this computer has
-the means for.
+The parts are card, processor, scaling, skewed, cufft, peers and processor_peers. Without any, those run that this
+computer has the means for. The peers are the package clij2fft, and deconwolf's `dw` if it is on the path.
 """
 
+import contextlib
 import importlib.util
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -111,14 +113,22 @@ def card():
     print(f"Exact chunks are {error(result):.1e} off")
 
 
-def processor():
-    if hasattr(os, "sched_setaffinity"):
-        cores = os.sched_getaffinity(0)
+@contextlib.contextmanager
+def two_cores():
+    """Only Linux can hold a process to them."""
+    cores = os.sched_getaffinity(0) if sys.platform == "linux" else None
+    if cores:
         os.sched_setaffinity(0, sorted(cores)[:2])
-    compare("Widefield on the CPU", "--psf psf.tif --device cpu", simulate((40, 512, 512)), 1)
-    compare("Confocal on the CPU", "--psf psf.tif --device cpu", simulate((40, 512, 512), CONFOCAL, "15,31,31", 200, 0))
-    if hasattr(os, "sched_setaffinity"):
+    yield
+    if cores:
         os.sched_setaffinity(0, cores)
+
+
+def processor():
+    with two_cores():
+        compare("Widefield on the CPU", "--psf psf.tif --device cpu", simulate((40, 512, 512)), 1)
+        confocal = simulate((40, 512, 512), CONFOCAL, "15,31,31", 200, 0)
+        compare("Confocal on the CPU", "--psf psf.tif --device cpu", confocal)
 
 
 def scaling():
@@ -160,17 +170,43 @@ def cufft():
     print(f"A smoothed iteration at 65 nm takes {2 * (many - few):.2f} ms: {ratio:.2f} times as fast as cuFFT")
 
 
-def clij2():
-    from clij2fft.richardson_lucy import richardson_lucy_nc
+def beside_peers(shape, device, clij2_counts, deconwolf_counts, *deconwolf_flags):
+    """The peers leave the count to their user, so each gets several. The stack has no offset, which they would keep."""
+    truth = simulate(shape, offset=0)
+    ours = waited(NEW, f"--psf psf.tif --device {device}", 3)[0]
+    print(f"Parfocal on {device}: {ours:.2f} s, error {error(truth):.3f}")
 
-    truth = simulate((60, 768, 768), offset=0)
-    ours, our_error = waited(NEW, "--psf psf.tif")[0], error(truth)
-    start = time.perf_counter()
-    image, psf = (tifffile.imread(name).astype(np.float32) for name in ("image.tif", "psf.tif"))
-    tifffile.imwrite("result.tif", richardson_lucy_nc(image, psf, 1000))
-    theirs = time.perf_counter() - start
-    print(f"clij2-fft takes {theirs / ours:.0f} times as long for 1000 iterations, with an error of {error(truth):.3f}")
-    print(f"Ours takes {ours:.2f} s, with {our_error:.3f}")
+    def clij2(count):
+        from clij2fft.richardson_lucy import richardson_lucy_nc
+
+        image, psf = (tifffile.imread(name).astype(np.float32) for name in ("image.tif", "psf.tif"))
+        tifffile.imwrite("result.tif", richardson_lucy_nc(image, psf, count))
+
+    def deconwolf(count):
+        flags = ["--iter", str(count), "--float", "--overwrite", "--out", "result.tif", *deconwolf_flags]
+        subprocess.run(["dw", *flags, "image.tif", "psf.tif"], capture_output=True, check=True)
+
+    for peer, counts, present in (
+        (clij2, clij2_counts, importlib.util.find_spec("clij2fft")),
+        (deconwolf, deconwolf_counts, shutil.which("dw")),
+    ):
+        if present and counts:
+            peer(1)  # To compile its kernels, or plan its transforms.
+        for count in counts if present else ():
+            start = time.perf_counter()
+            peer(count)
+            theirs = time.perf_counter() - start
+            print(f"{peer.__name__}, {count} iterations: {theirs:.2f} s, {theirs / ours:.1f} times as long, ", end="")
+            print(f"error {error(truth):.3f}", flush=True)
+
+
+def peers():
+    beside_peers((60, 768, 768), "auto", (100, 300, 1000, 3000), (50, 100, 150, 200, 300), "--gpu")
+
+
+def processor_peers():
+    with two_cores():
+        beside_peers((40, 512, 512), "cpu", (), (50, 75, 150), "--threads", "2")
 
 
 has_card = any(device["kind"] == "gpu" and device["usable"] for device in ask("devices")["devices"])
@@ -180,7 +216,8 @@ parts = {
     scaling: has_card,
     skewed: has_card,
     cufft: has_card and importlib.util.find_spec("cupy"),
-    clij2: has_card and importlib.util.find_spec("clij2fft"),
+    peers: has_card,
+    processor_peers: shutil.which("dw"),
 }
 with tempfile.TemporaryDirectory() as folder:
     home = Path.cwd()

@@ -1,5 +1,5 @@
 // Reads and writes what Parfocal keeps in a file beyond the format's own fields: all the optics, and the record.
-// docs/formats.md has the keys.
+// docs/stored-files.md has the keys.
 #pragma once
 
 #include "core/image/image_info.h"

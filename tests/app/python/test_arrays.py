@@ -1,6 +1,4 @@
 import _thread
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -73,17 +71,6 @@ def test_ctrl_c_ends_a_run(noisy, psf):
         parfocal.deconvolve(noisy((16, 64, 64)), psf, progress=press_once, **PLAIN | {"iterations": 100000})
     assert fractions == sorted(fractions)
     assert fractions[-1] < 0.5
-
-
-@pytest.mark.filterwarnings("ignore::parfocal.ParfocalWarning")
-def test_the_examples_of_the_manual_run(tmp_path, cli, monkeypatch):
-    cli("simulate", "-o", ".", "--shape=12,48,48")
-    monkeypatch.chdir(tmp_path)
-    page = (Path(__file__).parents[3] / "docs/scripting.md").read_text()
-    examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    assert examples
-    for example in examples:
-        exec(example, {})
 
 
 @pytest.mark.parametrize("name", ["out.tif", "out.ome.tif", "out.ome.zarr"])

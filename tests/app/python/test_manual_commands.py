@@ -155,8 +155,19 @@ def test_no_command_is_passed_over(page):
             assert not re.search(rf"^\s*(\$ )?{OURS.pattern} ", text, re.MULTILINE), f"Mark it as sh: {text}"
 
 
+@pytest.mark.filterwarnings("ignore::parfocal.ParfocalWarning")
+@pytest.mark.parametrize("name", ["scripting.md", "libraries.md"])
+def test_the_examples_in_python_run(folder, monkeypatch, name):
+    run([PROGRAM, "simulate", "-o", ".", "--shape=12,48,48", "--overwrite"], folder)
+    monkeypatch.chdir(folder)
+    texts = [text for language, text in blocks(ROOT / "docs" / name) if language == "python"]
+    assert texts
+    for text in texts:
+        exec(text, {})
+
+
 def test_the_example_of_a_local_cluster_runs(folder):
-    (example,) = (text for _, text in blocks(ROOT / "docs/large-data.md") if "local_cluster" in text)
+    (example,) = (text for _, text in blocks(ROOT / "docs/cluster.md") if "local_cluster" in text)
     (folder / "example.py").write_text(example, "utf-8")
     run([sys.executable, "example.py"], folder)
     assert parfocal.read(folder / "out.ome.zarr").max() > 0

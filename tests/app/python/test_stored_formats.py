@@ -162,7 +162,7 @@ def test_a_newer_annotation_is_passed_over_with_a_warning(tmp_path, psf):
 
 def test_the_manual_names_every_fixture():
     """The folder of screens holds pictures of the window, which are no format."""
-    page = (FIXTURES.parents[1] / "docs/formats.md").read_text("utf-8")
+    page = (FIXTURES.parents[1] / "docs/stored-files.md").read_text("utf-8")
     assert not [path.name for path in FIXTURES.iterdir() if path.name != "screens" and f"`{path.name}`" not in page]
 
 

@@ -16,8 +16,8 @@ TEST_F(Help, TheManualIsBuiltInWithItsPictures) {
     window.findChild<QAction*>("manual")->trigger();
     auto& manual = find<QTextBrowser>("Manual");
     EXPECT_THAT(manual.toPlainText().toStdString(), HasSubstr("Troubleshooting"));
-    emit manual.anchorClicked(QUrl("guide.md"));
-    EXPECT_THAT(manual.toPlainText().toStdString(), HasSubstr("The first minute"));
+    emit manual.anchorClicked(QUrl("window.md"));
+    EXPECT_THAT(manual.toPlainText().toStdString(), HasSubstr("Earlier iterations"));
     EXPECT_FALSE(manual.loadResource(QTextDocument::ImageResource, QUrl("images/filter.png")).value<QImage>().isNull());
     click("Back");
     EXPECT_EQ(manual.source().fileName(), "README.md");
@@ -27,7 +27,7 @@ TEST_F(Help, ALinkLeadsToItsHeading) {
     window.findChild<QAction*>("manual")->trigger();
     auto& manual = find<QTextBrowser>("Manual");
     settle();
-    emit manual.anchorClicked(QUrl("formats.md#records-of-filters"));
+    emit manual.anchorClicked(QUrl("stored-files.md#records-of-filters"));
     settle();
     EXPECT_EQ(manual.cursorForPosition({40, 10}).block().text().toStdString(), "Records of filters");
 }

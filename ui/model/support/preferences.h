@@ -1,4 +1,4 @@
-// Keeps what is remembered from one start to the next. docs/formats.md gives the format.
+// Keeps what is remembered from one start to the next. docs/stored-files.md gives the format.
 #pragma once
 
 #include <QSettings>

@@ -223,7 +223,11 @@ class ParfocalWidget(QWidget):
                 if not np.isfinite(data).any():
                     continue
                 state |= _MAPS[what] | {"visible": False, "blending": "translucent"}
-            self._viewer.add_layer(Layer.create(data, state | {"name": f"{state['name']} {what}"}, kind))
+            layer = self._viewer.add_layer(Layer.create(data, state | {"name": f"{state['name']} {what}"}, kind))
+            if what == "deconvolved" and not layer.rgb:
+                # A few peaks are far brighter than the rest, which would look black beside them.
+                bright = float(np.percentile(data.flat[:: 1 + data.size // 1_000_000 | 1], 99.9))
+                layer.contrast_limits = (0, bright) if bright > 0 else layer.contrast_limits
         record = state["metadata"]["parfocal_record"]
         count = f", {record['volumes'][0]['iterations']} iterations" if "volumes" in record else ""
         lines = [f"Done in {record['seconds']:.2g} s on {record['devices'][0]['name']}{count}."]
