@@ -133,12 +133,21 @@ public:
         job_ = make_job(arguments_, earlier_, policy_);
         if (!arguments_.microscope.empty()) take_microscope();
         if (job_.settings.host_memory) return_freed_memory();
-        if (names.size() > 1 || (!names.empty() && is_folder_of_images(to_path(names.front())))) return many_files();
+        if (names.size() > 1 || (!names.empty() && (is_folder_of_images(to_path(names.front())) || goes_to_a_folder())))
+            return many_files();
         return one_file(
             without_slash(to_path(names.empty() ? locate(earlier_.inputs.image, arguments_.settings) : names.front())));
     }
 
 private:
+    /// A pattern such as *.tif may match only one file, which must still be a batch.
+    bool goes_to_a_folder() const {
+        const fs::path output = to_path(arguments_.output);
+        std::error_code unknown;
+        return !output.empty() && format_ending(without_slash(output)).empty() &&
+               (!output.has_filename() || fs::is_directory(output, unknown));
+    }
+
     void take_microscope() {
         microscope_.emplace(policy_.inputs.emplace_back(to_path(arguments_.microscope)));
         if (microscope_->has_psfs && arguments_.psfs.empty()) job_.psfs = {open_image(microscope_->path)};

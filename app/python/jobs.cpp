@@ -48,7 +48,8 @@ std::string describe_job(const Job& job) {
     const Selection selection = job.selection();
     std::vector<std::string> step_files;
     for (const FilterStep& step : job.settings.before) std::ranges::copy(step.files(), std::back_inserter(step_files));
-    return json_text({{"step_files", step_files},
+    return json_text({{"format", kRecordFormat},
+                      {"step_files", step_files},
                       {"times", selection.times},
                       {"channels", selection.channels},
                       {"origin", json_of(selection.box.origin)},

@@ -113,11 +113,11 @@ ChannelPsf make_model(const Job& job, Optics optics, const ChannelPsf* bead, con
                     .shear = shear,
                     .model = PsfModel(widest, box.shape, voxel_um, static_cast<int>(layers), form, shear)};
     made.used.unit = made.model->unit();
-    made.used.steps.push_back(
-        fmt::format("modelled for a {} microscope with NA {:g} at {:g} nm{}",
-                    kModalityNames.at(static_cast<std::size_t>(*optics.modality)), *optics.numerical_aperture,
-                    optics.modality == Modality::TwoPhoton ? *optics.excitation_nm : *optics.emission_nm,
-                    layers > 1 ? fmt::format(", at {} depths", layers) : ""));
+    made.used.steps.push_back(fmt::format(
+        "modelled for {} {} microscope with NA {:g} at {:.4g} nm{}", optics.modality == Modality::Airyscan ? "an" : "a",
+        kModalityNames.at(static_cast<std::size_t>(*optics.modality)), *optics.numerical_aperture,
+        optics.modality == Modality::TwoPhoton ? *optics.excitation_nm : *optics.emission_nm,
+        layers > 1 ? fmt::format(", at {} depths", layers) : ""));
     if (bead == nullptr) {
         made.psf = made.model->upright(stated, monitor);
         if (fits) made.unknowns = unknowns;

@@ -155,3 +155,7 @@ def test_what_a_layer_states_is_shown_but_not_typed_in(viewer, widget, pair):
     viewer.add_image(pair[0], name="next")
     widget.image.setCurrentText("next")
     assert widget.grid.texts() == {} and widget.optics.fields["na"].placeholderText() == "auto"
+    widget.optics.set("na", 0.5)
+    widget.optics.set("emission_nm", 520)
+    widget.image.setCurrentIndex(0)
+    assert widget.optics.texts() == {"emission_nm": "520"}

@@ -9,6 +9,7 @@ from parfocal import _core, _jobs
 from parfocal._files import info, series_numbers
 from parfocal._settings import flags
 from parfocal._stacks import Stack, VoxelSize
+from parfocal.errors import UsageError
 
 
 def deconvolve(
@@ -38,7 +39,7 @@ def deconvolve(
         mask: Zero where a voxel is not measured.
         psf_voxel_size: Z, Y, X in µm, of a PSF that is an array. If it differs from `voxel_size`, the PSF is resampled.
         microscope: A microscope that was saved in the window. The other arguments override it.
-        preset: A preset, or a record, whose settings are taken. The other arguments override it.
+        preset: The file of a preset or of a record, whose settings are taken. The other arguments override it.
         progress: Is called with the share that is done and the stage, from any thread. An exception cancels the run.
         record: A dict, which is filled with what the run did.
         maps: A dict, which turns the check on and is filled with its "noise" and "residual". They have the result's
@@ -46,10 +47,13 @@ def deconvolve(
         scratch: The folder for volumes that do not fit `host_memory`.
         **settings: The flags of `parfocal deconvolve`, with underscores: `iterations=20, method="rl", memory="2G"`.
     """
+    if not all(one is None or _jobs.is_file(one) for one in (preset, microscope)):
+        raise UsageError("`preset` and `microscope` name files. Give a dict of settings as keywords, with **.")
+    given = _jobs.input_of(image, "`image`")
     request = _jobs.Request(
-        _jobs.input_of(image, "`image`"),
-        _jobs.psf_inputs(psf, psf_voxel_size),
-        None if mask is None else _jobs.input_of(mask, "`mask`"),
+        given,
+        [_jobs.beside(given, one, "`psf`") for one in _jobs.psf_inputs(psf, psf_voxel_size)],
+        None if mask is None else _jobs.beside(given, _jobs.input_of(mask, "`mask`"), "`mask`", same_grid=True),
         flags(settings | ({} if maps is None else {"check": True})),
         scratch,
         preset,
@@ -100,18 +104,24 @@ def _each_series(
     return results
 
 
-def verdict(record: Mapping[str, Any]) -> str:
+def _runs(record: Mapping[str, Any] | str) -> list[Any]:
+    """A DataArray has its record as text, and a batch has one for each image."""
+    parsed = json.loads(record) if isinstance(record, str) else record
+    return list(parsed.get("results", [parsed]))
+
+
+def verdict(record: Mapping[str, Any] | str) -> str:
     """Says in one sentence how well a result explains its data.
 
     Of several volumes, it is about the one that fits least. It is empty if no volume has a verdict.
     """
-    found = [volume.get("verdict") for run in record.get("results", [record]) for volume in run.get("volumes", [])]
+    found = [volume.get("verdict") for run in _runs(record) for volume in run.get("volumes", [])]
     return str(max(filter(None, found), key=lambda one: one["unexplained"], default={"text": ""})["text"])
 
 
-def methods_text(record: Mapping[str, Any]) -> str:
-    """A paragraph about the run for a paper's methods, followed by its references."""
-    return _core.methods_text(json.dumps(record))
+def methods_text(record: Mapping[str, Any] | str) -> str:
+    """A paragraph about the run for a paper's methods, with its references. Of a batch, it is about the first."""
+    return _core.methods_text(json.dumps(_runs(record)[0]))
 
 
 def devices() -> list[dict[str, Any]]:

@@ -46,9 +46,20 @@ def _coordinate(array: Any, axes: str, axis: str) -> Any:
 
 def _step(coordinate: Any) -> float | None:
     """Gives the mean distance between neighbours, with its sign, and without the rounding of the subtraction."""
-    if coordinate is None or coordinate.size < 2 or coordinate.dtype.kind not in "uif":
+    if coordinate is None or coordinate.dtype.kind not in "uif":
         return None
+    if coordinate.size < 2:
+        return float(coordinate.attrs["step"]) if "step" in coordinate.attrs else None
     return float(f"{np.diff(coordinate.values.astype(float)).mean():.12g}")
+
+
+def _is_even(coordinate: Any, step: float) -> bool:
+    return bool(np.all(np.abs(np.diff(coordinate.values.astype(float)) - step) < 0.1 * abs(step)))
+
+
+def places_of(array: Any, axes: str) -> dict[str, Any]:
+    coordinates = {axis: _coordinate(array, axes, axis) for axis in "ZYX"}
+    return {axis: one.values.astype(float) for axis, one in coordinates.items() if _step(one) and one.size > 1}
 
 
 def voxel_size_of(array: Any, axes: str, name: str) -> list[float | None]:
@@ -61,7 +72,7 @@ def voxel_size_of(array: Any, axes: str, name: str) -> list[float | None]:
         if step is None:
             sizes.append(None)
             continue
-        if not np.all(np.abs(np.diff(coordinate.values.astype(float)) - step) < 0.1 * abs(step)):
+        if not _is_even(coordinate, step):
             raise UsageError(
                 f"The coordinate '{coordinate.name}' of {name} is not evenly spaced. Give a stack without gaps, "
                 "or drop that coordinate and give `voxel_size`."
@@ -84,8 +95,11 @@ def facts_of(array: Any, axes: str, name: str) -> dict[str, Any]:
         facts["bit_depth"] = int(array.attrs["bit_depth"])
     if "parfocal_record" in array.attrs:
         facts["record"] = json.loads(array.attrs["parfocal_record"])
+        # The channels may have been sliced since.
+        if "output_scale" in array.coords:
+            facts["record"]["output_scale"] = array.coords["output_scale"].values.tolist()
     time = _coordinate(array, axes, "T")
-    if (interval := _step(time)) and interval > 0 and time.attrs.get("units") == "s":
+    if (interval := _step(time)) and interval > 0 and _is_even(time, interval) and time.attrs.get("units") == "s":
         facts["frame_interval_s"] = interval
     if "skew_deg" in array.attrs:
         facts["skew"] = {"deg": float(array.attrs["skew_deg"]), "axis": str(array.attrs.get("skew_axis", "x")).lower()}
@@ -112,8 +126,9 @@ def _channels_of(array: Any, axes: str) -> list[dict[str, Any]]:
     return channels if any(channels) else []
 
 
-def _lengths(dim: Any, first: int, count: int, size: float) -> tuple[Any, Any, dict[str, str]]:
-    return dim, size * np.arange(first, first + count), {"units": "µm"}
+def _lengths(dim: Any, first: int, count: int, size: float) -> tuple[Any, Any, dict[str, Any]]:
+    """A single plane has no neighbour to tell its step, so it states that."""
+    return dim, size * np.arange(first, first + count), {"units": "µm"} | ({"step": size} if count == 1 else {})
 
 
 def _attributes(facts: Mapping[str, Any]) -> dict[str, Any]:
@@ -159,13 +174,18 @@ def labelled_like(
     boxes = [slice(first, first + count) for first, count in zip(part["origin"], part["shape"], strict=True)]
     picks = dict(zip("TCZYX", (part["times"], part["channels"], *boxes), strict=True))
     labels = array.coords.to_dataset().isel({dims[axis]: picks[axis] for axis in axes}, missing_dims="ignore")
-    result, deskewed = part["result"], part["deskewed"]
-    for axis, first, size, stated in zip("ZYX", part["origin"], result["voxel_um"], voxel_size, strict=True):
-        if axis in dims and (deskewed or not np.isclose(size or 0, stated or 0, 1e-6, 0)):
+    result = part["result"]
+    for number, axis in enumerate("ZYX"):
+        size, count = result["voxel_um"][number], result["sizes"][axis]
+        moved = part["deskewed"] and (axis == "Z" or count != part["shape"][number])
+        if axis in dims and (moved or not np.isclose(size or 0, voxel_size[number] or 0, 1e-6, 0)):
             labels = labels.drop_dims(dims[axis], errors="ignore")
             if size:
-                lengths = _lengths(dims[axis], 0 if deskewed else first, result["sizes"][axis], size)
-                labels = labels.assign_coords({dims[axis]: lengths})
+                first = 0 if moved else part["origin"][number]
+                labels = labels.assign_coords({dims[axis]: _lengths(dims[axis], first, count, size)})
+    labels = labels.drop_vars("output_scale", errors="ignore")
+    if isinstance(scales := part["record"].get("output_scale"), list):
+        labels = labels.assign_coords(output_scale=(dims["C"], scales))
     attributes = {key: value for key, value in array.attrs.items() if key not in _OWN_ATTRIBUTES}
-    attributes |= _attributes({"skew": result["skew"], "record": part.get("record")})
+    attributes |= _attributes({"skew": result["skew"], "record": part["record"]})
     return xarray.DataArray(values, labels.coords, array.dims, array.name, attributes)

@@ -13,14 +13,16 @@ from parfocal._stacks import Stack, VoxelSize
 from parfocal.errors import UsageError
 
 
-def _open(path: _jobs.FilePath, series: int | None, axes: str | None) -> tuple[_core.Source, dict[str, Any]]:
+def open_source(path: _jobs.FilePath, series: int | None, axes: str | None) -> tuple[_core.Source, dict[str, Any]]:
+    if str(series) == "all":
+        raise UsageError("An array holds one series. Give its number; info(path)['series'] says how many there are.")
     source = _core.file_source(path, flags({"series": series, "axes": axes}))
     return source, json.loads(source.describe())
 
 
 def info(path: _jobs.FilePath, *, series: int | None = None, axes: str | None = None) -> dict[str, Any]:
     """What `parfocal info --json` gives: sizes, voxel size, channels, optics and warnings. Reads only headers."""
-    return _open(path, series, axes)[1]
+    return open_source(path, series, axes)[1]
 
 
 def series_numbers(facts: dict[str, Any]) -> list[int]:
@@ -36,7 +38,7 @@ def read(path: _jobs.FilePath, *, series: int | None = None, axes: str | None = 
         series: Which of the file's images, from 0.
         axes: What its axes really are, as `--axes` takes it: "ZCT" swaps Z and T.
     """
-    source, facts = _open(path, series, axes)
+    source, facts = open_source(path, series, axes)
     warn(facts["warnings"])
     image = _jobs.empty(facts)
     source.read(image)

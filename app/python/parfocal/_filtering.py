@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from parfocal import _core, _jobs
 from parfocal._jobs import is_file
+from parfocal._matching import require_order
 from parfocal._settings import as_flag, flags
 from parfocal._stacks import Stack
 from parfocal.errors import UsageError
@@ -58,10 +59,19 @@ def keeping_kind(function: Callable[Arguments, Any]) -> Callable[Arguments, Any]
         stack = Stack.of(image, "`image`", least_axes=1)
         if not "TCZYX".endswith(stack.axes) and not isinstance(keywords.get("axes"), str | None):
             raise UsageError("The dimensions of `image` go by their names, so give `axes` as letters, as in 'YX'.")
+        letters = keywords.get("axes")
+        if stack.named and isinstance(letters, str) and set(letters.upper()) & set("TCZYX") - set(stack.axes):
+            raise UsageError(f"`axes` cannot be {letters!r}. Those of `image` are {', '.join(stack.axes)}.")
         result = function(*arguments, **keywords)
         return stack.like(result[(np.newaxis,) * (5 - result.ndim)])
 
     return call
+
+
+def require_clear_axes(image: _jobs.Image, count: int, what: str, axes: Axes = None) -> None:
+    """`what` has `count` axes, or a value for as many. Without `axes`, the image's order must tell which they are."""
+    if axes is None and not is_file(image):
+        require_order(Stack.of(image, "`image`", least_axes=1), count, what)
 
 
 def rank(image: Any) -> int:
@@ -117,11 +127,16 @@ def run(
     first = _input(name, "image", image)
     if alpha and isinstance(first, Stack):
         first = replace(first, facts={**first.facts, "alpha": True})
+    others = {
+        key: _jobs.beside(first, _input(name, key, value), f"`{key}`", same_grid=key != "kernel")
+        for key, value in (images or {}).items()
+        if value is not None
+    }
     job = _core.Job(_jobs.source(first, settings), [], None, settings, None)
     job.set_filter(
         name,
         {key.replace("_", "-"): as_flag(value) for key, value in options.items() if value is not None},
-        {key: _jobs.source(_input(name, key, value)) for key, value in (images or {}).items() if value is not None},
+        {key: _jobs.source(other) for key, other in others.items()},
     )
     return _jobs.run(job, first, common.get("progress"), common.get("record"))
 

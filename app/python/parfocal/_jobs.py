@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from parfocal import _core
+from parfocal._matching import matched
 from parfocal._settings import warn
 from parfocal._stacks import Stack, VoxelSize
 from parfocal.errors import UsageError
@@ -65,10 +66,17 @@ def psf_inputs(psf: Psfs | Stack, voxel_size: VoxelSize | None = None) -> list[I
     return [one if is_file(one) else Stack.of(one, "`psf`").sized(voxel_size) for one in listed]
 
 
+def beside(image: Input, other: Input, name: str, same_grid: bool = False) -> Input:
+    """Readies a PSF or a kernel for use with the image. With `same_grid`, it is a mask or a flat."""
+    if not isinstance(image, Stack) or not image.named:
+        return other
+    return matched(other if isinstance(other, Stack) else None, image, name, same_grid) or other
+
+
 def lasting(given: Input | None) -> Any:
-    """Readies an input for a task, which may run later and elsewhere: a name is absolute, and an array is computed."""
+    """Readies an input for a task, which may run later and elsewhere: a name is absolute, and an array is copied."""
     if isinstance(given, Stack):
-        return replace(given, values=np.asarray(given.values), relabel=None)
+        return replace(given, values=np.array(given.values), relabel=None)
     return None if given is None else Path(given).absolute()
 
 

@@ -17,7 +17,8 @@ from dask.utils import SerializableLock
 from numpy.typing import NDArray
 
 from parfocal import _core, _jobs
-from parfocal._settings import flags, warn
+from parfocal._files import open_source
+from parfocal._settings import warn
 from parfocal._stacks import Stack, readable_type
 from parfocal.errors import FileError
 
@@ -39,8 +40,7 @@ class LazyFile:
         return LazyFile, (self._path, self._axes)
 
     def _open(self, series: int | None) -> tuple[_core.Source, dict[str, Any]]:
-        source = _core.file_source(self._path, flags({"series": series, "axes": self._axes}))
-        return source, json.loads(source.describe())
+        return open_source(self._path, series, self._axes)
 
     def array(self, series: int | None) -> tuple[Any, dict[str, Any]]:
         """Gives T, C, Z, Y, X, and what `parfocal.info` says of them."""
@@ -164,4 +164,6 @@ def deconvolved(request: _jobs.Request, image: Stack, part: dict[str, Any]) -> A
                 estimated = delayed(_Volumes.estimate)(volumes, t, c, values, estimated)
             tasks.append(delayed(_Volumes.solve)(volumes, t, c, values, estimated))
         channels.append(dask.array.concatenate([dask.array.from_delayed(task, shape, np.float32) for task in tasks]))
-    return image.like(dask.array.concatenate(channels, axis=1), part)
+    # The automatic values are not known yet, but a file of the result must still say that it is one.
+    record = {"format": part["format"], "version": _core.version, "settings": part["settings"], "volumes": []}
+    return image.like(dask.array.concatenate(channels, axis=1), part | {"record": record})

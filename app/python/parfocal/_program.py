@@ -6,6 +6,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from parfocal import _jobs
@@ -47,6 +48,9 @@ def deconvolve_files(
         progress: Is called about every two seconds with the share of the present image that is done, and the stage.
         **settings: As for `deconvolve`. Each of the other arguments is the flag of the same name.
     """
+    if output is not None and not _jobs.is_file(images) and not Path(output).suffix:
+        # The slash makes it a folder even for a list of one.
+        output = os.path.join(output, "")
     files = {"output": output, "mask": mask, "microscope": microscope, "settings": preset}
     files |= {"format": format, "comparison": comparison, "scratch": scratch}
     switches = {"overwrite": overwrite, "resume": resume, "dry-run": dry_run}

@@ -45,7 +45,8 @@ def fit_psf(
     source = _jobs.source(_jobs.input_of(image, "`image`"), settings)
     job = _core.Job(source, [source] if bead else [], None, settings, None)
     with _jobs.machine() as machine:
-        return _psf(*_core.fit_psf(job, None if shape is None else _checked(shape), machine, progress))
+        made = _core.fit_psf(job, None if shape is None else _checked(shape), machine, progress)
+    return _psf(*made, json.loads(job.describe())["result"]["channels"])
 
 
 def distil_psf(beads: _jobs.Image, *, bead_um: float = 0, progress: _jobs.Progress = None, **settings: object) -> Psf:
@@ -62,7 +63,8 @@ def distil_psf(beads: _jobs.Image, *, bead_um: float = 0, progress: _jobs.Progre
     if not 0 <= bead_um <= 5:
         raise UsageError(f"`bead_um` cannot be {bead_um}. Give the beads' diameter in µm, from 0 to 5.")
     given = flags(settings)
-    return _psf(*_core.distil_psf(_jobs.source(_jobs.input_of(beads, "`beads`"), given), bead_um, given, progress))
+    source = _jobs.source(_jobs.input_of(beads, "`beads`"), given)
+    return _psf(*_core.distil_psf(source, bead_um, given, progress), json.loads(source.describe())["channels"])
 
 
 def measure_psf(psf: _jobs.Image, *, voxel_size: VoxelSize | None = None) -> dict[str, Any]:
@@ -80,10 +82,12 @@ def _checked(shape: Sequence[int]) -> list[int]:
     return [int(size) for size in shape]
 
 
-def _psf(source: _core.Source, report_text: str) -> Psf:
+def _psf(source: _core.Source, report_text: str, channels: Sequence[dict[str, Any]] = ()) -> Psf:
+    """`channels` are those of the image that it was made from. By their names, it can serve a slice of that image."""
     facts, report = json.loads(source.describe()), json.loads(report_text)
     warn(report["warnings"])
     values = _jobs.empty(facts)
     source.read(values)
     kept = values[0] if facts["sizes"]["C"] > 1 else values[0, 0]
-    return Psf(kept, tuple(facts["voxel_um"]), report, {"record": facts["record"]})
+    names = [{"name": one["name"] or ""} for one in channels] if len(channels) == facts["sizes"]["C"] else []
+    return Psf(kept, tuple(facts["voxel_um"]), report, {"record": facts["record"], "channels": names})

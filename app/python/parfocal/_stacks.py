@@ -49,6 +49,10 @@ class Stack:
     voxel_size: VoxelSize = (None, None, None)
     facts: Mapping[str, Any] = field(default_factory=dict)
     """Some of the keys of `parfocal.info`."""
+    named: bool = False
+    """Whether its axes are known by their names, and not only by their order."""
+    places: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    """The coordinates along Z, Y and X, where it has any."""
     relabel: Callable[[Any, Mapping[str, Any] | None], Any] | None = None
     """Puts a result into what the array came in, such as a DataArray. It takes the arguments of like()."""
 
@@ -57,7 +61,7 @@ class Stack:
         if isinstance(image, Stack):
             return image
         if isinstance(image, Psf):
-            return replace(Stack.of(image.values, name), voxel_size=image.voxel_size, facts=image._facts)
+            return replace(Stack.of(image.values, name), voxel_size=image.voxel_size, facts=image._facts, named=True)
         if is_instance(image, "xarray", "Dataset"):
             raise UsageError(f"{name} is a Dataset. Give one of its arrays: {', '.join(map(str, image))}.")
         labelled = is_instance(image, "xarray", "DataArray")
@@ -74,6 +78,8 @@ class Stack:
         return replace(
             Stack.along(axes, values, name),
             voxel_size=size,
+            named=True,
+            places=_coordinates.places_of(image, axes),
             facts=_coordinates.facts_of(image, axes, name),
             relabel=functools.partial(_coordinates.labelled_like, image, axes, size),
         )

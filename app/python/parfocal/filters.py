@@ -4,20 +4,33 @@ An image is an array whose axes are the last 1 to 5 of T, C, Z, Y, X, or a file,
 its shape and is float32, unless a function says otherwise. A complex image gives complex64 where the filter is linear.
 
 An xarray DataArray or a Dask array gives one of its own kind, which is computed at once. Dimensions with the names t,
-c, z, y and x count as those axes of a file, in whatever order they lie.
+c, z, y and x count as those axes of a file, in whatever order they lie. Where that order makes a value for each axis
+ambiguous, name the axes with `axes`.
 
 Every function also takes `device`, `engine`, `memory`, `host_memory`, `progress` and `record` as `parfocal.deconvolve`
 does, and for a file `series`, `file_axes`, `crop`, `channels` and `times`.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from parfocal._files import info
-from parfocal._filtering import Axes, Common, along, by_parts, from_end, keeping_kind, loaded, rank, run
+from parfocal._filtering import (
+    Axes,
+    Common,
+    along,
+    by_parts,
+    from_end,
+    keeping_kind,
+    loaded,
+    rank,
+    require_clear_axes,
+    run,
+)
 from parfocal._jobs import Image, is_file
 from parfocal._settings import as_flag
 from parfocal._stacks import Stack
@@ -63,7 +76,9 @@ def convolve(
             turn. Without it, the last ones.
         method: "auto" sums directly or by FFT, whichever is faster.
     """
-    return _apply_kernel("convolve", loaded(image), loaded(kernel), {"mode": mode, "method": method}, axes, common)
+    return _apply_kernel(
+        "convolve", loaded(image), _weights(image, kernel, axes), {"mode": mode, "method": method}, axes, common
+    )
 
 
 @keeping_kind
@@ -77,9 +92,15 @@ def correlate(
     **common: "Unpack[Common]",
 ) -> Any:
     """As `scipy.ndimage.correlate`, which conjugates a complex kernel. The arguments are those of `convolve`."""
-    weights = loaded(kernel)
+    weights = _weights(image, kernel, axes)
     weights = weights.conj() if np.iscomplexobj(weights) else weights
     return _apply_kernel("correlate", loaded(image), weights, {"mode": mode, "method": method}, axes, common)
+
+
+def _weights(image: Image, kernel: Image, axes: Axes) -> Any:
+    if not is_file(kernel) and np.ndim(kernel) > 0 and not Stack.of(kernel, "`kernel`", least_axes=1).named:
+        require_clear_axes(image, np.ndim(kernel), "`kernel`", axes)
+    return loaded(kernel)
 
 
 def _apply_kernel(
@@ -149,6 +170,7 @@ def blur(
     key, idle = ("sigma", 0) if box is None else ("box", 1)
     widths = np.atleast_1d(options[key])
     if axes is None and widths.size > 1:
+        require_clear_axes(image, widths.size, f"`{key}`")
         # One for every axis of the array, as SciPy takes them, may be more than three if the others do nothing.
         used = [axis for axis in range(-widths.size, 0) if widths[axis] != idle] or [-1]
         if len(used) > 3 or used[0] < -rank(values):
@@ -183,6 +205,7 @@ def shift(
     listed: Any = [by] if isinstance(by, str) or np.isscalar(by) else by
     shifts = [listed] if all(np.isscalar(value) for value in listed) else listed
     text = by if isinstance(by, str) else ";".join(as_flag([0, *one] if len(one) == 1 else list(one)) for one in shifts)
+    require_clear_axes(image, 1 + text.partition(";")[0].count(","), "`by`")
     return by_parts(lambda part: run("shift", part, {"by": text, "per": per}, common), loaded(image))
 
 
@@ -197,11 +220,11 @@ def flat_field(
         dark: Likewise, or one number.
         keep_counts: Multiplies by the divisor's mean.
     """
-    references = {"flat": loaded(flat), "dark": None if dark is None else loaded(dark)}
-    if dark is not None and rank(references["dark"]) == 0:
-        size = info(references["flat"])["sizes"] if is_file(flat) else None
-        plane = (size["Y"], size["X"]) if size else references["flat"].shape[-2:]
-        references["dark"] = np.broadcast_to(references["dark"], plane)
+    references: dict[str, Any] = {"flat": flat, "dark": dark}
+    if dark is not None and not is_file(dark) and np.ndim(dark) == 0:
+        size = info(flat)["sizes"] if is_file(flat) else None
+        plane = (size["Y"], size["X"]) if size else Stack.of(flat, "`flat`", least_axes=1).values.shape[-2:]
+        references["dark"] = replace(Stack.of(np.broadcast_to(dark, plane), "`dark`"), named=True)
     return run("flat-field", image, {"keep_counts": keep_counts}, common, images=references)
 
 
@@ -276,6 +299,8 @@ def dilate_labels(image: Image, radius: Widths, **common: "Unpack[Common]") -> A
         image: An array or a file.
         radius: In voxels: one for all axes, or Y, X, or Z, Y, X.
     """
+    if np.size(radius) > 1:
+        require_clear_axes(image, np.size(radius), "`radius`")
     labels = loaded(image)
     grown = run("dilate-labels", labels, {"radius": radius}, common)
     return grown if is_file(labels) else grown.astype(labels.dtype.newbyteorder("="), copy=False)

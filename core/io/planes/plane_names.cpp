@@ -36,10 +36,20 @@ char tagged_axis(const std::string& text) {
     return tags.contains(word) ? tags.at(word) : '?';
 }
 
-bool begins_with_length(std::string_view text) {
+std::string_view first_word(std::string_view text) {
     if (text.starts_with('_') || text.starts_with(' ')) text.remove_prefix(1);
-    const std::string_view word = text.substr(0, text.find_first_of("_-. 0123456789"));
-    return micrometres_per(word) == 1 || word == "nm";
+    return text.substr(0, text.find_first_of("_-. 0123456789"));
+}
+
+/// A capital M after a small letter is molar, as in "10uM". Such files are different specimens.
+bool begins_with_concentration(std::string_view text) {
+    const std::string_view word = first_word(text);
+    return word == "uM" || word == "nM" || word == "mM" || word == "µM" || word == "μM";
+}
+
+bool begins_with_length(std::string_view text) {
+    const std::string_view word = first_word(text);
+    return !begins_with_concentration(text) && (micrometres_per(word) == 1 || word == "nm");
 }
 
 /// A number is a depth if a tag for Z comes before it, or a unit of length after it.
@@ -100,7 +110,9 @@ public:
             const bool varies = std::ranges::any_of(
                 files_, [&](const SplitName& file) { return file.numbers[i] != files_.front().numbers[i]; });
             const std::vector<std::string>& texts = files_.front().texts;
-            const char axis = is_depth(texts[i], texts[i + 1]) ? 'Z' : tagged_axis(texts[i]);
+            const char axis = is_depth(texts[i], texts[i + 1])          ? 'Z'
+                              : begins_with_concentration(texts[i + 1]) ? 'S'
+                                                                        : tagged_axis(texts[i]);
             axes_ += !varies ? '-' : taken.find(axis) != std::string_view::npos ? '?' : axis;
         }
         // "s" is also what some call a slice.

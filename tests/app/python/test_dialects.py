@@ -95,9 +95,10 @@ def test_folders_of_planes(tmp_path, names):
     assert np.array_equal(parfocal.read(tmp_path)[0, 0], STACK) and not parfocal.info(tmp_path)["warnings"]
 
 
-def test_numbered_positions_are_series(tmp_path):
+@pytest.mark.parametrize("pattern", ["a_pos{}.tif", "drug_{}uM.tif", "drug {}0 nM.tif"])
+def test_numbered_positions_and_doses_are_series(tmp_path, pattern):
     for number in (1, 2):
-        tifffile.imwrite(tmp_path / f"a_pos{number}.tif", STACK[number])
+        tifffile.imwrite(tmp_path / pattern.format(number), STACK[number])
     assert parfocal.info(tmp_path)["series"] == 2
 
 

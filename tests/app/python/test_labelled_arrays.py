@@ -138,6 +138,7 @@ def test_a_deskewed_array_has_the_coordinates_of_its_new_grid(noisy):
     upright = filters.deskew(image)
     assert np.array_equal(upright, filters.deskew(image.values, 30, voxel_size=SIZE))
     assert float(upright.z[1]) == pytest.approx(0.15) and upright.sizes["x"] > 18
+    assert filters.deskew(image[:, 4:9]).y.equals(image.y[4:9])
     assert "skew_deg" not in upright.attrs and upright.attrs["owner"] == "lab"
     for still_skewed in (filters.blur(image, 1), filters.double_flat_field(image)):
         assert still_skewed.attrs["skew_deg"] == 30 and still_skewed.z.equals(image.z)
@@ -152,3 +153,60 @@ def test_filters_go_by_the_names_of_the_dimensions(mode):
     np.testing.assert_allclose(blurred, ndimage.gaussian_filter(values, (1, 0, 1), mode=mode), atol=1e-5)
     with pytest.raises(parfocal.UsageError, match="letters"):
         filters.blur(image, 1, axes=0)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda image: filters.blur(image.isel(y=3), (3, 0)),
+        lambda image: filters.blur(image.rename(z="t"), (2, 0, 0)),
+        lambda image: filters.shift(image.isel(y=3), (2, 0)),
+        lambda image: filters.convolve(image.isel(y=3, x=3), [1, 1, 1]),
+        lambda image: filters.dilate_labels(image.T, (0, 0, 3)),
+        lambda image: filters.flat_field(image.transpose("z", "x", "y"), np.ones((14, 14))),
+        lambda image: parfocal.deconvolve(image.T, np.ones((3, 3, 3)), **FEW),
+        lambda image: parfocal.deconvolve(image.T, image, mask=image.T.values, **FEW),
+    ],
+)
+def test_what_has_no_names_is_not_guessed_to_lie_along_any_axis(noisy, call):
+    with pytest.raises(parfocal.UsageError, match="not clear which"):
+        call(labelled(noisy((14, 14, 14)), "zyx"))
+
+
+def test_a_psf_and_a_mask_are_turned_as_their_coordinates_say(noisy, psf):
+    image, lopsided = labelled(noisy((6, 14, 18)), "zyx"), labelled(psf, "zyx")
+    mask = (image.x > 0.45) + 0 * image
+    right = parfocal.deconvolve(image, lopsided, mask=mask, **FEW)
+    assert np.array_equal(parfocal.deconvolve(image, lopsided[::-1], mask=mask.sortby("x", False), **FEW), right)
+    np.testing.assert_allclose(parfocal.deconvolve(image[::-1], lopsided, mask=mask, **FEW)[::-1], right, rtol=1e-3)
+    with pytest.raises(parfocal.UsageError, match="fall along Z"):
+        parfocal.deconvolve(image[::-1], psf, **FEW)
+    with pytest.raises(parfocal.UsageError, match="other coordinates along X"):
+        parfocal.deconvolve(image[..., :9], psf, mask=mask.isel(x=slice(9, None)), **FEW)
+
+
+def test_a_psf_serves_the_channels_that_it_was_fitted_to(movie):
+    image = parfocal.open_image(movie).isel(t=0).compute()
+    psf = parfocal.fit_psf(image, shape=(9, 15, 15))
+    both = parfocal.deconvolve(image, psf, **FEW)
+    for names in (["GFP", "DAPI"], "GFP"):
+        np.testing.assert_allclose(parfocal.deconvolve(image.sel(c=names), psf, **FEW), both.sel(c=names), rtol=1e-4)
+
+
+def test_a_lazy_result_keeps_its_psf_and_says_that_it_is_a_result(tmp_path, noisy, psf):
+    image = labelled(noisy((6, 14, 18)), "zyx")
+    right, lazy = parfocal.deconvolve(image, psf, **FEW), parfocal.deconvolve(image.chunk(), psf, **FEW)
+    psf[:] = 1
+    parfocal.write(tmp_path / "out.tif", lazy)
+    assert np.array_equal(parfocal.read(tmp_path / "out.tif")[0, 0], right)
+    with pytest.warns(parfocal.ParfocalWarning, match="result of Parfocal"):
+        parfocal.deconvolve(tmp_path / "out.tif", psf, **FEW)
+
+
+def test_a_slice_is_saved_with_its_own_scale_and_no_false_interval(tmp_path, noisy, psf):
+    image = labelled(noisy((3, 2, 6, 14, 18)) * np.reshape([500, 0.001], (2, 1, 1, 1)), "tczyx")
+    result = parfocal.deconvolve(image.assign_coords(t=("t", [0, 1, 9], {"units": "s"})), psf, dtype="uint16", **FEW)
+    scales = json.loads(result.parfocal_record)["output_scale"]
+    parfocal.write(tmp_path / "out.ome.tif", result.isel(c=1))
+    facts = parfocal.info(tmp_path / "out.ome.tif")
+    assert facts["record"]["output_scale"] == scales[1] != scales[0] and facts["frame_interval_s"] is None

@@ -118,6 +118,8 @@ def test_files_go_to_files_whatever_their_names(tmp_path, monkeypatch, files, we
         parfocal.write("new.tif", right)
         parfocal.deconvolve_files(["-a $b; c.tif", "new.tif"], "--out", files[1], iterations=3)
     assert (tmp_path / "--out/new_deconvolved.tif").exists()
+    parfocal.deconvolve_files(["new.tif"], "alone", files[1], iterations=3)
+    assert (tmp_path / "alone/new_deconvolved.tif").exists()
     with pytest.raises(parfocal.UsageError, match="iterations"):
         parfocal.deconvolve_files("new.tif", iterations=-1)
 

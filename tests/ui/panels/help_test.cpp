@@ -32,6 +32,14 @@ TEST_F(Help, ALinkLeadsToItsHeading) {
     EXPECT_EQ(manual.cursorForPosition({40, 10}).block().text().toStdString(), "Records of filters");
 }
 
+TEST_F(Help, ThePluginIsInstalledIntoTheFolderThatIsChosen) {
+    std::filesystem::create_directories(folder / "Fiji.app/plugins");
+    trigger("install-plugin");
+    pick(folder.path());
+    settle();
+    EXPECT_GT(std::filesystem::file_size(folder / "Fiji.app/plugins/Parfocal_.jar"), 1000U);
+}
+
 TEST_F(Help, DiagnosticsSayWhatIsMissing) {
     window.findChild<QAction*>("diagnostics")->trigger();
     settle();

@@ -224,7 +224,7 @@ QString Batch::obstacle() const {
     };
     return std::ranges::any_of(rows_, can_run)
                ? QString()
-               : "No image can run as it is. Select the rows, and give them what they lack.";
+               : "The images that are left cannot run as they are. Select them, and give them what they lack.";
 }
 
 void Batch::start() {

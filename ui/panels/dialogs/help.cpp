@@ -38,8 +38,8 @@ public:
     QVariant loadResource(int type, const QUrl& name) override {
         if (type != QTextDocument::ImageResource) return QTextBrowser::loadResource(type, name);
         const QImage picture(":/docs/images/" + name.fileName());
-        QImage fitted =
-            picture.scaledToWidth(qRound((kManualWidth - 100) * devicePixelRatioF()), Qt::SmoothTransformation);
+        QImage fitted = picture.scaledToWidth(
+            qRound(std::min(kManualWidth - 100, picture.width()) * devicePixelRatioF()), Qt::SmoothTransformation);
         fitted.setDevicePixelRatio(devicePixelRatioF());
         return fitted;
     }

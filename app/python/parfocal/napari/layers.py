@@ -46,13 +46,13 @@ class Snapshot:
         facts["alpha"] = rgb and data.shape[-1] == 4
         facts["channels"] = [stated["optics"]] if "optics" in stated and "C" not in self._axes else []
         stack = Stack.along(self._axes.lstrip(_SERIES), data, self._name)
-        self.stack = replace(stack, voxel_size=voxel_um(layer), facts=facts, relabel=self._layer_data)
+        self.stack = replace(stack, voxel_size=voxel_um(layer), facts=facts, named=True, relabel=self._layer_data)
 
     def _layer_data(self, result: Any, part: Any) -> LayerData:
         """A result as a layer that lies where this one does. A deskewed one has a voxel size of its own."""
         data = np.asarray(result)[np.newaxis] if self._axes.startswith(_SERIES) else np.asarray(result)
         made = part["result"]
-        own = {"voxel_um": made["voxel_um"], "skew": made["skew"], "bit_depth": None}
+        own = {"skew": made["skew"], "bit_depth": None} | ({"voxel_um": made["voxel_um"]} if part["deskewed"] else {})
         metadata = {"parfocal": self._metadata.get("parfocal", {}) | own, "parfocal_record": part["record"]}
         state = self._state | {"name": self._name, "metadata": self._metadata | metadata}
         if part["deskewed"]:

@@ -13,7 +13,7 @@ from parfocal._lazy import LazyFile
 from parfocal._settings import warn
 
 LayerData = tuple[Any, dict[str, Any], str]
-Paths = str | Sequence[str]
+Paths = str | Path | Sequence[str]
 Series = tuple[Any, dict[str, Any]]  # Its Dask array, and what `parfocal.info` says of it.
 
 _COLOURS = ("green", "magenta", "cyan", "yellow", "red", "blue")
@@ -36,7 +36,7 @@ def read_layers(path: Paths) -> list[LayerData]:
 
 
 def _listed(path: Paths) -> Sequence[str]:
-    return [path] if isinstance(path, str) else path
+    return [str(path)] if isinstance(path, str | Path) else path
 
 
 def _layers_of(path: str) -> list[LayerData]:

@@ -1,6 +1,7 @@
 """The dock widget: deconvolves or filters a layer on a worker thread, and adds the result beside it."""
 
 import json
+import re
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -61,6 +62,7 @@ class ParfocalWidget(QWidget):
             wanted = {"advanced": False, "of_optics": False, "of_image": False, "of_machine": False} | marks
             return Form(napari_viewer, [one for one in settings if wanted.items() <= one.items()])
 
+        self._labels = {one["name"].replace("_", "-"): f"'{one['label']}'" for one in (*settings, _PSF)}
         self.image = LayerBox(napari_viewer)
         self.operation = QComboBox()
         self.forms = {"deconvolve": form_of()}
@@ -149,7 +151,7 @@ class ParfocalWidget(QWidget):
         self.progress.setVisible(self.running)
 
     def _take_layer(self, _: object = None) -> None:
-        """What was typed about the last layer's voxels does not hold for this one. The optics often do."""
+        """What was typed about the last layer's voxels does not hold for this one, nor do optics that it states."""
         for form in (self.grid, self.skew):
             for name in form.fields:
                 form.set(name, None)
@@ -157,6 +159,8 @@ class ParfocalWidget(QWidget):
         skew = {f"skew_{key}": value for key, value in (stated.get("skew") or {}).items()}
         for form in (self.skew, self.forms["deskew"]):
             form.show_stated(skew)
+        for name in self.optics.fields.keys() & stated.get("optics", {}).keys():
+            self.optics.set(name, None)
         self.optics.show_stated(stated.get("optics", {}))
         self.grid.show_stated({"voxel_size": "the layer's scale"})
         self._refresh()
@@ -237,7 +241,9 @@ class ParfocalWidget(QWidget):
         self.status.setText("\n".join(lines + warnings))
 
     def _fail(self, error: BaseException) -> None:
-        self.status.setText("Cancelled." if isinstance(error, _CancelledError) else str(error))
+        # The engine names its settings by their flags.
+        message = re.sub(r"--([a-z-]+)(?: [A-Z?,]+\b)?", lambda flag: self._labels.get(flag[1], flag[0]), str(error))
+        self.status.setText("Cancelled." if isinstance(error, _CancelledError) else message)
 
     def _finish(self) -> None:
         self._stop = None
