@@ -129,17 +129,19 @@ TEST_F(LargeJobs, ARunKilledTenTimesAndResumedEqualsTheUnbrokenOne) {
 
 TEST_F(LargeJobs, AFullDiskKeepsTheFinishedVolumes) {
     SKIP_WITHOUT_SHELL();
-    write_series("cell.tif", 2, {9, 100, 90});
+    write_series("cell.tif", 4, {9, 100, 90});
     std::vector<std::string> options{"cell.tif", "--device=cpu", "--iterations=3", "--dtype=uint16", "-o", "whole.tif"};
     ASSERT_EQ(deconvolve(options).status, 0);
     options.back() = "out.tif";
-    // In blocks of 512 bytes: room for the result, and for three of the four volumes that wait as floats.
-    const Finished full = deconvolve(options, {.script = "ulimit -f 2200"});
+    // In blocks of 512 bytes: room for the result, and for seven of the eight volumes that wait as floats.
+    const Finished full = deconvolve(options, {.script = "ulimit -f 4700"});
     EXPECT_EQ(full.status, 3);
     EXPECT_THAT(full.err, testing::HasSubstr("--resume"));
     EXPECT_FALSE(fs::exists(folder_ / "out.tif"));
     options.emplace_back("--resume");
-    EXPECT_THAT(deconvolve(options).err, testing::HasSubstr("3 of 4 volumes are done"));
+    // Three volumes are in work at once, in any order, so the last may fill the disk before two others are finished.
+    const auto done = [](int count) { return testing::HasSubstr(std::to_string(count) + " of 8 volumes are done"); };
+    EXPECT_THAT(deconvolve(options).err, testing::AnyOf(done(5), done(6), done(7)));
     EXPECT_EQ(difference("out.tif", "whole.tif"), 0);
 }
 
