@@ -45,9 +45,26 @@ public:
     }
 
 private:
+    /// Qt's Markdown leaves no room above a heading, and sets commands like any other text.
+    void set_apart_headings_and_code() {
+        for (QTextBlock block = document()->begin(); block.isValid(); block = block.next()) {
+            QTextBlockFormat format = block.blockFormat();
+            if (format.headingLevel() > 1) {
+                format.setTopMargin(fontMetrics().height());
+                format.setBottomMargin(fontMetrics().height() / 3.0);
+            } else if (format.hasProperty(QTextFormat::BlockCodeFence)) {
+                format.setBackground(palette().window());
+            } else {
+                continue;
+            }
+            QTextCursor(block).setBlockFormat(format);
+        }
+    }
+
     /// Qt's Markdown gives headings no anchors, so they get the names that GitHub would give them.
     void doSetSource(const QUrl& page, QTextDocument::ResourceType type) override {
         QTextBrowser::doSetSource(page, type);
+        set_apart_headings_and_code();
         const QRegularExpression dropped("[^\\w -]", QRegularExpression::UseUnicodePropertiesOption);
         for (QTextBlock block = document()->begin(); page.hasFragment() && block.isValid(); block = block.next()) {
             if (block.blockFormat().headingLevel() == 0) continue;
