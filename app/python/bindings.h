@@ -29,6 +29,13 @@ auto without_gil(const nanobind::handle& progress, const Work& work) {
     return answer;
 }
 
+using DenseArray = nanobind::ndarray<nanobind::c_contig, nanobind::device::cpu>;
+
+/// This is how Python gives and takes a shape or a point: as Z, Y and X.
+using Triple = std::array<Index, 3>;
+inline Shape from_triple(const Triple& values) { return {values[0], values[1], values[2]}; }
+inline Triple triple_of(const Shape& values) { return {values.z, values.y, values.x}; }
+
 /// Each key is a flag of the command line.
 using Flags = std::map<std::string, std::string>;
 Settings settings_of(const Flags& flags, Settings settings = {});

@@ -18,8 +18,6 @@ namespace {
 
 /// T, C, Z, Y, X, with any strides.
 using AnyArray = nb::ndarray<nb::ro, nb::ndim<5>, nb::device::cpu>;
-using DenseArray = nb::ndarray<nb::c_contig, nb::device::cpu>;
-using Zyx3 = std::array<Index, 3>;
 
 ImageInfo info_from(const std::string& text, const Flags& flags) {
     const nlohmann::json facts = nlohmann::json::parse(text);
@@ -31,7 +29,6 @@ ImageInfo info_from(const std::string& text, const Flags& flags) {
     }
     // The annotation of a result has the same keys for the bit depth, the skew and the record.
     take_annotation(facts, info);
-    info.optics.clear();
     for (const nlohmann::json& channel : facts.value("channels", nlohmann::json())) {
         info.channel_names.push_back(channel.value("name", ""));
         info.optics.push_back(optics_from(channel));
@@ -78,9 +75,8 @@ public:
     void read_samples(const VolumeId& id, const Box& box, std::span<std::byte> samples) const override {
         const nb::gil_scoped_acquire gil;
         try {
-            const auto& [origin, shape] = box;
             const auto values = nb::cast<nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>>(
-                compute_(id.t, id.c, Zyx3{origin.z, origin.y, origin.x}, Zyx3{shape.z, shape.y, shape.x}));
+                compute_(id.t, id.c, triple_of(box.origin), triple_of(box.shape)));
             if (values.nbytes() != samples.size())
                 throw Error(Fault::File, fmt::format("A chunk of {} has another shape than it states.", info_.name));
             std::copy_n(static_cast<const std::byte*>(values.data()), samples.size(), samples.begin());
@@ -98,10 +94,10 @@ private:
     Shape block_;
 };
 
-void read_box(const Source& source, Index t, Index c, const Zyx3& origin, const DenseArray& out) {
+void read_box(const Source& source, Index t, Index c, const Triple& origin, const DenseArray& out) {
     const ImageInfo& info = source.info();
     const auto size = [&](std::size_t axis) { return out.ndim() == 3 ? static_cast<Index>(out.shape(axis)) : 0; };
-    const Box box{{origin[0], origin[1], origin[2]}, {size(0), size(1), size(2)}};
+    const Box box{from_triple(origin), {size(0), size(1), size(2)}};
     if (t < 0 || t >= info.times || c < 0 || c >= info.channels || overlap(box, {{}, info.shape}) != box ||
         std::cmp_not_equal(out.nbytes(), voxels(box.shape) * sample_bytes(info.type)))
         throw Error(Fault::File, info.name + " has changed since it was opened.", "Open it again.");
@@ -124,7 +120,7 @@ std::string write_image(const std::filesystem::path& path, const Source& source,
 void bind_images(nb::module_& module) {
     nb::class_<Source>(module, "Source")
         .def("describe", [](const Source& source) { return json_text(json_of(source.info())); })
-        .def("block", [](const Source& source) { return Zyx3{source.block().z, source.block().y, source.block().x}; })
+        .def("block", [](const Source& source) { return triple_of(source.block()); })
         .def("read_box", read_box, nb::arg("t"), nb::arg("c"), nb::arg("origin"), nb::arg("out").noconvert())
         .def(
             "read",
@@ -138,10 +134,9 @@ void bind_images(nb::module_& module) {
             nb::arg("out").noconvert());
     module.def("array_source", array_source);
     module.def("lazy_source",
-               [](const nb::callable& compute, const Zyx3& block, const std::string& facts,
+               [](const nb::callable& compute, const Triple& block, const std::string& facts,
                   const Flags& flags) -> std::shared_ptr<Source> {
-                   return std::make_shared<LazySource>(info_from(facts, flags), compute,
-                                                       Shape{block[0], block[1], block[2]});
+                   return std::make_shared<LazySource>(info_from(facts, flags), compute, from_triple(block));
                });
     module.def("file_source", [](const std::filesystem::path& path, const Flags& flags) {
         return without_gil(nb::none(), [&](const Monitor& monitor) {

@@ -1,5 +1,6 @@
 #include "app/python/bindings.h"
 #include "core/image/image.h"
+#include "core/pipeline/cluster.h"
 #include "core/pipeline/run.h"
 #include "core/pipeline/saved_microscope.h"
 #include "core/pipeline/sixteen_bits.h"
@@ -12,7 +13,6 @@ namespace parfocal::python {
 namespace {
 
 using Path = std::optional<std::filesystem::path>;
-using OutArray = nb::ndarray<nb::c_contig, nb::device::cpu>;
 
 /// The flags override the preset, and both override the microscope.
 Job make_job(const std::shared_ptr<Source>& image, const std::vector<std::shared_ptr<Source>>& psfs,
@@ -71,12 +71,12 @@ Json field_of(const Option& option) {
             {"advanced", option.advanced}};
 }
 
-ArraySink sink_for(const OutArray& out, const Plan& planned) {
+ArraySink sink_for(const DenseArray& out, const Plan& planned) {
     return {std::span(static_cast<std::byte*>(out.data()), out.nbytes()), planned.operation->result};
 }
 
 /// `maps` is empty, or has the arrays for the noise map and the residual.
-std::string run_plan(Machine& machine, const Plan& planned, const OutArray& out, const std::vector<OutArray>& maps,
+std::string run_plan(Machine& machine, const Plan& planned, const DenseArray& out, const std::vector<DenseArray>& maps,
                      const nb::handle& progress) {
     ArraySink sink = sink_for(out, planned);
     Observer observer;
@@ -97,20 +97,17 @@ std::string run_plan(Machine& machine, const Plan& planned, const OutArray& out,
     });
 }
 
-/// The estimates pass between tasks as the record of a run that has one volume.
-Estimates estimates_in(const std::string& record) { return solved_from(Json::parse(record).at("volumes").at(0)); }
-
 std::string estimate_plan(Machine& machine, const Plan& planned, const std::optional<std::string>& previous) {
-    const auto earlier = previous ? std::optional(estimates_in(*previous)) : std::nullopt;
+    const auto earlier = previous ? std::optional(estimates_in(Json::parse(*previous))) : std::nullopt;
     return without_gil(nb::none(), [&](const Monitor& monitor) {
         return json_text(json_of(estimate(planned, machine, earlier, monitor)));
     });
 }
 
-std::string solve_plan(Machine& machine, const Plan& planned, const OutArray& out, const std::string& estimated) {
+std::string solve_plan(Machine& machine, const Plan& planned, const DenseArray& out, const std::string& estimated) {
     ArraySink sink = sink_for(out, planned);
     return without_gil(nb::none(), [&](const Monitor& monitor) {
-        return json_text(json_of(solve(planned, machine, estimates_in(estimated), sink, monitor)));
+        return json_text(json_of(solve(planned, machine, estimates_in(Json::parse(estimated)), sink, monitor)));
     });
 }
 

@@ -1,4 +1,4 @@
-// Models, fits, distils and measures PSFs. Each that is made comes with the report of the command `parfocal psf`.
+// Models, fits, distils and measures PSFs. One that is fitted or distilled comes with the report of its command.
 #include "app/python/bindings.h"
 #include "core/pipeline/psf_report.h"
 #include "core/pipeline/result_files.h"
@@ -9,35 +9,34 @@ namespace parfocal::python {
 namespace {
 
 using Made = std::pair<std::shared_ptr<Source>, std::string>;
-using Lengths = std::array<Index, 3>;
 
-/// `make` may add keys of its own to the report.
+/// `make` fills the report, and the warnings are added to it.
 Made with_report(const nb::handle& progress,
                  const std::function<std::shared_ptr<Source>(const Monitor&, Json& report)>& make) {
     return without_gil(progress, [&](const Monitor& monitor) -> Made {
         std::vector<Warning> warnings;
-        Json own = Json::object();
-        const std::shared_ptr<Source> psf = make(recording_warnings(monitor, warnings), own);
-        Json report = widths_json(measure_psfs(*psf));
-        report.update(own);
+        Json report = Json::object();
+        const std::shared_ptr<Source> psf = make(recording_warnings(monitor, warnings), report);
         report["warnings"] = json_of(warnings);
         return {psf, json_text(report)};
     });
 }
 
-Made model(const Lengths& shape, const Flags& flags) {
+Made model(const Triple& shape, const Flags& flags) {
     const Settings settings = settings_of(flags);
     return with_report(nb::none(), [&](const Monitor& monitor, Json&) {
-        return centred(model_psfs(settings, {shape[0], shape[1], shape[2]}, monitor), settings.voxel_size);
+        return centred(model_psfs(settings, from_triple(shape), monitor), settings.voxel_size);
     });
 }
 
-Made fit(const Job& job, const std::optional<Lengths>& lengths, Machine& machine, const nb::handle& progress) {
-    const auto shape = lengths ? std::optional(Shape{(*lengths)[0], (*lengths)[1], (*lengths)[2]}) : std::nullopt;
+Made fit(const Job& job, const std::optional<Triple>& lengths, Machine& machine, const nb::handle& progress) {
+    const auto shape = lengths ? std::optional(from_triple(*lengths)) : std::nullopt;
     return with_report(progress, [&](const Monitor& monitor, Json& report) {
         const std::vector<PsfUsed> psfs = fit_psfs(job, machine, monitor);
+        std::shared_ptr<Source> image = fitted_image(psfs, job.scanned_info(), shape, monitor);
+        report = widths_json(measure_psfs(*image));
         report["psfs"] = json_of(psfs);
-        return fitted_image(psfs, job.scanned_info(), shape, monitor);
+        return image;
     });
 }
 
@@ -45,7 +44,8 @@ Made distil(const std::shared_ptr<Source>& beads, double bead_um, const Flags& f
     const Settings settings = settings_of(flags);
     return with_report(progress, [&](const Monitor& monitor, Json& report) {
         const BeadOutcome outcome = distil_beads(beads, {.bead_um = bead_um, .settings = settings}, monitor);
-        report = json_of(outcome);
+        report = widths_json(measure_psfs(*outcome.psfs));
+        report.update(json_of(outcome));
         return outcome.psfs;
     });
 }

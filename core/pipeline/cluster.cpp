@@ -19,13 +19,6 @@ double seconds_since_1970() {
 
 std::string file_for(const char* stage, const VolumeId& id) { return fmt::format("{}-{}-{}.json", stage, id.t, id.c); }
 
-Estimates estimates_in(const Json& record) {
-    Json volume = record.at("volumes").at(0);
-    // Format 1 kept some of them under a key of their own.
-    volume.update(record.value("findings", Json::object()));
-    return solved_from(volume);
-}
-
 /// Gives `record` the devices and the warnings of all `parts`.
 Json with_parts(Json record, const Json& parts) {
     Record all;
@@ -50,6 +43,13 @@ struct PlacedSink final : Sink {
 };
 
 }  // namespace
+
+Estimates estimates_in(const Json& record) {
+    Json volume = record.at("volumes").at(0);
+    // Format 1 kept some of them under a key of their own.
+    volume.update(record.value("findings", Json::object()));
+    return solved_from(volume);
+}
 
 ClusterRun::ClusterRun(Job job, fs::path output, const std::string& token, bool overwrite, std::string worker)
     : job_(std::move(job)),

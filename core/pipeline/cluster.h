@@ -8,6 +8,9 @@
 
 namespace parfocal {
 
+/// The estimates pass between tasks as the record of a run that has one volume.
+Estimates estimates_in(const Json& record);
+
 class ClusterRun {
 public:
     /// `job` has the devices of the `worker` that this is made on. `token` differs from one run to the next.

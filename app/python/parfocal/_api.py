@@ -92,10 +92,11 @@ def _each_series(
         if progress is not None:
             progress((len(results) + share) / len(numbers), stage)
 
-    shared = request.job()
+    first = None
     for number, own_record, own_maps in zip(numbers, records, checks, strict=True):
         job = replace(request, settings=request.settings | {"series": str(number)}).job()
-        job.share_smoothing(shared)
+        first = first or job
+        job.share_smoothing(first)
         results.append(_jobs.run(job, request.image, overall, own_record, None if maps is None else own_maps))
     if record is not None:
         record.update(records[0], results=records)

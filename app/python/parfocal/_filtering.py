@@ -38,18 +38,19 @@ class Common(TypedDict, total=False):
 _FOR_FILES = ("series", "file_axes", "crop", "channels", "times")
 
 
-def loaded(image: _jobs.Image) -> Any:
+def loaded(image: _jobs.Image | Stack) -> Any:
     """A file's name as it is, and anything else as a NumPy array whose axes are the last of T, C, Z, Y, X."""
     if is_file(image):
         return image
-    if np.ndim(image) == 0:
-        return np.asarray(image)
     stack = Stack.of(image, "An array", least_axes=1)
     return np.asarray(stack.values)[(0,) * min(map("TCZYX".index, stack.axes))]
 
 
 def keeping_kind(function: Callable[Arguments, Any]) -> Callable[Arguments, Any]:
-    """For a filter that works on what loaded() gives. Its result gets the kind and the labels of its first argument."""
+    """For a filter that works on what loaded() gives. Its result gets the kind and the labels of its first argument.
+
+    The filter gets that argument as a Stack, so that an array on the disk is read only once.
+    """
 
     @functools.wraps(function)
     def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Any:
@@ -57,12 +58,14 @@ def keeping_kind(function: Callable[Arguments, Any]) -> Callable[Arguments, Any]
         if image is None or is_file(image):
             return function(*arguments, **keywords)
         stack = Stack.of(image, "`image`", least_axes=1)
-        if not "TCZYX".endswith(stack.axes) and not isinstance(keywords.get("axes"), str | None):
-            raise UsageError("The dimensions of `image` go by their names, so give `axes` as letters, as in 'YX'.")
         letters = keywords.get("axes")
+        if not "TCZYX".endswith(stack.axes) and not isinstance(letters, str | None):
+            raise UsageError("The dimensions of `image` go by their names, so give `axes` as letters, as in 'YX'.")
         if stack.named and isinstance(letters, str) and set(letters.upper()) & set("TCZYX") - set(stack.axes):
             raise UsageError(f"`axes` cannot be {letters!r}. Those of `image` are {', '.join(stack.axes)}.")
-        result = function(*arguments, **keywords)
+        others = {key: value for key, value in keywords.items() if arguments or key != "image"}
+        filter_stack: Callable[..., Any] = function
+        result = filter_stack(stack, *arguments[1:], **others)
         return stack.like(result[(np.newaxis,) * (5 - result.ndim)])
 
     return call

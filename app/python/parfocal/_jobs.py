@@ -138,7 +138,7 @@ def run(
     if "filter" not in done and done["settings"]["dtype"] == "uint16":
         result = _in_16_bits(result, done["output_scale"])
     if record is not None:
-        record.update(done, **({"keeps_units": planned["keeps_units"]} if "filter" in done else {}))
+        record.update(done)
     part = json.loads(job.describe()) | planned | {"record": done}
     # Of the filters, only one makes a skewed stack upright.
     part["deskewed"] &= part["result"]["skew"] is None

@@ -31,7 +31,7 @@ from parfocal._filtering import (
     require_clear_axes,
     run,
 )
-from parfocal._jobs import Image, is_file
+from parfocal._jobs import Image, input_of, is_file
 from parfocal._settings import as_flag
 from parfocal._stacks import Stack
 from parfocal.errors import UsageError
@@ -98,9 +98,10 @@ def correlate(
 
 
 def _weights(image: Image, kernel: Image, axes: Axes) -> Any:
-    if not is_file(kernel) and np.ndim(kernel) > 0 and not Stack.of(kernel, "`kernel`", least_axes=1).named:
-        require_clear_axes(image, np.ndim(kernel), "`kernel`", axes)
-    return loaded(kernel)
+    given = input_of(kernel, "`kernel`", least_axes=1)
+    if isinstance(given, Stack) and not given.named:
+        require_clear_axes(image, len(given.axes), "`kernel`", axes)
+    return loaded(given)
 
 
 def _apply_kernel(

@@ -210,3 +210,17 @@ def test_a_slice_is_saved_with_its_own_scale_and_no_false_interval(tmp_path, noi
     parfocal.write(tmp_path / "out.ome.tif", result.isel(c=1))
     facts = parfocal.info(tmp_path / "out.ome.tif")
     assert facts["record"]["output_scale"] == scales[1] != scales[0] and facts["frame_interval_s"] is None
+
+
+def test_a_filter_reads_an_array_on_the_disk_once():
+    class OnDisk:
+        reads = 0
+
+        def __array__(self, dtype=None, copy=None):
+            self.reads += 1
+            return np.ones((3, 5, 5))
+
+    image, kernel = OnDisk(), OnDisk()
+    filters.convolve(image=image, kernel=kernel)
+    filters.blur(image, (1, 1))
+    assert (image.reads, kernel.reads) == (2, 1)

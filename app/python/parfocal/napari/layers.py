@@ -11,12 +11,11 @@ from napari.layers import Labels
 from parfocal._coordinates import AXIS_NAMES
 from parfocal._stacks import Stack
 from parfocal.errors import UsageError
+from parfocal.napari.reader import LayerData
 
 _PLACEMENT = ("scale", "translate", "rotate", "shear", "affine", "units", "axis_labels")
 _LOOK = ("colormap", "blending", "gamma", "rgb")
 _SERIES = "S"
-
-LayerData = tuple[Any, dict[str, Any], str]
 
 
 class Snapshot:

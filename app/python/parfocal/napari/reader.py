@@ -42,10 +42,10 @@ def _listed(path: Paths) -> Sequence[str]:
 def _layers_of(path: str) -> list[LayerData]:
     """Series that are alike, as the wells of a plate are, share their layers and get a slider. Others are hidden."""
     file = LazyFile(path)
-    first = file.array(None)
+    first = file.source(None)[1]
     groups: dict[str, list[Series]] = {}
-    for number in series_numbers(first[1]):
-        values, facts = first if first[1]["series"] == 1 else file.array(number)
+    for number in series_numbers(first):
+        values, facts = file.array(number if first["series"] > 1 else None)
         warn(facts["warnings"])
         groups.setdefault(repr([facts[key] for key in _ALIKE_IN]), []).append((values, facts))
     layers = []
@@ -54,7 +54,7 @@ def _layers_of(path: str) -> list[LayerData]:
         name = Path(path).name
         if len(groups) > 1:
             name += f" {facts['series_name'] or 'series ' + str(facts['series_number'])}"
-        visible = any(own["series_number"] == first[1]["series_number"] for _, own in group)
+        visible = any(own["series_number"] == first["series_number"] for _, own in group)
         layers += _channels_of(group, name, visible)
     return layers
 

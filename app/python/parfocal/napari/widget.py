@@ -26,7 +26,8 @@ from qtpy.QtWidgets import (
 import parfocal
 from parfocal import _core, _filtering
 from parfocal.napari.form import Form, LayerBox, align_labels
-from parfocal.napari.layers import LayerData, Snapshot, stated_facts
+from parfocal.napari.layers import Snapshot, stated_facts
+from parfocal.napari.reader import LayerData
 
 # A result covers its whole layer, so nothing picks a part of it, and corrections are operations of their own here.
 _LEFT_OUT = ("crop", "channels", "times", "series", "axes", "before")
@@ -230,7 +231,8 @@ class ParfocalWidget(QWidget):
             layer = self._viewer.add_layer(Layer.create(data, state | {"name": f"{state['name']} {what}"}, kind))
             if what == "deconvolved" and not layer.rgb:
                 # A few peaks are far brighter than the rest, which would look black beside them.
-                bright = float(np.percentile(data.flat[:: 1 + data.size // 1_000_000 | 1], 99.9))
+                odd_stride = (1 + data.size // 1_000_000) | 1
+                bright = float(np.percentile(data.flat[::odd_stride], 99.9))
                 layer.contrast_limits = (0, bright) if bright > 0 else layer.contrast_limits
         record = state["metadata"]["parfocal_record"]
         count = f", {record['volumes'][0]['iterations']} iterations" if "volumes" in record else ""
